@@ -28,8 +28,8 @@ function(tare_probe target)
   tare_ship(${target})
 endfunction()
 
-add_executable(tare-witness witness.c)
-tare_ship(tare-witness)
+add_executable(tare-exit-recorder exit_recorder.c)
+tare_ship(tare-exit-recorder)
 
 find_path(TARE_OPENCL_HEADERS CL/cl_layer.h)
 # CMake also finds the system's headers, which a compiler with a sysroot, such as conda's, does not see.

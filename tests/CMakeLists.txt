@@ -1,14 +1,15 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-file(GLOB units CONFIGURE_DEPENDS unit/*.c)
+file(GLOB units CONFIGURE_DEPENDS */unit_*.c)
 foreach(source IN LISTS units)
   get_filename_component(name "${source}" NAME_WE)
   add_executable(${name} "${source}")
   target_link_libraries(${name} PRIVATE tare_core PkgConfig::CMOCKA)
+  target_include_directories(${name} PRIVATE support)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
-add_subdirectory(gpu)
+add_subdirectory(support/gpu)
 
 # Without libFuzzer it is only compiled, for the warnings and the linter.
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.c)

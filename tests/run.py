@@ -14,20 +14,21 @@ import unittest
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from harness import SANITIZED
+HERE = Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE / "support"))
 
+from harness import SANITIZED  # noqa: E402
 
 # These take long, and nearly all of it in other programs: compilers, Python, a browser. They start
 # first, so that the run does not end with them, and the sanitized run leaves them out.
 LONG = (
-    "test_ctest.GoogleTest",
-    "test_headers.GpuVerify.test_accept",
-    "test_headers.GpuVerify.test_silent",
-    "test_gvtester.BesideTheOriginal.test_gpuverifys_suite",
-    "test_html.InBrowser",
-    "test_docs",
+    "suites.test_ctest.GoogleTest",
+    "suites.test_headers.GpuVerify.test_accept",
+    "suites.test_headers.GpuVerify.test_silent",
+    "drivers.test_gvtester.BesideTheOriginal.test_gpuverifys_suite",
+    "report.test_html.InBrowser",
+    "cli.test_docs",
 )
-HERE = str(Path(__file__).resolve().parent)
 
 
 def flatten(suite):
@@ -35,9 +36,20 @@ def flatten(suite):
         yield from flatten(test) if isinstance(test, unittest.TestSuite) else [test]
 
 
+def expand(name):
+    """The full names for a folder (`store`), a file, or a part of one (`test_flags.Repeats`)."""
+    first, dot, rest = name.partition(".")
+    paths = sorted([*HERE.glob(f"{first}/test_*.py"), *HERE.glob(f"*/{first}.py")])
+    if not paths:
+        sys.exit(f"no folder or file of tests is called {first}")
+    if dot and (HERE / first).is_dir():
+        return [name]
+    return [f"{path.parent.name}.{path.stem}{dot}{rest}" for path in paths]
+
+
 def find_batches(names):
-    loader = unittest.defaultTestLoader
-    suite = loader.loadTestsFromNames(names) if names else loader.discover(HERE)
+    full_names = [full for name in names or ["test_*"] for full in expand(name)]
+    suite = unittest.defaultTestLoader.loadTestsFromNames(full_names)
     batches = {}
     for test in sorted(flatten(suite), key=lambda test: not test.id().startswith(LONG)):
         if SANITIZED and not names and test.id().startswith(LONG):

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/regex_dialects.h"
 #include "base/text.h"
-#include "base/watchdog.h"
+#include "os/watchdog.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "base/text.h"
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "os/file.h"
 
 size_t text_decode(struct slice text, uint32_t *character) {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};

@@ -1,8 +1,8 @@
 #include "cli/command.h"
 
-#include "base/file.h"
-#include "base/interrupt.h"
-#include "cdash/cdash.h"
+#include "os/file.h"
+#include "os/interrupt.h"
+#include "report/cdash/cdash.h"
 #include "report/screen.h"
 
 #include <errno.h>

@@ -24,7 +24,7 @@ int command_submit(const char *program, string_list words);
 int command_measure(const char *program, string_list words);
 int command_bench(const char *program, string_list words);
 int command_worker(const char *program, string_list words);
-int command_escort(string_list words);
+int command_rank_wrapper(string_list words);
 int command_gvtester(const char *program, string_list words);
 int command_init(const char *program, string_list words);
 int command_doctor(const char *program, string_list words);

@@ -2,39 +2,30 @@
  *
  * One engine, with readers in front of it and reports behind it:
  *
- *   suites -> tests -> plan -> exec -> judge -> events -> run log, reports
+ *   command line -> request -> suites -> tests -> plan -> engine -> events -> run log -> reports
  *
- *   base/     arenas, strings, errors, files, patterns, clocks
- *   model/    tests, results and events; the judge
- *   suites/   header suites, CTest trees and feature files, read into tests
- *   gherkin/  the parser, scenarios, step patterns and the built-in steps
- *   script/   a Lua interpreter with limits, for users' files
- *   project/  tare.lua: a project's options, settings, steps and tests; step definitions
- *   plan/     selection, shards, order, resources and the scheduler; no I/O, no clock
- *   machine/  the GPUs that there are, and what starts MPI ranks
- *   measure/  what a test cost
- *   gpu/      GPU time: profilers, their files, and what the libraries of probes/ leave
- *   keeper/   the small processes that start, watch, measure and end each test
- *   exec/     the engine, which hands jobs to keepers and turns their results into events
- *   slurm/    an allocation, and a worker on each of its nodes, for the engine
- *   store/    the run log and its index; other files that hold runs; comparison
- *   report/   terminal, JSON, JUnit, HTML (page/) and GitHub, each fed by events; comparisons
- *   ci/       the stages of a build: git, CMake, diagnostics, coverage
- *   cdash/    a run as the XML files of a CDash dashboard, and their submission
- *   bench/    pairs the tests of two builds, and gives them turns in the engine
- *   gvtester/ gvtester's command line, discovery and messages, on top of all the above
- *   cli/      messages, exit codes, and the reports and answers asked for; only it exits
- *     options/   the tables of options, which also yield the help, man page and completions
- *     session/   from settings to tests, and through the engine into the store, for every command
- *                that runs some
- *     commands/  a file for each command
+ * A folder uses only those above it:
+ *
+ *   base/      arenas, strings, lists, errors, patterns
+ *   os/        files, clocks, signals, and all that is particular to Linux
+ *   model/     requests, tests, results, causes and events; the judge; no I/O
+ *   measure/   what a test cost, and what a checker found
+ *   plan/      selection, shards, order, resources and the scheduler; no I/O and no clock
+ *   store/     the run log and its index; other files that hold runs; comparing two runs
+ *   process/   starting, watching and ending processes
+ *   machine/   the CPUs, GPUs and launchers that there are
+ *   suites/    each format of suite, read into tests
+ *   engine/    a plan into events, through an executor: this machine's, or Slurm's
+ *   report/    each output, fed by events
+ *   drivers/   one request, from suites to reports: run, ci, bench, gvtester
+ *   cli/       words into a request; errors into messages and exit codes
  *
  * docs/architecture.md gives the reasons. */
 #include "base/memory.h"
 #include "base/suggest.h"
-#include "cdash/cdash.h"
 #include "cli/command.h"
-#include "keeper/ranks.h"
+#include "process/keeper/ranks.h"
+#include "report/cdash/cdash.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -122,7 +113,7 @@ int main(int count, char **arguments) {
     const char *name = arguments[1];
     string_list words = {(const char **)arguments + 2, (size_t)count - 2};
     if (strcmp(name, RANKS_COMMAND) == 0) {
-        return command_escort(words);
+        return command_rank_wrapper(words);
     }
     const char *help = "--help";
     if (strcmp(name, "help") == 0 && words.count) {

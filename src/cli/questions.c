@@ -4,8 +4,8 @@
 #include "base/suggest.h"
 #include "cli/answer.h"
 #include "cli/command.h"
-#include "report/costs.h"
-#include "report/view.h"
+#include "report/terminal/costs.h"
+#include "report/terminal/view.h"
 #include "store/compare.h"
 #include "store/record.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options/common.h"
-#include "report/history.h"
+#include "report/terminal/history.h"
 #include "store/recording.h"
 
 /** Sets `word` to the newest stored run that has the test, and leaves it if there is none. */

@@ -1,11 +1,11 @@
 #include "cli/refusal.h"
 
-#include "base/file.h"
 #include "base/job_log.h"
 #include "base/path.h"
-#include "cdash/cdash.h"
 #include "cli/command.h"
 #include "cli/reports.h"
+#include "os/file.h"
+#include "report/cdash/cdash.h"
 
 #include <unistd.h>
 

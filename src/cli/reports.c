@@ -1,9 +1,9 @@
 #include "cli/reports.h"
 
-#include "base/interrupt.h"
 #include "base/job_log.h"
 #include "base/memory.h"
 #include "cli/command.h"
+#include "os/interrupt.h"
 #include "store/store.h"
 
 #include <unistd.h>
@@ -74,7 +74,7 @@ int reports_conclude(const struct stream *stream) {
     const struct run *run = &stream->run;
     int code = run_has_passed(run) ? EXIT_ALL_WELL : EXIT_TEST_FAILED;
     if (code == EXIT_ALL_WELL && run->bench &&
-        contrasts_count(run->contrasts, TREND_INCONCLUSIVE)) {
+        comparisons_count(run->comparisons, TREND_INCONCLUSIVE)) {
         code = (int)run->bench->inconclusive_exit;
     }
     /* Such as tests that cannot be read, or a submission that is not accepted. */

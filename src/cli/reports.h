@@ -2,9 +2,9 @@
 #pragma once
 
 #include "cli/options/common.h"
-#include "report/github.h"
-#include "report/html.h"
-#include "report/markdown.h"
+#include "report/github/github.h"
+#include "report/html/html.h"
+#include "report/markdown/markdown.h"
 
 /** A zeroed one can be closed. */
 struct reports {

@@ -1,7 +1,7 @@
 /* Asks nvidia-smi, amd-smi and rocm-smi which GPUs there are. */
 #pragma once
 
-#include "exec/pool.h"
+#include "process/pool/pool.h"
 
 enum gpu_vendor {
     VENDOR_UNKNOWN,

@@ -1,8 +1,8 @@
 /* Finds the GPUs that tare may use on this machine. */
 #pragma once
 
-#include "exec/pool.h"
 #include "model/catalog.h"
+#include "process/pool/pool.h"
 
 enum {
     GPUS_MOST = 1024

@@ -4,7 +4,7 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "base/table.h"
-#include "keeper/ranks.h"
+#include "process/keeper/ranks.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* How the ranks of an MPI test are started. */
 #pragma once
 
-#include "exec/pool.h"
 #include "model/catalog.h"
+#include "process/pool/pool.h"
 
 /** What starts ranks here. `words` is empty if nothing can. */
 struct mpi_launcher {

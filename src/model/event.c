@@ -69,8 +69,8 @@ void run_tally(struct run *run, struct arena *arena, const struct event *event) 
         run->failures += result_fails_run(event->result);
     } else if (event->stage) {
         tally_stage(&run->stages, arena, event->stage);
-    } else if (event->contrast) {
-        LIST_PUSH(arena, &run->contrasts, event->contrast);
+    } else if (event->comparison) {
+        LIST_PUSH(arena, &run->comparisons, event->comparison);
     } else if (event->kind == EVENT_PROBLEM) {
         LIST_PUSH(arena, &run->problems, arena_string(arena, event->text));
     }
@@ -81,7 +81,7 @@ void run_clear_tally(struct run *run) {
     run->failures = 0;
     run->problems = (string_list){0};
     run->stages = (stage_list){0};
-    run->contrasts = (contrast_list){0};
+    run->comparisons = (comparison_list){0};
 }
 
 bool run_is_complete(const struct run *run) {
@@ -91,7 +91,7 @@ bool run_is_complete(const struct run *run) {
 bool run_has_passed(const struct run *run) {
     return run_is_complete(run) && !run->failures && !run->problems.count &&
            !(run->fail_on_missing && run->missing.count) && !run_failed_stage(run) &&
-           !contrasts_count(run->contrasts, TREND_SLOWER);
+           !comparisons_count(run->comparisons, TREND_SLOWER);
 }
 
 const struct stage *run_failed_stage(const struct run *run) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/contrast.h"
+#include "model/comparison.h"
 #include "model/stage.h"
 
 /** The run as a whole. Strings that are not known are NULL. */
@@ -38,7 +38,7 @@ struct run {
     size_t failures; /**< Results that fail the run. */
     string_list problems;
     stage_list stages; /**< Of two with one name, only the later. */
-    contrast_list contrasts;
+    comparison_list comparisons;
 
     /* Known once it has finished. */
     double seconds;
@@ -70,7 +70,7 @@ enum event_kind {
     EVENT_TEST_STARTED, /**< With `position` and `slot`; not stored. */
     EVENT_ATTEMPT,      /**< `result` is of an attempt that another follows. */
     EVENT_RESULT,       /**< `result` is a test's last word. Each test has exactly one. */
-    EVENT_CONTRAST,     /**< `contrast` is settled. It stays valid as long as the run. */
+    EVENT_COMPARISON,   /**< `comparison` is settled. It stays valid as long as the run. */
     EVENT_NOTE,         /**< `text` is worth knowing. */
     EVENT_PROBLEM,      /**< `text` says what went wrong outside any test. It fails the run. */
     EVENT_PROGRESS,     /**< Some ten times a second in a live run; not stored. */
@@ -83,7 +83,7 @@ struct event {
     const struct run *run;
     const struct result *result;
     const struct stage *stage;
-    const struct contrast *contrast;
+    const struct comparison *comparison;
     size_t position;
     unsigned slot;
     const struct progress *progress;
@@ -117,7 +117,7 @@ void stream_say(struct stream *stream, enum event_kind kind, const char *format,
 
 void stream_destroy(struct stream *stream);
 
-/** Counts a result, a stage or a contrast, or copies a problem into `arena`. Other events change
+/** Counts a result, a stage or a comparison, or copies a problem into `arena`. Other events change
  * nothing. */
 void run_tally(struct run *run, struct arena *arena, const struct event *event);
 

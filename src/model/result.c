@@ -31,7 +31,7 @@ bool result_fails_run(const struct result *result) {
     return result->change == CHANGE_BROKE;
 }
 
-bool result_is_knock_on(const struct result *result) {
+bool result_is_secondary(const struct result *result) {
     struct slice reason = slice_of(result->reason ? result->reason : "");
     return result->status == STATUS_ERROR && (slice_take(&reason, RESULT_FIXTURE_FAILED) ||
                                               slice_take(&reason, RESULT_DEPENDENCY_FAILED));

@@ -108,4 +108,4 @@ bool result_fails_run(const struct result *result);
 #define RESULT_DEPENDENCY_FAILED "it depends on "
 
 /** Whether it is only the consequence of another test's failure. */
-bool result_is_knock_on(const struct result *result);
+bool result_is_secondary(const struct result *result);

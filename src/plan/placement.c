@@ -1,8 +1,8 @@
 #include "plan/placement.h"
 
 #include "base/memory.h"
+#include "plan/fixture_groups.h"
 #include "plan/heap.h"
-#include "plan/households.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,7 +32,7 @@ struct placement {
     enum status unavailable;
     struct entry *entries; /**< By position, like the next two. */
     bool *finished;
-    struct household **households;
+    struct fixture_group **fixture_groups;
     LIST(struct lane *) lanes;
     struct table lanes_by_key;
     LIST(struct assignment) settled;
@@ -43,12 +43,12 @@ struct placement {
 };
 
 static struct demand demand_of(const struct placement *placement, size_t position) {
-    const struct household *household = placement->households[position];
-    bool is_pinned = household && household->has_node;
+    const struct fixture_group *fixture_group = placement->fixture_groups[position];
+    bool is_pinned = fixture_group && fixture_group->has_node;
     return (struct demand){
         .test = placement->graph->tests.items[position],
-        .companion = household && !is_pinned ? household->neediest : NULL,
-        .node = is_pinned ? household->node : NODES_ANY,
+        .companion = fixture_group && !is_pinned ? fixture_group->neediest : NULL,
+        .node = is_pinned ? fixture_group->node : NODES_ANY,
         .is_suspect = placement->entries[position].is_suspect,
     };
 }
@@ -74,12 +74,12 @@ static void enqueue(struct placement *placement, size_t position);
 
 /** The parked tests look again at what they lack. `ruin` is set if the setup cannot be had. */
 static void end_restoring(struct placement *placement, size_t position, const char *ruin) {
-    struct household *household = placement->households[position];
-    index_list parked = household->parked;
+    struct fixture_group *fixture_group = placement->fixture_groups[position];
+    index_list parked = fixture_group->parked;
     placement->entries[position].restores = false;
-    household->is_restoring = false;
-    household->parked = (index_list){0};
-    household->ruin = ruin;
+    fixture_group->is_restoring = false;
+    fixture_group->parked = (index_list){0};
+    fixture_group->ruin = ruin;
     for (size_t i = 0; i < parked.count; i++) {
         enqueue(placement, parked.items[i]);
     }
@@ -97,44 +97,44 @@ static void settle(struct placement *placement, size_t position, enum status sta
 
 static bool may_run(const struct placement *placement, size_t position) {
     const struct entry *entry = &placement->entries[position];
-    const struct household *household = placement->households[position];
+    const struct fixture_group *fixture_group = placement->fixture_groups[position];
     bool cleans_up = placement->graph->tests.items[position]->fixtures.cleans_up.count > 0;
     return !placement->stopped ||
            (placement->clean_up && (entry->is_spared || entry->restores || cleans_up) &&
-            (household ? household->has_begun : entry->is_spared));
+            (fixture_group ? fixture_group->has_begun : entry->is_spared));
 }
 
 /** Whether the test must wait for setups to run again, on the node that takes a lost one's place.
  */
 static bool lacks_setups(const struct placement *placement, size_t position) {
-    struct household *household = placement->households[position];
-    if (!household || placement->entries[position].restores) {
+    struct fixture_group *fixture_group = placement->fixture_groups[position];
+    if (!fixture_group || placement->entries[position].restores) {
         return false;
     }
-    while (household->standing < household->setups.count && !household->is_restoring &&
-           !households_need_setup(placement->graph, placement->finished,
-                                  household->setups.items[household->standing])) {
-        household->standing++;
+    while (fixture_group->standing < fixture_group->setups.count && !fixture_group->is_restoring &&
+           !fixture_groups_need_setup(placement->graph, placement->finished,
+                                      fixture_group->setups.items[fixture_group->standing])) {
+        fixture_group->standing++;
     }
-    return household->ruin || household->standing < household->setups.count;
+    return fixture_group->ruin || fixture_group->standing < fixture_group->setups.count;
 }
 
 static void enqueue(struct placement *placement, size_t position) {
-    struct household *household = placement->households[position];
+    struct fixture_group *fixture_group = placement->fixture_groups[position];
     if (!may_run(placement, position)) {
         settle(placement, position, STATUS_NOT_RUN, NULL);
-    } else if (!household || !lacks_setups(placement, position)) {
+    } else if (!fixture_group || !lacks_setups(placement, position)) {
         heap_push(&lane_for(placement, position)->ranks, placement->entries[position].rank);
-    } else if (household->ruin) {
+    } else if (fixture_group->ruin) {
         settle(placement, position, STATUS_ERROR,
                arena_format(&placement->arena,
                             "its fixture's node was lost, and it could not be set up again: %s",
-                            household->ruin));
+                            fixture_group->ruin));
     } else {
-        LIST_PUSH(&placement->arena, &household->parked, position);
-        if (!household->is_restoring) {
-            size_t setup = household->setups.items[household->standing];
-            household->is_restoring = placement->entries[setup].restores = true;
+        LIST_PUSH(&placement->arena, &fixture_group->parked, position);
+        if (!fixture_group->is_restoring) {
+            size_t setup = fixture_group->setups.items[fixture_group->standing];
+            fixture_group->is_restoring = placement->entries[setup].restores = true;
             enqueue(placement, setup);
         }
     }
@@ -152,7 +152,7 @@ struct placement *placement_create(struct schedule *schedule, const struct graph
                                     .unavailable = unavailable};
     placement->entries = ARENA_NEW(arena, struct entry, graph->tests.count);
     placement->finished = ARENA_NEW(arena, bool, graph->tests.count);
-    placement->households = households_find(arena, graph);
+    placement->fixture_groups = fixture_groups_find(arena, graph);
     for (size_t rank = 0; rank < graph->tests.count; rank++) {
         placement->entries[order[rank]].rank = rank;
     }
@@ -173,11 +173,11 @@ static struct lane *best_lane(const struct placement *placement) {
 
 static void give_share(struct placement *placement, size_t position, struct placed *placed) {
     struct entry *entry = &placement->entries[position];
-    struct household *household = placement->households[position];
+    struct fixture_group *fixture_group = placement->fixture_groups[position];
     entry->has_share = true;
-    if (household && !household->has_node) {
-        household->has_begun = household->has_node = true;
-        household->node = entry->share.node;
+    if (fixture_group && !fixture_group->has_node) {
+        fixture_group->has_begun = fixture_group->has_node = true;
+        fixture_group->node = entry->share.node;
     }
     *placed = (struct placed){
         .assignment = {.position = position, .start = true, .devices = entry->share.devices},
@@ -191,9 +191,9 @@ static void give_share(struct placement *placement, size_t position, struct plac
 static bool try_lane(struct placement *placement, struct lane *lane, struct placed *placed) {
     size_t position = placement->order[lane->ranks.items[0]];
     struct demand demand = demand_of(placement, position);
-    const struct household *household = placement->households[position];
-    if (household && placement->entries[position].restores &&
-        household->setups.items[household->standing] != position) {
+    const struct fixture_group *fixture_group = placement->fixture_groups[position];
+    if (fixture_group && placement->entries[position].restores &&
+        fixture_group->setups.items[fixture_group->standing] != position) {
         /* While it waited, the setups before it were lost again. */
         heap_pop(&lane->ranks);
         end_restoring(placement, position, NULL);
@@ -255,20 +255,20 @@ static void release(struct placement *placement, size_t position) {
 
 void placement_finish(struct placement *placement, size_t position, enum status status) {
     const struct test *test = placement->graph->tests.items[position];
-    struct household *household = placement->households[position];
+    struct fixture_group *fixture_group = placement->fixture_groups[position];
     bool has_run = placement->entries[position].has_share;
     release(placement, position);
-    if (household && placement->entries[position].restores) {
-        household->standing += household->has_node;
+    if (fixture_group && placement->entries[position].restores) {
+        fixture_group->standing += fixture_group->has_node;
         end_restoring(placement, position,
                       status_fails(status) ? arena_format(&placement->arena, "%s ended as %s",
                                                           test->id, status_name(status))
                                            : NULL);
         return;
     }
-    if (household && has_run && test->fixtures.sets_up.count && !status_fails(status)) {
-        household->standing += household->has_node;
-        LIST_PUSH(&placement->arena, &household->setups, position);
+    if (fixture_group && has_run && test->fixtures.sets_up.count && !status_fails(status)) {
+        fixture_group->standing += fixture_group->has_node;
+        LIST_PUSH(&placement->arena, &fixture_group->setups, position);
     }
     placement->finished[position] = true;
     schedule_finish(placement->schedule, position, status);
@@ -292,10 +292,10 @@ void placement_lose_node(struct placement *placement, size_t node) {
     placement->nodes->items[node].is_lost = true;
     placement->has_lost_node = true;
     for (size_t i = 0; i < placement->graph->tests.count; i++) {
-        struct household *household = placement->households[i];
-        if (household && household->has_node && household->node == node) {
-            household->has_node = false;
-            household->standing = 0;
+        struct fixture_group *fixture_group = placement->fixture_groups[i];
+        if (fixture_group && fixture_group->has_node && fixture_group->node == node) {
+            fixture_group->has_node = false;
+            fixture_group->standing = 0;
         }
     }
 }

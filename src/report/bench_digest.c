@@ -22,13 +22,13 @@ void bench_digest_observe(struct bench_digest *digest, const struct event *event
 }
 
 static int compare_rows(const void *left, const void *right) {
-    const struct contrast *one = *(const struct contrast *const *)left;
-    const struct contrast *other = *(const struct contrast *const *)right;
+    const struct comparison *one = *(const struct comparison *const *)left;
+    const struct comparison *other = *(const struct comparison *const *)right;
     if (one->estimate.trend != other->estimate.trend) {
         return one->estimate.trend > other->estimate.trend ? 1 : -1;
     }
-    if (contrast_loss(one) != contrast_loss(other)) {
-        return contrast_loss(one) < contrast_loss(other) ? 1 : -1;
+    if (comparison_loss(one) != comparison_loss(other)) {
+        return comparison_loss(one) < comparison_loss(other) ? 1 : -1;
     }
     int by_id = strcmp(one->id, other->id);
     return by_id ? by_id : strcmp(one->metric, other->metric);
@@ -50,12 +50,12 @@ static void sort_remarks(remark_list remarks) {
 void bench_digest_finish(struct bench_digest *digest, const struct run *run) {
     struct arena *arena = &digest->arena;
     struct table compared = {0};
-    for (size_t i = 0; i < run->contrasts.count; i++) {
-        LIST_PUSH(arena, &digest->rows, run->contrasts.items[i]);
-        table_put(&compared, run->contrasts.items[i]->id, digest);
+    for (size_t i = 0; i < run->comparisons.count; i++) {
+        LIST_PUSH(arena, &digest->rows, run->comparisons.items[i]);
+        table_put(&compared, run->comparisons.items[i]->id, digest);
     }
     if (digest->rows.count) {
-        qsort(digest->rows.items, digest->rows.count, sizeof(struct contrast *), compare_rows);
+        qsort(digest->rows.items, digest->rows.count, sizeof(struct comparison *), compare_rows);
     }
     for (size_t i = 0; i < digest->results.count; i++) {
         const struct result *result = &digest->results.items[i];
@@ -85,7 +85,7 @@ void bench_digest_destroy(struct bench_digest *digest) {
 const char *bench_digest_tally(struct bench_digest *digest, const struct run *run) {
     struct buffer text = {0};
     for (enum trend trend = 0; trend < TREND_COUNT; trend++) {
-        size_t count = contrasts_count(run->contrasts, trend);
+        size_t count = comparisons_count(run->comparisons, trend);
         if (count) {
             buffer_format(&text, "%s%zu %s", text.length ? ", " : "", count, trend_name(trend));
         }
@@ -104,7 +104,7 @@ const char *bench_digest_tally(struct bench_digest *digest, const struct run *ru
 
 const char *bench_outcome(const struct run *run) {
     if (run_has_passed(run)) {
-        return contrasts_count(run->contrasts, TREND_INCONCLUSIVE) ? "INCONCLUSIVE" : "PASSED";
+        return comparisons_count(run->comparisons, TREND_INCONCLUSIVE) ? "INCONCLUSIVE" : "PASSED";
     }
     return run->failures > run->counts[STATUS_NOT_RUN] || run_is_complete(run) ? "FAILED"
                                                                                : "INCOMPLETE";
@@ -131,19 +131,21 @@ struct number_text bench_amount(double value, enum unit unit) {
 }
 
 const char *bench_interval(struct arena *arena, const struct estimate *estimate) {
-    return estimate->bounded ? arena_format(arena, "%s to %s", contrast_change(estimate->low).text,
-                                            contrast_change(estimate->high).text)
-                             : "too few pairs";
+    return estimate->bounded
+               ? arena_format(arena, "%s to %s", comparison_change(estimate->low).text,
+                              comparison_change(estimate->high).text)
+               : "too few pairs";
 }
 
 const char *bench_advice(struct arena *arena, const struct bench *bench,
-                         const struct contrast *contrast) {
-    const struct estimate *estimate = &contrast->estimate;
+                         const struct comparison *comparison) {
+    const struct estimate *estimate = &comparison->estimate;
     size_t needed = estimate->pairs_needed;
-    bool was_timed = bench->max_seconds > 0 && contrast->samples[SIDE_OLD].count < bench->max_pairs;
+    bool was_timed =
+        bench->max_seconds > 0 && comparison->samples[SIDE_OLD].count < bench->max_pairs;
     double limit = 1 + bench->threshold;
-    bool is_safe = estimate->bounded && (contrast->more_is_better ? estimate->low >= 1 / limit
-                                                                  : estimate->high <= limit);
+    bool is_safe = estimate->bounded && (comparison->more_is_better ? estimate->low >= 1 / limit
+                                                                    : estimate->high <= limit);
     struct buffer text = {0};
     buffer_add(&text, is_safe ? "it is not slower; " : "");
     if (needed) {
@@ -174,5 +176,5 @@ const char *bench_kernel_change(struct arena *arena, const struct kernel_change 
     }
     return arena_format(
         arena, "%s to %s, %s", old.text, new.text,
-        contrast_change(change->seconds[SIDE_NEW] / change->seconds[SIDE_OLD]).text);
+        comparison_change(change->seconds[SIDE_NEW] / change->seconds[SIDE_OLD]).text);
 }

@@ -3,7 +3,7 @@
 
 #include "model/event.h"
 
-/** A test that has no contrast, and why. */
+/** A test that has no comparison, and why. */
 struct bench_remark {
     const char *id;
     const char *reason;
@@ -17,7 +17,7 @@ struct bench_digest {
     LIST(struct result) results; /**< Only the id, the status and the reason. */
 
     /* Filled by bench_digest_finish(). */
-    contrast_list rows; /**< The worst first. */
+    comparison_list rows; /**< The worst first. */
     remark_list failures;
     remark_list uncompared;
 };
@@ -38,9 +38,9 @@ struct number_text bench_amount(double value, enum unit unit);
 /** "+3.1% to +9.0%" */
 const char *bench_interval(struct arena *arena, const struct estimate *estimate);
 
-/** What would settle an inconclusive contrast. */
+/** What would settle an inconclusive comparison. */
 const char *bench_advice(struct arena *arena, const struct bench *bench,
-                         const struct contrast *contrast);
+                         const struct comparison *comparison);
 
 /** "1.20 ms to 2.40 ms", or "new, 1.20 ms". */
 const char *bench_kernel_change(struct arena *arena, const struct kernel_change *change);

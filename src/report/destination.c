@@ -1,7 +1,7 @@
 #include "report/destination.h"
 
-#include "base/file.h"
 #include "base/path.h"
+#include "os/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,8 +3,8 @@
  * Its pieces wait in a spool, so the report of a large run takes little memory. */
 #pragma once
 
-#include "base/spool.h"
 #include "model/event.h"
+#include "os/spool.h"
 #include "report/destination.h"
 
 struct document {

@@ -1,9 +1,9 @@
 #include "report/screen.h"
 
 #include "base/escape.h"
-#include "base/file.h"
 #include "base/job_log.h"
 #include "base/text.h"
+#include "os/file.h"
 
 #include <stdlib.h>
 #include <sys/ioctl.h>

@@ -1,7 +1,7 @@
 #include "store/compare.h"
 
-#include "base/file.h"
 #include "model/test.h"
+#include "os/file.h"
 
 enum {
     MOST_COST_CHANGES = 5
@@ -124,7 +124,7 @@ bool compare_memory_differs(struct pair pair) {
                   LEAST_BYTES);
 }
 
-static void compare_costs(struct arena *arena, struct comparison *comparison, struct pair pair) {
+static void compare_costs(struct arena *arena, struct run_diff *comparison, struct pair pair) {
     if (compare_time_differs(pair)) {
         keep_if_large(arena, &comparison->time, pair, time_change);
     }
@@ -133,9 +133,9 @@ static void compare_costs(struct arena *arena, struct comparison *comparison, st
     }
 }
 
-struct comparison compare_runs(struct arena *arena, const struct recording *old,
-                               const struct recording *new) {
-    struct comparison comparison = {.old = &old->run, .new = &new->run};
+struct run_diff compare_runs(struct arena *arena, const struct recording *old,
+                             const struct recording *new) {
+    struct run_diff comparison = {.old = &old->run, .new = &new->run};
     const size_t *matches = compare_match(arena, new->run.tests, old->run.tests);
     for (size_t i = 0; i < new->tests.count; i++) {
         struct pair pair = {matches[i] == COMPARE_UNMATCHED ? NULL
@@ -158,7 +158,7 @@ struct comparison compare_runs(struct arena *arena, const struct recording *old,
 }
 
 static const enum change *changes_by_position(struct arena *arena,
-                                              const struct comparison *comparison) {
+                                              const struct run_diff *comparison) {
     enum change *changes = ARENA_NEW(arena, enum change, comparison->new->tests.count);
     for (enum change change = 0; change < CHANGE_COUNT; change++) {
         for (size_t i = 0; i < comparison->changes[change].count; i++) {
@@ -168,7 +168,7 @@ static const enum change *changes_by_position(struct arena *arena,
     return changes;
 }
 
-void compare_replay(const struct comparison *comparison, const struct recording *new,
+void compare_replay(const struct run_diff *comparison, const struct recording *new,
                     bool fail_on_missing, struct stream *stream) {
     struct arena *arena = &stream->arena;
     const enum change *changes = changes_by_position(arena, comparison);

@@ -25,7 +25,7 @@ bool compare_time_differs(struct pair pair);
 bool compare_gpu_time_differs(struct pair pair);
 bool compare_memory_differs(struct pair pair);
 
-struct comparison {
+struct run_diff {
     const struct run *old;
     const struct run *new;
     pair_list changes[CHANGE_COUNT];
@@ -36,9 +36,9 @@ struct comparison {
     pair_list memory;
 };
 
-struct comparison compare_runs(struct arena *arena, const struct recording *old,
-                               const struct recording *new);
+struct run_diff compare_runs(struct arena *arena, const struct recording *old,
+                             const struct recording *new);
 
 /** Emits all of `new`, with its finish, as if it had been run with the old run as its baseline. */
-void compare_replay(const struct comparison *comparison, const struct recording *new,
+void compare_replay(const struct run_diff *comparison, const struct recording *new,
                     bool fail_on_missing, struct stream *stream);

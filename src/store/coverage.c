@@ -1,7 +1,7 @@
 #include "store/coverage.h"
 
-#include "base/file.h"
 #include "base/text.h"
+#include "os/file.h"
 #include "store/record.h"
 #include "store/record_reader.h"
 

@@ -1,8 +1,8 @@
 #include "store/durations.h"
 
-#include "base/file.h"
 #include "base/path.h"
 #include "base/table.h"
+#include "os/file.h"
 
 #include <stdio.h>
 #include <stdlib.h>

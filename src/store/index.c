@@ -1,8 +1,8 @@
 #include "store/index.h"
 
-#include "base/file.h"
 #include "base/path.h"
 #include "model/test.h"
+#include "os/file.h"
 #include "store/load.h"
 #include "store/log.h"
 #include "store/store.h"

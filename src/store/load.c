@@ -1,11 +1,11 @@
 #include "store/load.h"
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/path.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "os/file.h"
 #include "store/pickle.h"
 #include "store/record_reader.h"
 #include "store/store.h"

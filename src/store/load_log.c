@@ -75,9 +75,9 @@ static bool read_event(const json_t *line, struct recording *recording, struct e
             recording_add_stage(recording, stage);
         }
     } else if (is_event(line, "comparison")) {
-        const struct contrast *contrast = record_read_contrast(&reader);
+        const struct comparison *comparison = record_read_comparison(&reader);
         if (reader.ok) {
-            recording_add_contrast(recording, contrast);
+            recording_add_comparison(recording, comparison);
         }
     } else if (is_event(line, "note") || is_event(line, "problem")) {
         const char *text = "";
@@ -234,7 +234,7 @@ bool load_log_outline(struct arena *arena, const char *folder, struct run *run, 
     for (size_t i = 0; ok && i < whole.events.count; i++) {
         struct event event = whole.events.items[i];
         event.stage = event.stage ? outline_stage(arena, event.stage) : NULL;
-        event.contrast = NULL;
+        event.comparison = NULL;
         run_tally(run, arena, &event);
     }
     run->dirty = whole.run.dirty;

@@ -40,16 +40,16 @@ static bool read_stages(const json_t *stages, bool early, struct recording *reco
     return true;
 }
 
-static bool read_contrasts(const json_t *contrasts, struct recording *recording,
-                           struct error *err) {
-    for (size_t i = 0; i < json_array_size(contrasts); i++) {
+static bool read_comparisons(const json_t *comparisons, struct recording *recording,
+                             struct error *err) {
+    for (size_t i = 0; i < json_array_size(comparisons); i++) {
         struct record_reader reader =
-            record_reader_for(&recording->arena, json_array_get(contrasts, i), err);
-        const struct contrast *contrast = record_read_contrast(&reader);
+            record_reader_for(&recording->arena, json_array_get(comparisons, i), err);
+        const struct comparison *comparison = record_read_comparison(&reader);
         if (!reader.ok) {
             return FAIL_AT(err, "comparisons[%zu]", i);
         }
-        recording_add_contrast(recording, contrast);
+        recording_add_comparison(recording, comparison);
     }
     return true;
 }
@@ -75,7 +75,7 @@ static bool read_report(const json_t *root, struct recording *recording, struct 
     }
     const json_t *stages = json_object_get(root, "stages");
     if (!read_stages(stages, true, recording, err) ||
-        !read_contrasts(json_object_get(root, "comparisons"), recording, err)) {
+        !read_comparisons(json_object_get(root, "comparisons"), recording, err)) {
         return false;
     }
     for (size_t i = 0; i < json_array_size(tests); i++) {

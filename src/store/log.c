@@ -1,7 +1,7 @@
 #include "store/log.h"
 
-#include "base/file.h"
 #include "base/path.h"
+#include "os/file.h"
 #include "store/record_bench.h"
 #include "store/record_stage.h"
 
@@ -152,9 +152,9 @@ static bool handle(void *state, const struct event *event, struct error *err) {
         record_stage(line, event->stage, RECORD_NAMES);
         buffer_add(line, "}\n");
         return write_lines(log, err);
-    case EVENT_CONTRAST:
+    case EVENT_COMPARISON:
         open_line(line, "comparison");
-        record_contrast(line, event->contrast);
+        record_comparison(line, event->comparison);
         buffer_add(line, "}\n");
         return write_lines(log, err);
     case EVENT_PLANNED:

@@ -173,7 +173,7 @@ static bool remember(struct machine *machine, size_t index) {
     return true;
 }
 
-static bool recall(struct machine *machine, size_t index) {
+static bool get_from_memo(struct machine *machine, size_t index) {
     return machine->memo.items && index < machine->memo.count && machine->memo.items[index]
                ? push(machine, machine->memo.items[index])
                : fail_malformed(machine);
@@ -241,7 +241,7 @@ static bool execute(struct machine *machine, uint32_t code) {
     case PICKLE_BINGET:
     case PICKLE_LONG_BINGET:
         return take_number(machine, code == PICKLE_BINGET ? 1 : 4, &number) &&
-               recall(machine, number);
+               get_from_memo(machine, number);
     default:
         return FAIL(machine->err, "it has the instruction 0x%02x, which gvtester never writes",
                     code);

@@ -151,19 +151,19 @@ static void read_samples(struct record_reader *reader, const char *key, value_li
     record_require(reader, fits, key, "an array of numbers from 0 up");
 }
 
-void record_contrast(struct buffer *out, const struct contrast *contrast) {
-    record_string(out, "id", contrast->id);
-    record_string(out, "metric", contrast->metric);
-    record_estimate(out, &contrast->estimate);
-    record_whole(out, "pairs", contrast->samples[SIDE_OLD].count);
-    record_string(out, "unit", UNITS[contrast->unit]);
-    record_string(out, "better", contrast->more_is_better ? "higher" : "lower");
+void record_comparison(struct buffer *out, const struct comparison *comparison) {
+    record_string(out, "id", comparison->id);
+    record_string(out, "metric", comparison->metric);
+    record_estimate(out, &comparison->estimate);
+    record_whole(out, "pairs", comparison->samples[SIDE_OLD].count);
+    record_string(out, "unit", UNITS[comparison->unit]);
+    record_string(out, "better", comparison->more_is_better ? "higher" : "lower");
     for (enum side side = 0; side < SIDES; side++) {
-        record_real(out, SIDE_KEYS[side], contrast->medians[side]);
+        record_real(out, SIDE_KEYS[side], comparison->medians[side]);
     }
-    record_kernels(out, contrast->kernels);
+    record_kernels(out, comparison->kernels);
     for (enum side side = 0; side < SIDES; side++) {
-        record_samples(out, SAMPLE_KEYS[side], contrast->samples[side]);
+        record_samples(out, SAMPLE_KEYS[side], comparison->samples[side]);
     }
 }
 
@@ -172,19 +172,19 @@ static bool says(const struct record_reader *reader, const char *key, const char
     return text && strcmp(text, word) == 0;
 }
 
-const struct contrast *record_read_contrast(struct record_reader *reader) {
-    struct contrast *contrast = ARENA_NEW(reader->arena, struct contrast, 1);
-    contrast->id = read_text(reader, "id");
-    contrast->metric = read_text(reader, "metric");
-    read_estimate(reader, &contrast->estimate);
-    contrast->unit = says(reader, "unit", UNITS[UNIT_SECONDS]) ? UNIT_SECONDS
-                     : says(reader, "unit", UNITS[UNIT_BYTES]) ? UNIT_BYTES
-                                                               : UNIT_AS_PRINTED;
-    contrast->more_is_better = says(reader, "better", "higher");
-    read_kernels(reader, &contrast->kernels);
+const struct comparison *record_read_comparison(struct record_reader *reader) {
+    struct comparison *comparison = ARENA_NEW(reader->arena, struct comparison, 1);
+    comparison->id = read_text(reader, "id");
+    comparison->metric = read_text(reader, "metric");
+    read_estimate(reader, &comparison->estimate);
+    comparison->unit = says(reader, "unit", UNITS[UNIT_SECONDS]) ? UNIT_SECONDS
+                       : says(reader, "unit", UNITS[UNIT_BYTES]) ? UNIT_BYTES
+                                                                 : UNIT_AS_PRINTED;
+    comparison->more_is_better = says(reader, "better", "higher");
+    read_kernels(reader, &comparison->kernels);
     for (enum side side = 0; side < SIDES; side++) {
-        contrast->medians[side] = read_real(reader, SIDE_KEYS[side]);
-        read_samples(reader, SAMPLE_KEYS[side], &contrast->samples[side]);
+        comparison->medians[side] = read_real(reader, SIDE_KEYS[side]);
+        read_samples(reader, SAMPLE_KEYS[side], &comparison->samples[side]);
     }
-    return contrast;
+    return comparison;
 }

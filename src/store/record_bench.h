@@ -1,4 +1,4 @@
-/* A bench's terms and contrasts as JSON members, the same in the log and in the JSON report. */
+/* A bench's terms and comparisons as JSON members, the same in the log and in the JSON report. */
 #pragma once
 
 #include "base/buffer.h"
@@ -10,5 +10,5 @@ void record_bench(struct buffer *out, const struct bench *bench);
 /** NULL if the object has no such member. */
 const struct bench *record_read_bench(struct record_reader *reader);
 
-void record_contrast(struct buffer *out, const struct contrast *contrast);
-const struct contrast *record_read_contrast(struct record_reader *reader);
+void record_comparison(struct buffer *out, const struct comparison *comparison);
+const struct comparison *record_read_comparison(struct record_reader *reader);

@@ -54,9 +54,9 @@ void recording_add_stage(struct recording *recording, const struct stage *stage)
               (struct event){.kind = EVENT_STAGE, .stage = stage});
 }
 
-void recording_add_contrast(struct recording *recording, const struct contrast *contrast) {
+void recording_add_comparison(struct recording *recording, const struct comparison *comparison) {
     LIST_PUSH(&recording->arena, &recording->events,
-              (struct event){.kind = EVENT_CONTRAST, .contrast = contrast});
+              (struct event){.kind = EVENT_COMPARISON, .comparison = comparison});
 }
 
 void recording_add_text(struct recording *recording, enum event_kind kind, const char *text) {

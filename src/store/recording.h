@@ -37,7 +37,7 @@ bool recording_add_result(struct recording *recording, enum event_kind kind, str
 
 void recording_add_stage(struct recording *recording, const struct stage *stage);
 
-void recording_add_contrast(struct recording *recording, const struct contrast *contrast);
+void recording_add_comparison(struct recording *recording, const struct comparison *comparison);
 
 void recording_add_text(struct recording *recording, enum event_kind kind, const char *text);
 

@@ -1,8 +1,8 @@
 /* What the readers of the kinds of suite have in common. */
 #pragma once
 
-#include "exec/pool.h"
 #include "model/catalog.h"
+#include "process/pool/pool.h"
 
 struct reader_options {
     struct pool *pool;       /**< For helper programs. */

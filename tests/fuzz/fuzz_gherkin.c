@@ -1,8 +1,8 @@
 /* Feeds any bytes to the Gherkin parser, and what it accepts to the compiler and the built-in
  * steps. The first line is tried as a step's pattern and as a tag expression too. */
 #include "fuzz.h"
-#include "gherkin/glossary.h"
 #include "plan/tags.h"
+#include "suites/gherkin/glossary.h"
 
 /* A made-up language with no spaces, a keyword that starts another, and one with two meanings. */
 static const char LANGUAGES[] =

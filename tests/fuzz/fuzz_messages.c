@@ -1,12 +1,12 @@
 /* The readers of CDash's settings and answers, and of what tare's own parts leave each other. */
 #include "base/text.h"
-#include "cdash/answer.h"
-#include "cdash/cdash.h"
-#include "cdash/secret.h"
+#include "engine/slurm/greeting.h"
+#include "engine/slurm/line.h"
 #include "fuzz.h"
-#include "gpu/probes.h"
-#include "slurm/greeting.h"
-#include "slurm/line.h"
+#include "measure/gpu/probes.h"
+#include "report/cdash/answer.h"
+#include "report/cdash/cdash.h"
+#include "report/cdash/secret.h"
 #include "store/coverage.h"
 
 void fuzz_cdash_config(const struct input *input) {

@@ -1,13 +1,13 @@
 /* The readers of what other programs print. */
 #include "base/text.h"
-#include "ci/diagnostics.h"
-#include "ci/gcov_text.h"
-#include "ci/preset.h"
-#include "ci/update.h"
+#include "drivers/ci/diagnostics.h"
+#include "drivers/ci/gcov_text.h"
+#include "drivers/ci/preset.h"
+#include "drivers/ci/update.h"
 #include "fuzz.h"
 #include "machine/gpu_tools.h"
-#include "measure/findings.h"
-#include "measure/printed.h"
+#include "measure/checkers/findings.h"
+#include "measure/usage/printed.h"
 
 /* A failed build never reads as clean. */
 void fuzz_diagnostics(const struct input *input) {

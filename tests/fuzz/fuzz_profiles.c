@@ -1,6 +1,6 @@
 /* Any bytes as a profiler's CSV: the reader must refuse them, or give sums that agree. */
 #include "fuzz.h"
-#include "gpu/profile.h"
+#include "measure/gpu/profile.h"
 
 void fuzz_profiles(const struct input *input) {
     struct gpu_tally tally = {.arena = input->arena};

@@ -1,10 +1,10 @@
 /* Feeds any bytes to the readers of logs, JSON reports and pickles, and what they accept to all
  * that takes a run: merging, comparing, and the reports. The JSON that comes out must read back. */
-#include "base/file.h"
 #include "fuzz.h"
-#include "report/comparison.h"
+#include "os/file.h"
 #include "report/document.h"
-#include "report/terminal.h"
+#include "report/terminal/run_diff.h"
+#include "report/terminal/terminal.h"
 #include "store/load.h"
 #include "store/merge.h"
 #include "store/record.h"
@@ -68,7 +68,7 @@ void fuzz_runs(const struct input *input) {
         struct recording merged = {0};
         merge_runs(twins, 2, &merged);
         replay(&merged);
-        struct comparison comparison = compare_runs(&merged.arena, &twins[0], &merged);
+        struct run_diff comparison = compare_runs(&merged.arena, &twins[0], &merged);
         REQUIRE(!comparison.missing.count && !comparison.added.count);
         for (size_t i = 0; i < comparison.changes[CHANGE_BROKE].count; i++) {
             REQUIRE(comparison.changes[CHANGE_BROKE].items[i].old->status == STATUS_NOT_RUN);

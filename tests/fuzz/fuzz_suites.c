@@ -1,9 +1,9 @@
 /* The readers of suites, and of the files that go with them. */
 #include "fuzz.h"
-#include "suites/cmake_syntax.h"
-#include "suites/header.h"
+#include "suites/ctest/cmake_syntax.h"
+#include "suites/ctest/resource_file.h"
+#include "suites/header/header.h"
 #include "suites/reader.h"
-#include "suites/resource_file.h"
 #include "suites/test_list.h"
 
 static bool names_place(const struct input *input) {

@@ -5,14 +5,14 @@
 #include "base/regex_dialects.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "cdash/cdash.h"
 #include "cli/options/bench_settings.h"
 #include "cli/options/ci_settings.h"
+#include "engine/slurm/allocation.h"
+#include "engine/slurm/line.h"
 #include "fuzz.h"
 #include "machine/gpus.h"
 #include "plan/tags.h"
-#include "slurm/allocation.h"
-#include "slurm/line.h"
+#include "report/cdash/cdash.h"
 
 #include <jansson.h>
 

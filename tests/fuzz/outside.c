@@ -4,10 +4,10 @@
  * the path of a file, or the program that prints it. */
 #include "base/buffer.h"
 #include "base/path.h"
-#include "ci/pipeline.h"
 #include "cli/command.h"
-#include "exec/pool.h"
+#include "drivers/ci/pipeline.h"
 #include "fuzz.h"
+#include "process/pool/pool.h"
 
 #define STANDS_IN(type, function, ...)                                                             \
     type fake_##function(__VA_ARGS__) __asm__("__wrap_" #function);                                \

@@ -1,10 +1,10 @@
 /* `tare bench` */
-#include "base/clock.h"
-#include "base/interrupt.h"
 #include "cli/command.h"
 #include "cli/reports.h"
-#include "cli/session/bench_job.h"
-#include "exec/hooks.h"
+#include "drivers/bench/job.h"
+#include "engine/hooks.h"
+#include "os/clock.h"
+#include "os/interrupt.h"
 
 #include <unistd.h>
 
@@ -53,13 +53,13 @@ static void announce_plan(struct bench_job *job) {
 static void run_rounds(struct bench_job *job) {
     struct runner *engine = &job->sides[SIDE_NEW].runner;
     struct policy *policy = &engine->session->settings.policy;
-    policy->turns = &job->referee.turns;
+    policy->turns = &job->rounds.turns;
     policy->keep_output = false;
     policy->times_gpu = metrics_need_gpu(job->settings.metrics);
     engine->stream.run.folder = job->runner.stream.run.folder;
     engine->stream.run.host = job->runner.stream.run.host;
-    stream_listen(&engine->stream, referee_listener(&job->referee));
-    while (referee_next_round(&job->referee)) {
+    stream_listen(&engine->stream, rounds_listener(&job->rounds));
+    while (rounds_next(&job->rounds)) {
         runner_run_tests(engine);
     }
 }
@@ -71,12 +71,12 @@ static void compare(struct bench_job *job) {
     announce_plan(job);
     bool is_ready = hooks_run_before(&hooks, job->sides[SIDE_OLD].session.graph.tests) &&
                     hooks_run_before(&hooks, job->new_tests);
-    referee_init(&job->referee, stream, &job->pairing, job->settings.metrics, seed);
+    rounds_init(&job->rounds, stream, &job->pairing, job->settings.metrics, seed);
     if (is_ready) {
         run_rounds(job);
     }
-    referee_finish(&job->referee, is_ready || interrupt_signal() ? "the run ended first"
-                                                                 : "a pre-test command failed");
+    rounds_finish(&job->rounds, is_ready || interrupt_signal() ? "the run ended first"
+                                                               : "a pre-test command failed");
     hooks_run_after(&hooks);
 }
 
@@ -151,7 +151,7 @@ int command_bench(const char *program, string_list words) {
                      &job.settings.ci.run.common, &code)) {
         code = perform(&job);
     }
-    referee_destroy(&job.referee);
+    rounds_destroy(&job.rounds);
     bench_sides_destroy(&job);
     runner_destroy(&job.runner);
     checkout_close(&job.checkout);

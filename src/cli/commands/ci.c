@@ -1,9 +1,9 @@
 /* `tare ci` */
-#include "base/interrupt.h"
 #include "cli/command.h"
 #include "cli/refusal.h"
 #include "cli/reports.h"
-#include "cli/session/ci_job.h"
+#include "drivers/ci/job.h"
+#include "os/interrupt.h"
 
 static const char USAGE[] =
     "Usage: tare ci [OPTIONS] [SOURCE] [-- -DVAR=VALUE... PROJECT-OPTIONS]\n"

@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "cli/refusal.h"
 #include "cli/reports.h"
-#include "report/comparison.h"
+#include "report/terminal/run_diff.h"
 #include "store/load.h"
 #include "store/store.h"
 
@@ -39,15 +39,14 @@ static void warn_of_gaps(struct arena *arena, const struct run *run) {
 }
 
 /* The page and GitHub get the new run, judged against the old one. */
-static bool replay(struct compare_job *job, const struct comparison *comparison,
-                   struct error *err) {
+static bool replay(struct compare_job *job, const struct run_diff *comparison, struct error *err) {
     struct reports *reports = &job->reports;
     struct stream stream = {0};
-    reports->html.verdict = job->fails                     ? "WORSE"
-                            : comparison_doubt(comparison) ? "INCOMPLETE"
-                                                           : "NO WORSE";
+    reports->html.verdict = job->fails                   ? "WORSE"
+                            : run_diff_doubt(comparison) ? "INCOMPLETE"
+                                                         : "NO WORSE";
     reports->github.verdict = reports->html.verdict;
-    reports->github.is_bad = job->fails || comparison_doubt(comparison);
+    reports->github.is_bad = job->fails || run_diff_doubt(comparison);
     reports->html.past.old = &job->old;
     reports_listen_for_browsers(reports, &stream);
     compare_replay(comparison, &job->new, job->settings->fail_on_missing, &stream);
@@ -57,25 +56,25 @@ static bool replay(struct compare_job *job, const struct comparison *comparison,
     return ok;
 }
 
-static bool write_json(struct document *document, const struct comparison *comparison,
+static bool write_json(struct document *document, const struct run_diff *comparison,
                        struct error *err) {
     if (!document->destination.name) {
         return true;
     }
-    comparison_write_json(comparison, &document->text);
+    run_diff_write_json(comparison, &document->text);
     return document_finish(document, "", err);
 }
 
 static bool report(struct arena *arena, struct compare_job *job, struct error *err) {
     const struct run *new = &job->new.run;
     struct screen *screen = &job->reports.terminal.screen;
-    struct comparison comparison = compare_runs(arena, &job->old, &job->new);
+    struct run_diff comparison = compare_runs(arena, &job->old, &job->new);
     warn_of_gaps(arena, &job->old.run);
     warn_of_gaps(arena, new);
-    comparison_print(&comparison, job->settings->fail_on_missing, screen);
-    job->fails = comparison_fails(&comparison, job->settings->fail_on_missing);
-    const char *doubt = comparison_doubt(&comparison);
-    const struct stage *lost = comparison_lost_stage(&comparison);
+    run_diff_print(&comparison, job->settings->fail_on_missing, screen);
+    job->fails = run_diff_fails(&comparison, job->settings->fail_on_missing);
+    const char *doubt = run_diff_doubt(&comparison);
+    const struct stage *lost = run_diff_lost_stage(&comparison);
     if (lost) {
         command_warn(
             arena_format(arena, "in the run %s the stage %s did not succeed", new->id, lost->name));

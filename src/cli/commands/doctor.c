@@ -1,21 +1,21 @@
 /* `tare doctor` */
 #include "base/escape.h"
-#include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "cdash/libcurl.h"
 #include "cli/answer.h"
 #include "cli/command.h"
 #include "cli/options/common.h"
-#include "gherkin/dialect.h"
-#include "gpu/probes.h"
-#include "gpu/profiler.h"
-#include "keeper/instruments.h"
 #include "machine/gpus.h"
 #include "machine/mpi.h"
+#include "measure/gpu/probes.h"
+#include "measure/gpu/profiler.h"
 #include "model/gpu.h"
+#include "os/interrupt.h"
+#include "process/keeper/instruments.h"
+#include "report/cdash/libcurl.h"
 #include "store/record.h"
+#include "suites/gherkin/dialect.h"
 
 #include <stdlib.h>
 

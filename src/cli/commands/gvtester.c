@@ -1,16 +1,16 @@
 /* `tare gvtester` */
-#include "base/file.h"
 #include "base/path.h"
 #include "cli/command.h"
 #include "cli/options/reference.h"
-#include "cli/session/runner.h"
-#include "gvtester/discover.h"
-#include "gvtester/listener.h"
-#include "gvtester/results.h"
+#include "drivers/gvtester/discover.h"
+#include "drivers/gvtester/listener.h"
+#include "drivers/gvtester/results.h"
+#include "drivers/run/runner.h"
+#include "os/file.h"
 #include "report/destination.h"
 #include "store/pickle.h"
 #include "store/store.h"
-#include "suites/header.h"
+#include "suites/header/header.h"
 
 #include <errno.h>
 #include <fcntl.h>

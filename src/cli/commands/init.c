@@ -1,6 +1,5 @@
 /* `tare init` */
 #include "base/escape.h"
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/path.h"
@@ -9,8 +8,9 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/options/common.h"
-#include "gherkin/files.h"
-#include "project/survey.h"
+#include "os/file.h"
+#include "suites/gherkin/files.h"
+#include "suites/project/survey.h"
 
 #include <ctype.h>
 #include <errno.h>

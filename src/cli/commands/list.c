@@ -1,9 +1,9 @@
 /* `tare list` */
 #include "base/escape.h"
-#include "base/interrupt.h"
 #include "base/shell.h"
 #include "cli/command.h"
-#include "cli/session/session.h"
+#include "drivers/run/session.h"
+#include "os/interrupt.h"
 #include "report/destination.h"
 #include "store/record.h"
 

@@ -1,7 +1,7 @@
 /* `tare run` */
 #include "cli/command.h"
 #include "cli/reports.h"
-#include "cli/session/runner.h"
+#include "drivers/run/runner.h"
 
 static const char USAGE[] =
     "Usage: tare run [OPTIONS] [PATH...] [-- PROJECT-OPTIONS]\n"

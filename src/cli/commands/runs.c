@@ -6,7 +6,7 @@
 #include "cli/answer.h"
 #include "cli/command.h"
 #include "cli/options/common.h"
-#include "report/view.h"
+#include "report/terminal/view.h"
 #include "store/load.h"
 #include "store/log.h"
 #include "store/record.h"

@@ -1,11 +1,11 @@
 /* `tare show` */
-#include "base/file.h"
 #include "base/memory.h"
 #include "cli/command.h"
 #include "cli/questions.h"
 #include "cli/refusal.h"
 #include "cli/reports.h"
-#include "report/view.h"
+#include "os/file.h"
+#include "report/terminal/view.h"
 #include "store/load.h"
 #include "store/merge.h"
 #include "store/store.h"

@@ -1,14 +1,14 @@
 /* `tare submit` */
 #include "base/escape.h"
-#include "base/interrupt.h"
 #include "base/memory.h"
-#include "cdash/cdash.h"
 #include "cli/command.h"
 #include "cli/options/common.h"
+#include "os/interrupt.h"
+#include "report/cdash/cdash.h"
 #include "store/load.h"
 #include "store/merge.h"
 #include "store/store.h"
-#include "suites/ctest_settings.h"
+#include "suites/ctest/settings.h"
 
 static const char USAGE[] =
     "Usage: tare submit [OPTIONS] [RUN...]\n"

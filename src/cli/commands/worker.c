@@ -1,7 +1,7 @@
 /* `tare worker`, which only tare itself starts, through srun and salloc. */
-#include "slurm/worker.h"
+#include "engine/slurm/worker.h"
 #include "cli/command.h"
-#include "slurm/greeting.h"
+#include "engine/slurm/greeting.h"
 
 int command_worker(const char *program, string_list words) {
     (void)program;

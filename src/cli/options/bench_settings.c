@@ -1,7 +1,7 @@
 #include "cli/options/bench_settings.h"
 
 #include "base/memory.h"
-#include "measure/sequential.h"
+#include "drivers/bench/sequential.h"
 
 static bool set_threshold(const struct option_use *use) {
     struct bench_settings *settings = use->field;

@@ -1,8 +1,8 @@
 /* The options of `bench`: its own, and those of `run` and `ci` that make sense for it. */
 #pragma once
 
-#include "bench/metric.h"
 #include "cli/options/ci_settings.h"
+#include "drivers/bench/metric.h"
 
 struct bench_settings {
     struct ci_settings ci;

@@ -4,7 +4,7 @@
 #include "base/number.h"
 #include "base/shell.h"
 #include "base/suggest.h"
-#include "cdash/cdash.h"
+#include "report/cdash/cdash.h"
 
 #include <limits.h>
 #include <strings.h>

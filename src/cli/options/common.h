@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options/options.h"
-#include "report/terminal.h"
+#include "report/terminal/terminal.h"
 
 #include <stddef.h>
 

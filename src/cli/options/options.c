@@ -112,7 +112,7 @@ static bool parse_option(struct parser *parser, void *settings, struct arguments
         [RECORD_OTHER] = &arguments->other,
         [RECORD_SUITE] = &arguments->suite,
         [RECORD_SELECTION] = &arguments->selection,
-        [RECORD_MANNER] = &arguments->manner,
+        [RECORD_HOW_TO_RUN] = &arguments->how_to_run,
     };
     strings_extend(parser->arena, records[match.option->record],
                    (string_list){parser->words.items + first, parser->next - first});

@@ -17,7 +17,7 @@ enum option_record {
     RECORD_OTHER,
     RECORD_SUITE,
     RECORD_SELECTION,
-    RECORD_MANNER,
+    RECORD_HOW_TO_RUN,
 };
 
 struct option_use {
@@ -43,9 +43,9 @@ typedef LIST(const struct option) option_table;
 struct arguments {
     string_list operands;
     /* The options as typed, by what they say. */
-    string_list suite;     /**< How to read the suites. */
-    string_list selection; /**< Which tests to choose. */
-    string_list manner;    /**< How one test is run. */
+    string_list suite;      /**< How to read the suites. */
+    string_list selection;  /**< Which tests to choose. */
+    string_list how_to_run; /**< How one test is run. */
     string_list other;
     string_list project; /**< What follows "--". */
     bool has_dashes;

@@ -1,13 +1,13 @@
 #include "cli/options/settings.h"
 
-#include "base/clock.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/path.h"
 #include "base/random.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "keeper/linux.h"
+#include "os/clock.h"
+#include "os/process_tree.h"
 #include "plan/tags.h"
 #include "store/store.h"
 
@@ -211,9 +211,9 @@ static const struct option options[] = {
     {"-j --parallel --jobs", VALUE_NUMBER, "N", "tests at a time (all CPUs; 1 for a CTest tree)",
      set_jobs, AT(policy.jobs), RECORD_OTHER},
     {"--timeout", VALUE_REQUIRED, "S", "for tests that set none (1500; 0 is no limit)",
-     option_set_seconds, AT(policy.timeout), RECORD_MANNER},
+     option_set_seconds, AT(policy.timeout), RECORD_HOW_TO_RUN},
     {"--timeout-scale", VALUE_REQUIRED, "X", "multiply every time limit by X", set_scale,
-     AT(policy.timeout_scale), RECORD_MANNER},
+     AT(policy.timeout_scale), RECORD_HOW_TO_RUN},
     {"--stop-on-failure", VALUE_NONE, NULL, "start no more tests once one has failed",
      option_set_flag, AT(policy.stop_on_failure), RECORD_OTHER},
     {"--retries", VALUE_REQUIRED, "N", "try a failed test up to N more times", set_retries,
@@ -225,37 +225,37 @@ static const struct option options[] = {
     {"--shuffle --schedule-random", VALUE_ATTACHED, "SEED", "start the tests in random order",
      set_shuffle, AT(shuffle), RECORD_OTHER},
     {"--wrap", VALUE_REQUIRED, "'COMMAND'", "run each test, but no fixture, under COMMAND",
-     set_wrapper, AT(policy.wrapper), RECORD_MANNER},
+     set_wrapper, AT(policy.wrapper), RECORD_HOW_TO_RUN},
     {"--debugger", VALUE_REQUIRED, "'COMMAND'", "run one test on the terminal: 'gdb --args'",
      set_wrapper, AT(policy.debugger), RECORD_OTHER},
     {"--max-output", VALUE_REQUIRED, "SIZE", "fail a test that prints more (2GiB)", option_set_size,
-     AT(policy.max_output), RECORD_MANNER},
+     AT(policy.max_output), RECORD_HOW_TO_RUN},
 
     {.help = "GPUs, MPI and Slurm"},
     {"--gpus", VALUE_REQUIRED, "LIST", "the GPUs to use, such as 0,1,2 (all that are found)",
-     set_gpus, AT(gpus.names), RECORD_MANNER},
+     set_gpus, AT(gpus.names), RECORD_HOW_TO_RUN},
     {"--gpus-per-test", VALUE_REQUIRED, "N", "for tests that do not say how many they need",
-     set_gpus_per_test, AT(gpus.per_test), RECORD_MANNER},
+     set_gpus_per_test, AT(gpus.per_test), RECORD_HOW_TO_RUN},
     {"--tests-per-gpu", VALUE_REQUIRED, "N", "let N tests share each GPU (1)", set_tests_per_gpu,
-     AT(gpus.tests_per_gpu), RECORD_MANNER},
+     AT(gpus.tests_per_gpu), RECORD_HOW_TO_RUN},
     {"--skip-unavailable", VALUE_NONE, NULL, "skip a test that needs more than there is",
-     option_set_flag, AT(gpus.skips_unavailable), RECORD_MANNER},
+     option_set_flag, AT(gpus.skips_unavailable), RECORD_HOW_TO_RUN},
     {"--slurm", VALUE_ATTACHED, "'ARGS'", "use this allocation's nodes, or ask salloc for some",
      set_slurm, AT(slurm), RECORD_OTHER},
     {"--launcher", VALUE_REQUIRED, "'COMMAND'", "what starts MPI ranks, such as 'mpiexec -n'",
-     set_wrapper, AT(launcher), RECORD_MANNER},
+     set_wrapper, AT(launcher), RECORD_HOW_TO_RUN},
 
     {.help = "Check and profile"},
     {"--sanitizer", VALUE_REQUIRED, "KIND", "address, thread, undefined, leak or memory",
-     set_sanitizer, AT(build.instruments.sanitizer), RECORD_MANNER},
+     set_sanitizer, AT(build.instruments.sanitizer), RECORD_HOW_TO_RUN},
     {"--memcheck", VALUE_REQUIRED, "TOOL", "valgrind or compute-sanitizer; a finding fails",
-     set_memcheck, AT(build.instruments.memcheck), RECORD_MANNER},
+     set_memcheck, AT(build.instruments.memcheck), RECORD_HOW_TO_RUN},
     {"--profile", VALUE_REQUIRED, "KIND", "cpu or heap: attach gperftools' profile", set_profile,
-     AT(build.instruments.profile), RECORD_MANNER},
+     AT(build.instruments.profile), RECORD_HOW_TO_RUN},
     {"--profiler", VALUE_REQUIRED, "NAME", COMMON_PROFILER_HELP, common_set_profiler,
-     AT(policy.profiler), RECORD_MANNER},
+     AT(policy.profiler), RECORD_HOW_TO_RUN},
     {"--gpu-time", VALUE_NONE, NULL, "take each test's GPU time; a test without any fails",
-     option_set_flag, AT(policy.times_gpu), RECORD_MANNER},
+     option_set_flag, AT(policy.times_gpu), RECORD_HOW_TO_RUN},
 
     {.help = "Project files"},
     {"--build-dir", VALUE_REQUIRED, "DIR", "the project's build folder", option_set_path,
@@ -279,7 +279,7 @@ static const struct option options[] = {
     {"-C --build-config", VALUE_REQUIRED, "CONFIG", "the configuration of a multi-config tree",
      option_set_text, AT(reader.configuration), RECORD_SUITE},
     {"--resource-spec-file", VALUE_REQUIRED, "F", "the devices for RESOURCE_GROUPS",
-     option_set_path, AT(resource_file), RECORD_MANNER},
+     option_set_path, AT(resource_file), RECORD_HOW_TO_RUN},
 
     {.help = "Gherkin"},
     {"--steps", VALUE_REQUIRED, "FILE.lua", "more step definitions; may be repeated",

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "cli/options/common.h"
-#include "exec/engine.h"
+#include "engine/engine.h"
 #include "machine/gpus.h"
 #include "plan/select.h"
-#include "project/settings.h"
+#include "suites/project/settings.h"
 #include "suites/reader.h"
 
 enum {

@@ -1,0 +1,177 @@
+#include "drivers/bench/checkout.h"
+
+#include "base/memory.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "drivers/ci/pipeline.h"
+#include "os/file.h"
+#include "os/interrupt.h"
+#include "store/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#define WORDS(checkout, ...) pipeline_words((checkout)->arena, __VA_ARGS__, NULL)
+
+/** Runs git in `folder`, and returns its standard output, trimmed; or NULL. */
+static const char *git(struct checkout *checkout, const char *folder, string_list words,
+                       struct error *err) {
+    /* In a hook these name the user's own index and files, whatever folder git starts in. */
+    struct project project = {.environment =
+                                  WORDS(checkout, "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE",
+                                        "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")};
+    struct pipeline pipeline = {
+        .arena = checkout->arena, .pool = checkout->pool, .project = &project};
+    string_list command = WORDS(checkout, "git");
+    strings_extend(checkout->arena, &command, words);
+    struct buffer answer = {0};
+    bool ok = interrupt_signal() ? FAIL(err, "interrupted")
+                                 : pipeline_ask(&pipeline, folder, command, &answer, err);
+    struct slice text = text_trim(buffer_slice(&answer));
+    const char *copy =
+        ok ? arena_copy(checkout->arena, text.length ? text.data : "", text.length) : NULL;
+    buffer_destroy(&answer);
+    return copy;
+}
+
+static bool has_commit(struct checkout *checkout, const char *folder, const char *commit) {
+    struct error absent;
+    return path_exists(path_join(checkout->arena, folder, ".git")) &&
+           git(checkout, folder, WORDS(checkout, "cat-file", "-e", commit), &absent);
+}
+
+/* The tags are for a build that asks `git describe`. A shallow repository lends no objects, so the
+ * commit is fetched too. --git-dir keeps git from ever taking the user's repository for this one.
+ */
+static bool update_tree(struct checkout *checkout, const char *from, const char *commit,
+                        const char *to, struct error *err) {
+    const char *own = "--git-dir=.git";
+    return git(checkout, to,
+               WORDS(checkout, own, "fetch", "-q", "--force", "--tags", "--update-shallow",
+                     "--no-recurse-submodules", from, commit),
+               err) &&
+           git(checkout, to,
+               WORDS(checkout, own, "checkout", "-q", "--force", "--detach",
+                     "--no-recurse-submodules", commit),
+               err) &&
+           git(checkout, to, WORDS(checkout, own, "clean", "-q", "-ffdx"), err);
+}
+
+/* A tree that a kill or a `git gc` has spoilt is made anew. */
+static bool copy_tree(struct checkout *checkout, const char *from, const char *commit,
+                      const char *to, struct error *err) {
+    if (path_is_folder(path_join(checkout->arena, to, ".git")) &&
+        update_tree(checkout, from, commit, to, err)) {
+        return true;
+    }
+    return !interrupt_signal() && file_remove_tree(to, err) &&
+           git(checkout, checkout->home,
+               WORDS(checkout, "clone", "-q", "--shared", "--no-checkout", "--template=", from, to),
+               err) &&
+           update_tree(checkout, from, commit, to, err);
+}
+
+/** Fetches a submodule from where the commit says, as seen from the user's own remote. */
+static bool fetch_submodule(struct checkout *checkout, const char *from, const char *to,
+                            const char *path, struct error *err) {
+    struct error absent;
+    const char *remote =
+        git(checkout, from, WORDS(checkout, "remote", "get-url", "origin"), &absent);
+    const char *own = "--git-dir=.git";
+    return (git(checkout, to,
+                WORDS(checkout, own, "config", "remote.origin.url", remote ? remote : from), err) &&
+            git(checkout, to,
+                WORDS(checkout, "submodule", "update", "-q", "--init", "--force", "--recursive",
+                      "--", path),
+                err)) ||
+           FAIL_AT(err, "the submodule %s", path);
+}
+
+static bool copy_commit(struct checkout *checkout, const char *from, const char *commit,
+                        const char *to, struct error *err);
+
+/* One that the user has checked out needs no network. One that they have left out is left out. */
+static bool copy_submodule(struct checkout *checkout, const char *from, const char *to,
+                           const char *path, struct error *err) {
+    struct arena *arena = checkout->arena;
+    const char *users = path_join(arena, from, path);
+    const char *commit =
+        git(checkout, to, WORDS(checkout, "rev-parse", arena_format(arena, "HEAD:%s", path)), err);
+    if (commit && has_commit(checkout, users, commit)) {
+        return copy_commit(checkout, users, commit, path_join(arena, to, path), err);
+    }
+    bool is_left_out = path_is_folder(users) && !path_glob(arena, users, "*").count;
+    return commit && (is_left_out || fetch_submodule(checkout, from, to, path, err));
+}
+
+static bool copy_commit(struct checkout *checkout, const char *from, const char *commit,
+                        const char *to, struct error *err) {
+    if (!copy_tree(checkout, from, commit, to, err)) {
+        return false;
+    }
+    if (!path_exists(path_join(checkout->arena, to, ".gitmodules"))) {
+        return true;
+    }
+    const char *listing = git(
+        checkout, to, WORDS(checkout, "-c", "core.quotePath=false", "ls-files", "--stage"), err);
+    struct slice rest = slice_of(listing ? listing : "");
+    for (struct slice line; text_next_line(&rest, &line);) {
+        const char *path = slice_take(&line, "160000 ")
+                               ? strchr(arena_copy(checkout->arena, line.data, line.length), '\t')
+                               : NULL;
+        if (path && !copy_submodule(checkout, from, to, path + 1, err)) {
+            return false;
+        }
+    }
+    return listing != NULL;
+}
+
+static bool take_home(struct checkout *checkout, const char *store, const char *source,
+                      struct error *err) {
+    checkout->home = arena_format(checkout->arena, "%s/cache/against/%08" PRIx64, store,
+                                  table_hash(slice_of(source)) >> 32);
+    const char *path = path_join(checkout->arena, checkout->home, "lock");
+    if (!store_create(checkout->arena, store, err) || !file_make_folders(checkout->home, err)) {
+        return false;
+    }
+    checkout->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    checkout->is_locked = checkout->lock >= 0;
+    if (!checkout->is_locked) {
+        return FAIL_ERRNO(err, "cannot create %s", path);
+    }
+    return flock(checkout->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
+           FAIL(err, "another bench of this source is using %s; wait for it to end",
+                checkout->home);
+}
+
+bool checkout_open(struct checkout *checkout, const char *store, const char *source,
+                   const char *ref, struct error *err) {
+    struct arena *arena = checkout->arena;
+    const char *top = git(checkout, source, WORDS(checkout, "rev-parse", "--show-toplevel"), err);
+    const char *below =
+        top ? git(checkout, source, WORDS(checkout, "rev-parse", "--show-prefix"), err) : NULL;
+    if (!below) {
+        return FAIL_AT(err, "%s must be in a git checkout", source);
+    }
+    const char *wanted = arena_format(arena, "%s^{commit}", ref);
+    checkout->commit =
+        git(checkout, source, WORDS(checkout, "rev-parse", "--verify", "-q", wanted), err);
+    if (!checkout->commit) {
+        return FAIL(err, "%s has no commit \"%s\"; in a shallow clone, fetch it first", top, ref);
+    }
+    if (!take_home(checkout, store, source, err)) {
+        return false;
+    }
+    const char *tree = path_join(arena, checkout->home, "source");
+    checkout->source = path_tidy(arena, path_join(arena, tree, below));
+    return copy_commit(checkout, top, checkout->commit, tree, err);
+}
+
+void checkout_close(struct checkout *checkout) {
+    if (checkout->is_locked) {
+        close(checkout->lock);
+    }
+}

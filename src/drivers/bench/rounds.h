@@ -1,0 +1,40 @@
+/* Tells the engine whose turn it is, shares out the time, and reports each test as it is settled.
+ *
+ * The engine goes through the plan once. If a limit on time has cut tests short and some is left,
+ * it goes through again for those, with their fixtures. Its own events are of single runs, so they
+ * go to the referee, which emits those of the bench. */
+#pragma once
+
+#include "drivers/bench/trial.h"
+#include "engine/engine.h"
+
+struct rounds {
+    struct arena arena;
+    struct trial_context trials;
+    struct stream *stream;
+    struct turns turns; /**< For the engine's policy. */
+    struct pairing *pairing;
+    struct bench_test *bench_tests; /**< By position. */
+    struct bench_test *current;
+    size_t reported;
+    size_t waiting; /**< Tests that still want pairs, and have yet to begin in this round. */
+    double start;
+    double share_ends; /**< When the current test's time is up. */
+};
+
+/** The arguments must outlive the referee, which must not be moved. */
+void rounds_init(struct rounds *rounds, struct stream *stream, struct pairing *pairing,
+                 metric_list metrics, uint64_t seed);
+
+/** For the stream that the engine emits to. */
+struct listener rounds_listener(struct rounds *rounds);
+
+/** Prepares the plan for a round of the engine, and returns false if none is called for. */
+bool rounds_next(struct rounds *rounds);
+
+/** Reports the tests that are left: as not run, for that reason, if they never had their turn. It
+ * is a problem if nothing was compared. */
+void rounds_finish(struct rounds *rounds, const char *why_not_run);
+
+/** Does nothing to a zeroed referee. */
+void rounds_destroy(struct rounds *rounds);

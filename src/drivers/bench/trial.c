@@ -1,0 +1,174 @@
+#include "drivers/bench/trial.h"
+
+#include "base/random.h"
+#include "base/text.h"
+
+static const char *explain(struct arena *arena, const char *what, const char *reason) {
+    const char *text =
+        arena_format(arena, "%s%s%s", what, reason ? ": " : "", reason ? reason : "");
+    return text_repair(arena, slice_of(text)).data;
+}
+
+void trial_excuse_old(struct trial *trial, struct arena *arena, enum status status,
+                      const char *reason) {
+    trial->old_failed = status_fails(status);
+    trial->excuse = explain(arena, trial->old_failed ? "it fails in OLD" : "OLD skips it", reason);
+}
+
+/* The warm-up takes OLD first, so that a failure of NEW can say whether it is a new one. */
+void trial_begin_pair(struct trial *trial, struct trial_context *trials) {
+    const struct pairing_entry *entry = trial->entry;
+    arena_reset(&trials->scratch);
+    trial->waits[SIDE_NEW] = entry->tests[SIDE_NEW] != NULL;
+    trial->waits[SIDE_OLD] = entry->tests[SIDE_OLD] && (!trial->excuse || !trial->waits[SIDE_NEW]);
+    bool tosses = trial->is_warm && trial_is_open(trial);
+    trial->side = !trial->waits[SIDE_OLD] || (tosses && random_next(&trials->random) & 1)
+                      ? SIDE_NEW
+                      : SIDE_OLD;
+}
+
+const struct test *trial_turn(struct trial *trial, struct trial_context *trials) {
+    trials->turn = pairing_turn(trial->entry, trial->side);
+    return &trials->turn;
+}
+
+/** What was measured before, or in OLD, must not go missing. */
+static void check_reading(struct trial *trial, struct trial_context *trials,
+                          struct result *result) {
+    const struct standard *standard = &trials->standard;
+    const struct run_values *reading = &trials->readings[trial->side];
+    const struct metric_choice *missing = evidence_misses(&trial->evidence, standard, reading);
+    bool ends_warm_up = !trial->is_warm && trial->side == SIDE_NEW;
+    for (size_t i = 0; ends_warm_up && i < standard->metrics.count; i++) {
+        if (reading->values[i] < 0 && trials->readings[SIDE_OLD].values[i] >= 0) {
+            missing = &standard->metrics.items[i];
+        }
+    }
+    if (missing) {
+        result->status = STATUS_FAIL;
+        result->reason = arena_format(standard->arena, "it has %s, and %s",
+                                      metric_absence(standard->arena, missing),
+                                      ends_warm_up ? "OLD has" : "had before");
+    }
+}
+
+static void take_old(struct trial *trial, struct arena *arena, struct result *result) {
+    if (status_fails(result->status) || result->status == STATUS_SKIP) {
+        trial_excuse_old(trial, arena, result->status, result->reason);
+        struct slice output = text_repair(arena, result->output);
+        trial->old_output =
+            (struct slice){arena_copy(arena, output.data, output.length), output.length};
+    }
+    result->status = STATUS_PASS;
+}
+
+static void take_new(struct trial *trial, struct arena *arena, struct result *result) {
+    trial->new_runs++;
+    trial->last = (struct result){.status = result->status,
+                                  .exited = result->exited,
+                                  .exit_code = result->exit_code,
+                                  .usage = result->usage};
+    trial->last.usage.seconds = number_round_seconds(result->usage.seconds);
+    if (result->status == STATUS_SKIP) {
+        trial->excuse = explain(arena, "NEW skips it", result->reason);
+    } else if (status_fails(result->status)) {
+        const char *place = trial->old_failed ? "in NEW, and in OLD too"
+                            : trial->new_runs == 1
+                                ? "in NEW"
+                                : arena_format(arena, "in run %u of NEW", trial->new_runs);
+        result->reason = explain(arena, place, result->reason);
+    }
+}
+
+static void end_pair(struct trial *trial, struct trial_context *trials) {
+    struct standard *standard = &trials->standard;
+    /* A run that fails has not done the work of one that passes. */
+    if (trial->xfails[SIDE_OLD] != trial->xfails[SIDE_NEW]) {
+        trial->excuse = arena_format(standard->arena, "only %s is expected to fail",
+                                     side_name(trial->xfails[SIDE_OLD] ? SIDE_OLD : SIDE_NEW));
+        return;
+    }
+    if (trial->is_warm) {
+        evidence_add(&trial->evidence, standard->arena, trials->readings);
+        return;
+    }
+    trial->is_warm = true;
+    evidence_begin(&trial->evidence, standard, trials->readings, &trial->notes);
+    if (!trial->evidence.series.count) {
+        trial->excuse = "the two sides have none of the metrics in common";
+    }
+}
+
+bool trial_take(struct trial *trial, struct trial_context *trials, struct result *result) {
+    struct arena *arena = trials->standard.arena;
+    enum side side = trial->side;
+    if (result->status == STATUS_NOT_RUN) {
+        return false;
+    }
+    bool compares = pairing_is_comparable(trial->entry) && !trial->excuse &&
+                    (result->status == STATUS_PASS || result->status == STATUS_XFAIL);
+    if (compares) {
+        trial->xfails[side] = result->status == STATUS_XFAIL;
+        trials->readings[side] = run_values_of(&trials->scratch, trials->standard.metrics, result);
+        check_reading(trial, trials, result);
+    }
+    (side == SIDE_OLD ? take_old : take_new)(trial, arena, result);
+    trial->waits[side] = false;
+    trial->side = side == SIDE_OLD ? SIDE_NEW : SIDE_OLD;
+    if (status_fails(result->status)) {
+        return false;
+    }
+    if (!trial->waits[trial->side] && compares && !trial->excuse) {
+        end_pair(trial, trials);
+    }
+    return trial->waits[trial->side];
+}
+
+bool trial_is_open(const struct trial *trial) {
+    return !trial->excuse && evidence_is_open(&trial->evidence);
+}
+
+/** "slower: time +12.0%, memory +30.1%", with the comparisons of the worst trend. */
+static const char *sum_up(struct arena *arena, comparison_list comparisons) {
+    enum trend worst = 0;
+    while (!comparisons_count(comparisons, worst)) {
+        worst++;
+    }
+    string_list parts = {0};
+    for (size_t i = 0; worst != TREND_SAME && i < comparisons.count; i++) {
+        const struct comparison *comparison = comparisons.items[i];
+        if (comparison->estimate.trend == worst) {
+            LIST_PUSH(arena, &parts,
+                      arena_format(arena, "%s %s", comparison_title(arena, comparison),
+                                   comparison_change(comparison->estimate.ratio).text));
+        }
+    }
+    return explain(arena, trend_name(worst), parts.count ? strings_join(arena, parts, ", ") : NULL);
+}
+
+struct result trial_conclude(const struct trial *trial, const struct standard *standard,
+                             comparison_list *comparisons) {
+    const struct pairing_entry *entry = trial->entry;
+    struct result result = trial->last;
+    *comparisons = evidence_comparisons(&trial->evidence, standard, entry->planned.id);
+    bool is_slower = comparisons_count(*comparisons, TREND_SLOWER);
+    /* A loss that is proved stands, whatever ended the pairs of another metric. */
+    if (trial->excuse && !is_slower) {
+        *comparisons = (comparison_list){0};
+    }
+    result.attempt = trial->new_runs > 0;
+    if (comparisons->count) {
+        result.status = is_slower ? STATUS_FAIL : result.status;
+        result.reason = sum_up(standard->arena, *comparisons);
+        if (trial->excuse) {
+            result.reason =
+                arena_format(standard->arena, "%s; then %s", result.reason, trial->excuse);
+        }
+    } else if (trial->excuse) {
+        result.status = STATUS_SKIP;
+        result.reason = trial->excuse;
+        result.output = trial->old_output;
+        result.output_bytes = trial->old_output.length;
+    }
+    return result;
+}

@@ -1,0 +1,29 @@
+/* What gvtester says of lists of results. Scripts search for these lines, so they are its own. */
+#pragma once
+
+#include "drivers/gvtester/voice.h"
+#include "store/kernel.h"
+
+/** gvtester's name for a code, or else the signal's, or else the number. */
+const char *gv_code_name(struct arena *arena, int code);
+
+/** A kernel, as Python's str() gives it. */
+const char *gv_describe(struct arena *arena, const struct kernel *kernel);
+
+void gv_summarise(struct gv_voice *voice, kernel_list kernels);
+
+/** For --read-pickle. */
+void gv_dump(struct gv_voice *voice, kernel_list kernels, const char *prefix);
+
+struct gv_results {
+    const char *name;
+    kernel_list kernels;
+};
+
+struct gv_comparison {
+    bool is_worse; /**< By gvtester's rule: a test that passed has changed, or one is missing. */
+    size_t new_failures; /**< Tests that fail, and that the old list lacks or did not run. */
+};
+
+struct gv_comparison gv_compare(struct gv_voice *voice, struct gv_results old_results,
+                                struct gv_results new_results, const char *prefix);

@@ -1,0 +1,62 @@
+/* What a keeper is told of a slot's attempt. */
+#include "engine/engine_state.h"
+#include "machine/mpi.h"
+
+/* The debugger has the terminal, so there is no output to search, and no reason to hurry. */
+static void hand_to_debugger(struct engine *engine, struct job *job) {
+    step_list steps = {0};
+    for (size_t i = 0; i < job->steps.count; i++) {
+        LIST_PUSH(&engine->scratch, &steps, job->steps.items[i]);
+        steps.items[i].expect.patterns = (pattern_list){0};
+    }
+    job->steps = steps;
+    job->wrapper = engine->policy->debugger;
+    job->limit.seconds = 0;
+    job->on_terminal = true;
+    job->is_debugged = true;
+    job->instruments = (struct instrument_choice){0};
+}
+
+/* A thousand tests, each sampled at half a percent of a core, would leave a small machine no time
+ * for anything else. */
+static double crowding(const struct engine *engine) {
+    size_t running = engine->policy->jobs - engine->free_slots.count;
+    return engine->placement ? 0 : (double)running / (2.0 * engine->cpus);
+}
+
+struct job engine_describe_job(struct engine *engine, const struct slot *slot) {
+    const struct policy *policy = engine->policy;
+    const struct assignment *assignment = &slot->placed.assignment;
+    const struct test *test = slot->test;
+    struct job job = {
+        .steps = test->steps,
+        .suite_environment = mpi_environment(&engine->scratch, test, policy->jobs),
+        .wrapper = test_is_fixture(test) ? (string_list){0} : policy->wrapper,
+        .limit = test->limit,
+        .instruments = policy->instruments,
+        .profiler = policy->profiler,
+        .times_gpu = policy->times_gpu && !test_is_fixture(test),
+        .may_lack_gpu = policy->turns != NULL,
+        .attachments = test->attachments,
+        .has_scratch = test->has_scratch,
+        .crowding = crowding(engine),
+        .reads_tags = true,
+        .keeps_timeline = test->keeps_timeline,
+        .max_output = policy->max_output,
+        .output_folder = engine->stream->run.folder,
+        .output_name = recorder_output_name(&engine->recorder, assignment->position, slot->attempt),
+        .keep_output = policy->keep_output,
+    };
+    job.limit.seconds = test_timeout(test, policy->timeout, policy->timeout_scale);
+    job.limit.after_match *= policy->timeout_scale;
+    if (assignment->devices) {
+        struct remote *remote = engine->work->remote;
+        job.run_environment = resources_environment(
+            remote ? &remote->nodes.items[slot->placed.node].resources : engine->work->resources,
+            &engine->scratch, test->needs.resources, assignment->devices);
+    }
+    if (test == policy->debugged) {
+        hand_to_debugger(engine, &job);
+    }
+    return job;
+}

@@ -1,0 +1,19 @@
+/* The commands that a suite runs once before its tests, and once after them. */
+#pragma once
+
+#include "model/catalog.h"
+#include "model/event.h"
+#include "process/pool/pool.h"
+
+/** Start with `pool` and `stream` set. What a command prints is a note; its failure, a problem. */
+struct hooks {
+    struct pool *pool;
+    struct stream *stream;
+    LIST(const struct suite *) begun;
+};
+
+/** Runs the commands of the suites that `tests` come from. Returns false at the first failure. */
+bool hooks_run_before(struct hooks *hooks, test_list tests);
+
+/** Runs the closing commands of the suites that were begun. A second interrupt skips them. */
+void hooks_run_after(struct hooks *hooks);

@@ -1,0 +1,145 @@
+#include "engine/recorder.h"
+
+#include "base/number.h"
+#include "base/path.h"
+#include "base/regex_dialects.h"
+#include "base/shell.h"
+#include "base/text.h"
+#include "model/allowance.h"
+#include "plan/precedence.h"
+
+const char *recorder_output_name(const struct recorder *recorder, size_t position,
+                                 unsigned attempt) {
+    const struct work *work = recorder->work;
+    return arena_format(recorder->arena, "%zu-%u.out", work->places[position] + 1,
+                        work->pasts[position].attempts + attempt);
+}
+
+static const char *rerun_command(const struct recorder *recorder, const struct test *test) {
+    struct buffer pattern = {0};
+    buffer_put(&pattern, '^');
+    regex_quote(&pattern, test->id);
+    buffer_put(&pattern, '$');
+    struct buffer line = {0};
+    buffer_format(&line, "%s -R ", recorder->policy->rerun);
+    shell_quote(&line, buffer_string(&pattern));
+    buffer_destroy(&pattern);
+    buffer_add(&line, recorder->policy->rerun_project.count ? " --" : "");
+    shell_quote_all(&line, recorder->policy->rerun_project);
+    return buffer_finish(&line, recorder->arena);
+}
+
+/** Whether the command of its last step would not by itself show the failure again. */
+static bool needs_tare(const struct recorder *recorder, const struct test *test) {
+    return test->fixtures.required.count || test->depends.count || test->steps.count > 1 ||
+           test->has_scratch || steps_have_budgets(test->steps) ||
+           instruments_have_checker(&recorder->policy->instruments);
+}
+
+/** Puts what the suite says of the test in front of what the test printed. */
+static void add_declared(struct arena *arena, const struct test *test, struct result *result) {
+    string_list printed_labels = result->labels;
+    result->labels = printed_labels.count ? (string_list){0} : test->labels;
+    if (printed_labels.count) {
+        strings_extend(arena, &result->labels, test->labels);
+        strings_extend(arena, &result->labels, printed_labels);
+        strings_sort_unique(&result->labels);
+    }
+    measurement_list all = {0};
+    for (size_t i = 0; i < test->measurements.count; i++) {
+        LIST_PUSH(arena, &all, test->measurements.items[i]);
+    }
+    for (size_t i = 0; i < result->measurements.count; i++) {
+        LIST_PUSH(arena, &all, result->measurements.items[i]);
+    }
+    result->measurements = all;
+    for (size_t i = test->steps.count; i-- > 0 && !result->arguments.count;) {
+        result->arguments = test->steps.items[i].command;
+        result->folder = test->steps.items[i].folder;
+    }
+}
+
+static void weigh_past(const struct recorder *recorder, const struct test_past *past,
+                       struct result *result) {
+    const struct result *failure = past->failure;
+    bool succeeded = result->status == STATUS_PASS || result->status == STATUS_XFAIL;
+    if (failure && (!status_fails(result->status) || result->status == STATUS_NOT_RUN)) {
+        result->status = failure->status;
+        result->reason =
+            arena_format(recorder->arena, "before the run was resumed: %s",
+                         failure->reason ? failure->reason : status_name(failure->status));
+        result->exited = failure->exited;
+        result->exit_code = failure->exit_code;
+        result->signal = failure->signal;
+    } else if (result->status == STATUS_FLAKY || (succeeded && past->failed_an_attempt)) {
+        result->status = STATUS_FLAKY;
+        result->reason = arena_format(recorder->arena, "passed on attempt %u", result->attempt);
+    }
+    if (recorder->stream->run.baseline) {
+        result->change = change_between(past->baseline, result);
+    }
+}
+
+static void add_setting(const struct recorder *recorder, enum event_kind kind, size_t position,
+                        struct result *result) {
+    const struct test *test = recorder->work->graph->tests.items[position];
+    struct precedence *precedence = recorder->work->precedence;
+    bool needs_a_look =
+        result_fails_run(result) || status_fails(result->status) || result->status == STATUS_FLAKY;
+    if (test->place && needs_a_look && result->status != STATUS_NOT_RUN) {
+        result->place = text_repair(recorder->arena, slice_of(test->place)).data;
+    }
+    result->allowance = allowance_of(recorder->arena, test->steps);
+    if (precedence && result->had_slot) {
+        result->waited_for = precedence_last_before(precedence, position);
+    }
+    if (precedence && kind == EVENT_RESULT) {
+        precedence_finish(precedence, position);
+    }
+}
+
+static void repair_all(struct arena *arena, string_list texts) {
+    for (size_t i = 0; i < texts.count; i++) {
+        texts.items[i] = text_repair(arena, slice_of(texts.items[i])).data;
+    }
+}
+
+/* What the log cannot hold is taken out now, so that a replay shows just what the live run did. */
+static void fit_to_log(struct arena *arena, struct result *result) {
+    result->usage.seconds = number_round_seconds(result->usage.seconds);
+    result->reason = result->reason ? text_repair(arena, slice_of(result->reason)).data : NULL;
+    result->output = text_repair(arena, result->output);
+    repair_all(arena, result->leftovers);
+    repair_all(arena, result->notes);
+    for (size_t i = 0; i < result->attachments.count; i++) {
+        struct attachment *attachment = &result->attachments.items[i];
+        attachment->name = text_repair(arena, slice_of(attachment->name)).data;
+    }
+}
+
+void recorder_record(const struct recorder *recorder, enum event_kind kind, size_t position,
+                     struct result *result) {
+    const struct test *test = recorder->work->graph->tests.items[position];
+    const struct test_past *past = &recorder->work->pasts[position];
+    result->id = test->id;
+    result->suite = test->suite->name;
+    add_declared(recorder->arena, test, result);
+    result->position = recorder->work->places[position];
+    result->attempt += past->attempts;
+    if (result->output_file) {
+        result->output_file =
+            path_join(recorder->arena, recorder->stream->run.folder, result->output_file);
+    }
+    if (kind == EVENT_RESULT) {
+        weigh_past(recorder, past, result);
+    }
+    if (result->status == STATUS_NOT_RUN) {
+        result->command = NULL;
+    } else if (status_fails(result->status) && recorder->policy->rerun &&
+               (!result->command || needs_tare(recorder, test))) {
+        result->command = rerun_command(recorder, test);
+    }
+    add_setting(recorder, kind, position, result);
+    fit_to_log(recorder->arena, result);
+    stream_emit(recorder->stream, (struct event){.kind = kind, .result = result});
+}

@@ -1,0 +1,127 @@
+/* The logs of valgrind and compute-sanitizer. The kinds have the names that CDash shows. */
+#include "base/memory.h"
+#include "measure/checkers/findings_dialects.h"
+
+#include <stdlib.h>
+
+static const char LEAK[] = "Memory Leak";
+static const char OTHER[] = "Other";
+
+/** A table ends with a zeroed row. */
+struct sign {
+    const char *words;
+    const char *kind;
+};
+
+static const struct sign valgrind_signs[] = {
+    {" lost in loss record ", LEAK},
+    {"Invalid read", "Invalid Pointer Read"},
+    {"Invalid write", "Invalid Pointer Write"},
+    {"Invalid free", "Freeing Invalid Memory"},
+    {"Mismatched ", "Mismatched deallocation"},
+    {"Conditional jump", "Uninitialized Memory Conditional"},
+    {"Use of uninitialised", "Uninitialized Memory Read"},
+    {"Syscall param", "Invalid syscall param"},
+    {"Source and destination overlap", "Overlapping Copy"},
+    {0},
+};
+
+static const struct sign compute_sanitizer_signs[] = {
+    {"Leaked ", LEAK},
+    {"Program hit ", "CUDA API Error"},
+    {" read of size ", "Invalid Pointer Read"},
+    {" write of size ", "Invalid Pointer Write"},
+    {" atomic of size ", "Invalid Pointer Write"},
+    {"Malloc/Free error", "Freeing Invalid Memory"},
+    {0},
+};
+
+static const char *kind_of(const struct sign *signs, const char *line) {
+    while (signs->words && !strstr(line, signs->words)) {
+        signs++;
+    }
+    return signs->kind;
+}
+
+/** Without the "==123== " in front. */
+static const char *valgrind_message(const char *line) {
+    const char *end = findings_starts(line, "==") ? strstr(line + 2, "== ") : NULL;
+    return end ? end + strlen("== ") : line;
+}
+
+/* The command of a script is the script's own path, so its interpreter shows only in the stack. */
+static bool is_of_system_program(struct findings *findings) {
+    const char *frame = buffer_string(&findings->report);
+    while ((frame = strstr(frame, " (in "))) {
+        frame += strlen(" (in ");
+        if (findings_is_system_program(frame)) {
+            return true;
+        }
+    }
+    return findings->is_system_program;
+}
+
+static void close_valgrind_report(struct findings *findings) {
+    findings->in_report = false;
+    if (findings->kind != LEAK || !is_of_system_program(findings)) {
+        findings_count(findings, findings->kind ? findings->kind : OTHER, 1);
+        if (findings->text.length < FINDINGS_MOST_TEXT) {
+            buffer_add(&findings->text, buffer_string(&findings->report));
+        }
+    }
+}
+
+static bool is_valgrind_failure(const char *message) {
+    return findings_starts(message, "valgrind: ") || findings_starts(message, "Valgrind: ") ||
+           findings_starts(message, "FATAL: ") ||
+           strstr(message, "Valgrind's memory management: out of memory");
+}
+
+void findings_read_valgrind(struct findings *findings, const char *line) {
+    const char *message = valgrind_message(line);
+    if (findings->has_ended) {
+        return; /* What follows the summary is the same errors once more. */
+    }
+    if (strcmp(message, FINDINGS_OPENING) == 0) {
+        findings->in_report = true;
+        findings->kind = NULL;
+        findings->report.length = 0;
+    } else if (findings->in_report && strcmp(message, FINDINGS_CLOSING) == 0) {
+        close_valgrind_report(findings);
+    } else if (findings->in_report) {
+        findings->kind = findings->kind ? findings->kind : kind_of(valgrind_signs, message);
+        findings_keep(&findings->report, line);
+    } else if (findings_starts(message, "Command: ")) {
+        findings->is_system_program = findings_is_system_program(message + strlen("Command: "));
+    } else if (findings_starts(message, "ERROR SUMMARY: ")) {
+        findings->has_ended = true;
+        findings->finished++;
+    } else if (is_valgrind_failure(message)) {
+        findings_fail(findings, message);
+        findings_keep(&findings->text, line);
+    }
+}
+
+/* The summary's count decides, so an error of a kind that is not known here still counts. */
+static void read_compute_summary(struct findings *findings, const char *count) {
+    size_t total = findings->count_before + strtoul(count, NULL, 10);
+    if (total > findings->count) {
+        findings_count(findings, OTHER, total - findings->count);
+    }
+    findings->has_ended = true;
+    findings->finished++;
+}
+
+void findings_read_compute_sanitizer(struct findings *findings, const char *line) {
+    const char *message = line + strspn(line, "=");
+    message += message[0] == ' ';
+    const char *kind = message[0] != ' ' ? kind_of(compute_sanitizer_signs, message) : NULL;
+    findings_keep(&findings->text, line);
+    if (findings_starts(message, "ERROR SUMMARY: ") && !findings->has_ended) {
+        read_compute_summary(findings, message + strlen("ERROR SUMMARY: "));
+    } else if (findings_starts(message, "Error: ") || findings_starts(message, "Internal ")) {
+        findings_fail(findings, message);
+    } else if (kind) {
+        findings_count(findings, kind, 1);
+    }
+}

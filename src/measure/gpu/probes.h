@@ -1,0 +1,20 @@
+/* tare's side of the libraries in probes/: where they are, and what they leave. */
+#pragma once
+
+#include "base/error.h"
+#include "model/gpu.h"
+
+#define PROBE_OPENCL "libtare-opencl.so"
+#define PROBE_CUDA "libtare-cuda.so"
+#define PROBE_EXIT_RECORDER "tare-exit-recorder"
+
+/** The path of one of the above, or NULL if this tare lacks it. */
+const char *probes_find(struct arena *arena, const char *name);
+
+/** The variable that tells probes to write to `folder`. */
+const char *probes_variable(struct arena *arena, const char *folder);
+
+bool probes_is_journal(const char *path);
+
+/** Adds what one process left. Fails if it had a problem, or if records are missing. */
+bool probes_read(const char *path, struct gpu_tally *tally, struct error *err);

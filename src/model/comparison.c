@@ -1,0 +1,63 @@
+#include "model/comparison.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdio.h>
+
+const char *side_name(enum side side) {
+    return side == SIDE_OLD ? "OLD" : "NEW";
+}
+
+const char *trend_name(enum trend trend) {
+    static const char *const names[TREND_COUNT] = {
+        [TREND_SLOWER] = "slower",
+        [TREND_INCONCLUSIVE] = "inconclusive",
+        [TREND_FASTER] = "faster",
+        [TREND_SAME] = "same",
+    };
+    return names[trend];
+}
+
+double comparison_loss(const struct comparison *comparison) {
+    double ratio = comparison->estimate.ratio;
+    return !comparison->more_is_better ? ratio : ratio > 0 ? 1 / ratio : INFINITY;
+}
+
+const char *comparison_title(struct arena *arena, const struct comparison *comparison) {
+    static const char *const titles[][2] = {{"seconds", "time"},
+                                            {"cpu_seconds", "CPU time"},
+                                            {"peak_memory", "memory"},
+                                            {"gpu_seconds", "GPU time"}};
+    struct slice name = slice_of(comparison->metric);
+    if (comparison->unit == UNIT_AS_PRINTED) {
+        return comparison->metric;
+    }
+    for (size_t i = 0; i < COUNT_OF(titles); i++) {
+        if (strcmp(comparison->metric, titles[i][0]) == 0) {
+            return titles[i][1];
+        }
+    }
+    return slice_take(&name, COMPARISON_KERNEL) ? arena_format(arena, "kernel %s", name.data)
+                                                : comparison->metric;
+}
+
+struct number_text comparison_change(double ratio) {
+    struct number_text out = {">x1000"};
+    double percent = 100 * (ratio - 1);
+    if (ratio < 10) {
+        snprintf(out.text, sizeof out.text, "%+.*f%%", fabs(percent) < 99.95,
+                 fabs(percent) < 0.05 ? 0 : percent);
+    } else if (ratio <= 1000) {
+        snprintf(out.text, sizeof out.text, "x%.0f", ratio);
+    }
+    return out;
+}
+
+size_t comparisons_count(comparison_list comparisons, enum trend trend) {
+    size_t count = 0;
+    for (size_t i = 0; i < comparisons.count; i++) {
+        count += comparisons.items[i]->estimate.trend == trend;
+    }
+    return count;
+}

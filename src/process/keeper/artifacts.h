@@ -1,0 +1,22 @@
+/* What a test hands in beside its verdict: the tags in its output, and the files to attach. */
+#pragma once
+
+#include "process/keeper/capture.h"
+
+/** A zeroed artifacts is empty. */
+struct artifacts {
+    measurement_list measurements;
+    string_list labels;
+    attachment_list files; /**< Where the test has them. */
+    size_t tags;
+    size_t bytes;
+    bool is_cut; /**< There were more tags than are kept. */
+};
+
+/** Adds the tags in the output of the step that has just ended. */
+void artifacts_read_tags(struct artifacts *artifacts, struct arena *arena, struct capture *capture);
+
+/** Gives all of it to `result`, whose status is set, with copies of its files and of `named`. What
+ *  cannot be copied gets a note. */
+void artifacts_deliver(const struct artifacts *artifacts, struct arena *arena,
+                       const struct job *job, attachment_list named, struct result *result);

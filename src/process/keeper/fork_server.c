@@ -1,0 +1,188 @@
+#include "process/keeper/fork_server.h"
+
+#include "os/clock.h"
+#include "os/process_tree.h"
+#include "process/keeper/keeper.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const double STRAY_PATIENCE = 1;
+
+/** The answer to a request: an errno value, and with 0 a descriptor. */
+struct reply {
+    int cause;
+    struct iovec data;
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+    struct msghdr header;
+};
+
+static void reply_init(struct reply *reply) {
+    memset(reply, 0, sizeof *reply);
+    reply->data = (struct iovec){&reply->cause, sizeof reply->cause};
+    reply->header.msg_iov = &reply->data;
+    reply->header.msg_iovlen = 1;
+    reply->header.msg_control = reply->control;
+    reply->header.msg_controllen = sizeof reply->control;
+}
+
+struct brood {
+    struct arena arena;
+    int socket; /**< -1 once the runner is gone. */
+    int lifeline;
+    int child_events;
+    pid_list keepers;
+    size_t capacity;
+    double strays_deadline; /**< While processes of a dead keeper may be left: when to give up. */
+};
+
+static void add_keeper(struct brood *brood, pid_t pid) {
+    /* The list shrinks too, so it is pushed to only when it is longer than it has ever been. */
+    if (brood->keepers.count < brood->capacity) {
+        brood->keepers.items[brood->keepers.count++] = pid;
+    } else {
+        LIST_PUSH(&brood->arena, &brood->keepers, pid);
+        brood->capacity++;
+    }
+}
+
+static void answer_request(struct brood *brood, bool on_terminal) {
+    int ends[2] = {-1, -1};
+    pid_t pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
+    if (pid == 0) {
+        close(ends[0]);
+        close(brood->socket);
+        close(brood->child_events);
+        keeper_main(ends[1], brood->lifeline, on_terminal);
+    }
+    struct reply reply;
+    reply_init(&reply);
+    if (pid < 0) {
+        reply.cause = errno;
+        reply.header.msg_controllen = 0;
+    } else {
+        struct cmsghdr *rights = CMSG_FIRSTHDR(&reply.header);
+        rights->cmsg_level = SOL_SOCKET;
+        rights->cmsg_type = SCM_RIGHTS;
+        rights->cmsg_len = CMSG_LEN(sizeof(int));
+        memcpy(CMSG_DATA(rights), &ends[0], sizeof(int));
+        add_keeper(brood, pid);
+    }
+    if (sendmsg(brood->socket, &reply.header, MSG_NOSIGNAL) < 0) {
+        shutdown(brood->socket, SHUT_RDWR);
+    }
+    close(ends[0]);
+    close(ends[1]);
+}
+
+static void reap(struct brood *brood) {
+    linux_clear_child_events(brood->child_events);
+    int status = 0;
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG | WUNTRACED)) > 0;) {
+        /* A test can stop its parent, and a keeper that is stopped keeps no clock. */
+        if (WIFSTOPPED(status)) {
+            kill(pid, SIGCONT);
+            continue;
+        }
+        for (size_t i = 0; i < brood->keepers.count; i++) {
+            if (brood->keepers.items[i] == pid) {
+                brood->keepers.items[i] = brood->keepers.items[--brood->keepers.count];
+                brood->strays_deadline =
+                    status ? clock_now() + STRAY_PATIENCE : brood->strays_deadline;
+            }
+        }
+    }
+}
+
+static _Noreturn void fork_server_main(int socket, int lifeline, bool hands_down) {
+    for (int number = 1; number < NSIG; number++) {
+        if (!hands_down || (number != SIGHUP && number != SIGINT && number != SIGQUIT)) {
+            sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+        }
+    }
+    setpgid(0, 0);
+    linux_adopt_orphans("test-forkserver");
+    if (!hands_down) {
+        linux_close_others(socket, lifeline);
+    }
+    struct brood brood = {
+        .socket = socket, .lifeline = lifeline, .child_events = linux_child_events()};
+    while (brood.socket >= 0 || brood.keepers.count || brood.strays_deadline > 0) {
+        struct pollfd polled[] = {{.fd = brood.child_events, .events = POLLIN},
+                                  {.fd = brood.socket, .events = POLLIN}};
+        poll(polled, 2,
+             clock_poll_timeout(brood.strays_deadline > 0 ? brood.strays_deadline : INFINITY));
+        bool on_terminal = false;
+        if (polled[1].revents && recv(brood.socket, &on_terminal, sizeof on_terminal, 0) > 0) {
+            answer_request(&brood, on_terminal);
+        } else if (polled[1].revents) {
+            close(brood.socket);
+            brood.socket = -1;
+        }
+        reap(&brood);
+        if (brood.strays_deadline > 0 && (!linux_signal_descendants(SIGKILL, brood.keepers) ||
+                                          clock_now() >= brood.strays_deadline)) {
+            brood.strays_deadline = 0;
+        }
+    }
+    _exit(0);
+}
+
+bool fork_server_start(struct fork_server *server, bool hands_down, struct error *err) {
+    int sockets[2];
+    int lifeline[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0 ||
+        pipe2(lifeline, O_CLOEXEC) != 0) {
+        return FAIL_ERRNO(err, "cannot make a socket");
+    }
+    /* The fork server and the keepers leave every signal blocked: only the runner decides to stop.
+     */
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    *server = (struct fork_server){fork(), sockets[0], lifeline[1]};
+    if (server->pid == 0) {
+        close(sockets[0]);
+        close(lifeline[1]);
+        fork_server_main(sockets[1], lifeline[0], hands_down);
+    }
+    bool ok = server->pid > 0 || FAIL_ERRNO(err, "cannot start a process");
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    close(sockets[1]);
+    close(lifeline[0]);
+    return ok;
+}
+
+int fork_server_make_keeper(struct fork_server *server, bool on_terminal, struct error *err) {
+    struct reply reply;
+    reply_init(&reply);
+    ssize_t count = send(server->socket, &on_terminal, sizeof on_terminal, MSG_NOSIGNAL);
+    if (count > 0) {
+        count = TEMP_FAILURE_RETRY(recvmsg(server->socket, &reply.header, MSG_CMSG_CLOEXEC));
+    }
+    struct cmsghdr *rights = count > 0 ? CMSG_FIRSTHDR(&reply.header) : NULL;
+    int fd = -1;
+    if (rights) {
+        memcpy(&fd, CMSG_DATA(rights), sizeof fd);
+    } else if (count <= 0) {
+        error_set(err, "cannot start a process to run it: tare's helper process was killed");
+    } else {
+        error_set(err, "cannot start a process to run it: %s; try a lower -j",
+                  strerror(reply.cause ? reply.cause : EMFILE));
+    }
+    return fd;
+}
+
+void fork_server_stop(struct fork_server *server) {
+    close(server->socket);
+    close(server->lifeline);
+    TEMP_FAILURE_RETRY(waitpid(server->pid, NULL, 0));
+}

@@ -1,0 +1,210 @@
+#include "process/keeper/instruments.h"
+
+#include "base/memory.h"
+#include "base/path.h"
+#include "measure/checkers/findings.h"
+#include "model/test.h"
+#include "os/file.h"
+
+#include <stdlib.h>
+
+enum {
+    LARGEST_LOADER_CACHE = 64 << 20
+};
+
+/* Sets the variables that come before "--". Older gperftools would give all ranks one file. */
+static const char SET_AND_EXECUTE[] =
+    "while [ \"$1\" != -- ]; do case $1 in *PROFILE=*) export \"$1.$$\";; *) export \"$1\";; esac; "
+    "shift; done; shift; exec \"$@\"";
+
+static bool is(const char *choice, const char *name) {
+    return choice && strcmp(choice, name) == 0;
+}
+
+const char *instruments_find_pprof(struct arena *arena) {
+    const char *path = path_find_program(arena, "google-pprof");
+    return path ? path : path_find_program(arena, "pprof");
+}
+
+/** The loader's cache holds the whole path of each library that it knows, as a C string. */
+static bool is_known_to_loader(const char *name) {
+    struct buffer cache = {0};
+    struct error ignored;
+    bool is_known = file_read("/etc/ld.so.cache", LARGEST_LOADER_CACHE, &cache, &ignored) &&
+                    cache.length && memmem(cache.data, cache.length, name, strlen(name) + 1);
+    buffer_destroy(&cache);
+    return is_known;
+}
+
+/** What to put into LD_PRELOAD, or NULL. */
+static const char *find_library(struct arena *arena, const char *profile) {
+    const char *name = is(profile, "cpu") ? "libprofiler.so.0" : "libtcmalloc.so.4";
+    const char *pprof = instruments_find_pprof(arena);
+    const char *prefix = pprof ? path_folder(arena, path_folder(arena, pprof)) : "/usr";
+    const char *asked = getenv("LD_LIBRARY_PATH");
+    char *folders = arena_format(arena, "%s:%s/lib:%s/lib64", asked ? asked : "", prefix, prefix);
+    for (const char *folder; (folder = strsep(&folders, ":"));) {
+        const char *path = path_join(arena, folder, name);
+        if (folder[0] == '/' && !strchr(path, ' ') && path_is_file(path)) {
+            return path;
+        }
+    }
+    return is_known_to_loader(name) ? name : NULL;
+}
+
+static bool check_together(const struct instrument_choice *choice, struct error *err) {
+    if (choice->profile && (choice->sanitizer || choice->memcheck)) {
+        return FAIL(err, "--profile would only profile the checker of %s; use them in two runs",
+                    choice->sanitizer ? "--sanitizer" : "--memcheck");
+    }
+    if (is(choice->memcheck, "valgrind") && choice->sanitizer &&
+        !is(choice->sanitizer, "undefined")) {
+        return FAIL(err, "valgrind cannot run programs built for --sanitizer %s; use two builds",
+                    choice->sanitizer);
+    }
+    return true;
+}
+
+static bool check_tools(struct arena *arena, const struct instrument_choice *choice,
+                        struct error *err) {
+    if (choice->memcheck && !path_find_program(arena, choice->memcheck)) {
+        return FAIL(err, "--memcheck: there is no program %s in PATH; %s", choice->memcheck,
+                    is(choice->memcheck, "valgrind") ? "install the package valgrind"
+                                                     : "it is in the CUDA toolkit's bin folder");
+    }
+    if (choice->profile && !instruments_find_pprof(arena)) {
+        return FAIL(err, "--profile: there is no program google-pprof or pprof in PATH; install "
+                         "gperftools (on Debian, google-perftools)");
+    }
+    return !choice->profile || find_library(arena, choice->profile) ||
+           FAIL(err,
+                "--profile: cannot find gperftools' library %s; install it (on Debian, "
+                "libgoogle-perftools-dev), or add its folder to LD_LIBRARY_PATH",
+                is(choice->profile, "cpu") ? "libprofiler" : "libtcmalloc");
+}
+
+bool instruments_check(const struct instrument_choice *choice, struct error *err) {
+    struct arena arena = {0};
+    bool ok = check_together(choice, err) && check_tools(&arena, choice, err);
+    arena_destroy(&arena);
+    return ok;
+}
+
+/** What the test would find in a variable, or "". */
+static const char *value_of(string_list changes, const char *name) {
+    const char *entry = environment_find(changes, name);
+    const char *value = entry ? strchr(entry, '=') : getenv(name);
+    return !value ? "" : entry ? value + 1 : value;
+}
+
+/* A program may hold several sanitizers, so all are set. The last value of an option wins: the
+ * user's own stand between the defaults and those without which a report could go unseen. */
+static void add_sanitizer(struct arena *arena, string_list changes, const char *logs,
+                          string_list *environment) {
+    static const char *const variables[][2] = {
+        {"ASAN_OPTIONS", "print_legend=0"},
+        {"LSAN_OPTIONS", ""},
+        {"MSAN_OPTIONS", ""},
+        {"TSAN_OPTIONS", ""},
+        {"UBSAN_OPTIONS", "print_stacktrace=1:report_error_type=1"},
+    };
+    char quote = strchr(logs, '"') ? '\'' : '"';
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        LIST_PUSH(arena, environment,
+                  arena_format(arena, "%s=%s:%s:print_summary=1:color=never:log_path=%c%s/%s%c",
+                               variables[i][0], variables[i][1], value_of(changes, variables[i][0]),
+                               quote, logs, INSTRUMENTS_SANITIZER_LOG, quote));
+    }
+}
+
+/** Both memory checkers put the process id for %p. */
+static const char *memcheck_log(struct arena *arena, const char *logs) {
+    struct buffer path = {0};
+    for (; *logs; logs++) {
+        buffer_append(&path, *logs == '%' ? "%%" : logs, *logs == '%' ? 2 : 1);
+    }
+    buffer_add(&path, "/" INSTRUMENTS_MEMCHECK_LOG ".%p");
+    return buffer_finish(&path, arena);
+}
+
+static void add_memcheck(struct arena *arena, const char *tool, const char *logs,
+                         string_list *words) {
+    const char *log = memcheck_log(arena, logs);
+    const char *valgrind[] = {
+        "--tool=memcheck",
+        "--trace-children=yes",
+        "--child-silent-after-fork=no",
+        "--leak-check=full",
+        "--show-leak-kinds=definite",
+        "--errors-for-leak-kinds=definite",
+        "--num-callers=40",
+        "--error-exitcode=0",
+        "--show-error-list=yes",
+        "--time-stamp=no",
+        "--vgdb=no",
+        arena_format(arena, "--error-markers=%s,%s", FINDINGS_OPENING, FINDINGS_CLOSING),
+        arena_format(arena, "--log-file=%s", log),
+    };
+    const char *compute_sanitizer[] = {
+        "--tool",
+        "memcheck",
+        "--leak-check",
+        "full",
+        "--target-processes",
+        "all",
+        "--require-cuda-init",
+        "no",
+        "--log-file",
+        log,
+    };
+    const char *path = path_find_program(arena, tool);
+    LIST_PUSH(arena, words, path ? path : tool);
+    strings_extend(arena, words,
+                   is(tool, "valgrind")
+                       ? (string_list){valgrind, COUNT_OF(valgrind)}
+                       : (string_list){compute_sanitizer, COUNT_OF(compute_sanitizer)});
+}
+
+static void add_profile(struct arena *arena, const char *profile, string_list changes,
+                        const char *path, string_list *environment) {
+    const char *library = find_library(arena, profile);
+    const char *others = value_of(changes, "LD_PRELOAD");
+    const char *variable = is(profile, "cpu") ? "CPUPROFILE" : "HEAPPROFILE";
+    LIST_PUSH(arena, environment,
+              arena_format(arena, "LD_PRELOAD=%s%s%s", others, others[0] ? ":" : "",
+                           library ? library : ""));
+    LIST_PUSH(arena, environment, arena_format(arena, "%s=%s", variable, path));
+    LIST_PUSH(arena, environment, arena_format(arena, "%s_USE_PID=1", variable));
+    if (is(profile, "heap")) {
+        /* One dump, at the exit, and no word of it in the test's output. */
+        LIST_PUSH(arena, environment, "HEAP_PROFILE_ALLOCATION_INTERVAL=0");
+        LIST_PUSH(arena, environment, "HEAP_PROFILE_INUSE_INTERVAL=0");
+        LIST_PUSH(arena, environment, "PERFTOOLS_VERBOSE=-1");
+        LIST_PUSH(arena, environment, "TCMALLOC_LARGE_ALLOC_REPORT_THRESHOLD=9000000000000000000");
+    }
+}
+
+struct instruments instruments_prepare(struct arena *arena, const struct instrument_choice *choice,
+                                       string_list changes, const char *logs, size_t step,
+                                       bool is_wrapped) {
+    struct instruments made = {0};
+    if (choice->sanitizer) {
+        add_sanitizer(arena, changes, logs, &made.environment);
+    }
+    if (choice->profile) {
+        const char *path = arena_format(arena, "%s/%s-%zu", logs, INSTRUMENTS_PROFILE_LOG, step);
+        add_profile(arena, choice->profile, changes, path, &made.environment);
+    }
+    if (is_wrapped && made.environment.count) {
+        const char *shell[] = {"/bin/sh", "-c", SET_AND_EXECUTE, "sh"};
+        strings_extend(arena, &made.words, (string_list){shell, COUNT_OF(shell)});
+        strings_extend(arena, &made.words, made.environment);
+        LIST_PUSH(arena, &made.words, "--");
+        /* A wrapper may have been built with the sanitizer too, but is not to be profiled. */
+        made.environment = choice->profile ? (string_list){0} : made.environment;
+    }
+    if (choice->memcheck) {
+        add_memcheck(arena, choice->memcheck, logs, &made.words);
+    }
+    return made;
+}

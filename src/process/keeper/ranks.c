@@ -1,0 +1,162 @@
+#include "process/keeper/ranks.h"
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/path.h"
+#include "base/shell.h"
+#include "base/text.h"
+#include "os/file.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    LONGEST_REPORT = 200
+};
+
+bool ranks_run_elsewhere(const char *program) {
+    return strcmp(path_name(program), "srun") == 0 || strcmp(path_name(program), "jsrun") == 0;
+}
+
+/* Slurm sets these anew for each step. The others reach the ranks by themselves, and may be
+ * secrets, which do not belong on a command line. */
+static bool is_overwritten(struct arena *arena, const char *entry) {
+    const char *name = arena_copy(arena, entry, strcspn(entry, "="));
+    return text_ends_with(name, "_VISIBLE_DEVICES") || text_ends_with(name, "GPU_DEVICE_ORDINAL");
+}
+
+static void remove_folder(void *folder) {
+    struct error ignored;
+    file_remove_tree(folder, &ignored);
+}
+
+static void insert_rank_wrapper(struct arena *arena, const char *self, const char *folder,
+                                string_list changes, string_list by_node, size_t place,
+                                string_list *arguments) {
+    const char *wrapper[] = {self, RANKS_COMMAND, folder};
+    string_list words = {0};
+    strings_extend(arena, &words, (string_list){arguments->items, place});
+    strings_extend(arena, &words, (string_list){wrapper, COUNT_OF(wrapper)});
+    for (size_t i = 0; i < changes.count; i++) {
+        if (is_overwritten(arena, changes.items[i])) {
+            LIST_PUSH(arena, &words, changes.items[i]);
+        }
+    }
+    strings_extend(arena, &words, by_node);
+    LIST_PUSH(arena, &words, "--");
+    strings_extend(arena, &words,
+                   (string_list){arguments->items + place, arguments->count - place});
+    LIST_PUSH(arena, &words, NULL);
+    *arguments = (string_list){words.items, words.count - 1};
+}
+
+bool ranks_prepare(struct wrappers *wrappers, struct arena *arena, const struct job *job,
+                   const struct step *step, string_list changes, string_list *arguments,
+                   struct error *err) {
+    bool launches_elsewhere =
+        step->launcher.count && (job->spans_nodes || ranks_run_elsewhere(arguments->items[0]));
+    *wrappers = (struct wrappers){.are_elsewhere = launches_elsewhere ||
+                                                   ranks_run_elsewhere(arguments->items[0]) ||
+                                                   ranks_run_elsewhere(step->command.items[0])};
+    if (!launches_elsewhere || !job->output_name) {
+        return true;
+    }
+    const char *self = path_resolve(arena, "/proc/self/exe");
+    if (!self) {
+        return FAIL_ERRNO(err, "cannot find tare's own program, which goes in front of each rank");
+    }
+    const char *name = arena_format(arena, "ranks%td", step - job->steps.items);
+    char *folder = arena_string(arena, job_file(arena, job, name));
+    arena_defer(arena, remove_folder, folder);
+    wrappers->folder = folder;
+    insert_rank_wrapper(arena, self, folder, changes, job->node_environment, step->launcher.count,
+                        arguments);
+    /* A run that was killed and resumed may have left the same folder. */
+    return file_remove_tree(folder, err) && file_make_folders(folder, err);
+}
+
+struct report {
+    struct usage usage; /**< Measured only if all the ranks have told theirs. */
+    size_t started;
+    bool has_unstarted;
+};
+
+/** Adds the figures in `text`, if it has those of one of `count` ranks. */
+static bool add_rank(struct arena *arena, const char *text, size_t count, struct usage *sum) {
+    string_list words = {0};
+    struct error ignored;
+    struct usage rank = {0};
+    uint64_t ranks = 0;
+    if (!text_ends_with(text, "\n") || !shell_split(arena, text, &words, &ignored) ||
+        words.count != 4 || !number_parse_whole(words.items[0], UINT32_MAX, &ranks) ||
+        ranks != count || !number_parse_real(words.items[1], &rank.seconds) ||
+        !number_parse_real(words.items[2], &rank.cpu_seconds) ||
+        !number_parse_whole(words.items[3], INT64_MAX, &rank.peak_memory)) {
+        return false;
+    }
+    sum->seconds = fmax(sum->seconds, rank.seconds);
+    sum->cpu_seconds += rank.cpu_seconds;
+    sum->peak_memory += rank.peak_memory;
+    return true;
+}
+
+/* An wrapper whose file is gone kills its rank. */
+static struct report collect(const char *folder) {
+    struct arena arena = {0};
+    string_list paths = path_glob(&arena, folder, "rank-*");
+    struct report report = {.usage.measured = paths.count > 0, .started = paths.count};
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i];
+        struct buffer text = {0};
+        struct error ignored;
+        file_read_start(path, LONGEST_REPORT, &text, &ignored);
+        report.has_unstarted |= strcmp(buffer_string(&text), RANKS_UNSTARTED) == 0;
+        report.usage.measured &= add_rank(&arena, buffer_string(&text), paths.count, &report.usage);
+        buffer_destroy(&text);
+        unlink(path);
+    }
+    arena_destroy(&arena);
+    return report;
+}
+
+static void add_to_tally(struct ranks_tally *tally, const struct usage *usage) {
+    struct usage *total = &tally->total;
+    total->seconds += usage->seconds;
+    total->cpu_seconds += usage->cpu_seconds;
+    total->peak_memory =
+        usage->peak_memory > total->peak_memory ? usage->peak_memory : total->peak_memory;
+}
+
+struct verdict ranks_conclude(struct ranks_tally *tally, const struct wrappers *wrappers,
+                              const struct result *result, struct verdict verdict,
+                              struct usage *usage) {
+    struct report report = wrappers->folder ? collect(wrappers->folder) : (struct report){0};
+    if (wrappers->are_elsewhere) {
+        *usage = report.usage.measured
+                     ? report.usage
+                     : (struct usage){.measured = true, .seconds = usage->seconds};
+        tally->differs = true;
+        tally->has_gaps |= !report.usage.measured;
+    }
+    add_to_tally(tally, usage);
+    if (report.has_unstarted) {
+        return (struct verdict){.status = STATUS_ERROR,
+                                .reason = "the program could not be started on one of its nodes"};
+    }
+    if (wrappers->folder && !report.started && result->exited && result->exit_code) {
+        return (struct verdict){.status = STATUS_ERROR,
+                                .reason = "its launcher failed and started no rank, or the nodes "
+                                          "do not see the run's folder"};
+    }
+    return verdict;
+}
+
+void ranks_correct(const struct ranks_tally *tally, struct result *result) {
+    if (tally->differs) {
+        result->usage.seconds = tally->total.seconds;
+        result->usage.cpu_seconds = tally->has_gaps ? 0 : tally->total.cpu_seconds;
+        result->usage.peak_memory = tally->has_gaps ? 0 : tally->total.peak_memory;
+        result->timeline.count = 0;
+    }
+}

@@ -1,0 +1,51 @@
+/* Ranks that srun or jsrun starts. They are children of the cluster's daemons, not of a keeper, so
+ * each gets a wrapper: a tare in front of it, which sets its GPUs, measures it, and ends it once
+ * its test is over. An wrapper speaks through a file in the run's folder. */
+#pragma once
+
+#include "model/judge.h"
+#include "process/job.h"
+
+/** The hidden command that is a wrapper: `tare wrapper-rank FOLDER [VARIABLE...] -- COMMAND`. A
+ *  VARIABLE is NAME=VALUE, or NAME to remove it. With NODE: in front, it holds on that node only.
+ */
+#define RANKS_COMMAND "escort-rank"
+
+/** What a wrapper's file says if its rank could not be executed. Otherwise it is empty while the
+ *  rank runs, and then has the number of ranks, seconds, CPU seconds and bytes. */
+#define RANKS_UNSTARTED "unstarted"
+
+/** Whether the work of `program` is done by processes that are not below it. */
+bool ranks_run_elsewhere(const char *program);
+
+struct wrappers {
+    bool are_elsewhere; /**< The ranks are, also if the test's own command is srun. */
+    const char *folder; /**< NULL if they have no wrappers. It goes when the arena does. */
+};
+
+/** Puts a wrapper into `arguments`, which end with an uncounted NULL, if the step's launcher calls
+ *  for one. `changes` is what the test does to tare's environment. */
+bool ranks_prepare(struct wrappers *wrappers, struct arena *arena, const struct job *job,
+                   const struct step *step, string_list changes, string_list *arguments,
+                   struct error *err);
+
+/** What an attempt's programs have cost, without launchers of that kind. Start with it zeroed. */
+struct ranks_tally {
+    struct usage total;
+    bool differs;  /**< From what the keeper has measured. */
+    bool has_gaps; /**< Some ranks were not measured. */
+};
+
+/** To be called after each program. Ends the ranks that are left, and puts their cost in place of
+ *  the launcher's `usage`: the longest time, and the sums of the rest. Returns `verdict`, or an
+ *  error if the launcher, whose end is in `result`, failed without having started the ranks. */
+struct verdict ranks_conclude(struct ranks_tally *tally, const struct wrappers *wrappers,
+                              const struct result *result, struct verdict verdict,
+                              struct usage *usage);
+
+/** Takes the launchers' cost out of the attempt's `result`. */
+void ranks_correct(const struct ranks_tally *tally, struct result *result);
+
+/** Is a wrapper, given the words after RANKS_COMMAND. Returns the rank's status as wait() gives it,
+ *  or -1. */
+int rank_wrapper_main(string_list words, struct error *err);

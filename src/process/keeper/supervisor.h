@@ -1,0 +1,41 @@
+/* Sees the programs of one attempt through, one at a time: starts each, keeps the clock, measures,
+ * and calls the judge. */
+#pragma once
+
+#include "measure/gpu/session.h"
+#include "model/judge.h"
+#include "process/keeper/launch.h"
+#include "process/keeper/sampler.h"
+#include "process/keeper/watch.h"
+
+struct supervisor {
+    struct watch *watch;
+    struct arena *arena;
+    const struct job *job;
+    struct capture capture;
+    struct sampler sampler;
+    struct gpu_session *session; /**< If set, it knows how the current program really ended. */
+    struct usage total;          /**< Of the programs that have ended. */
+    size_t programs;             /**< How many were started. */
+    struct ranks_tally tally;
+    double limit;
+    double deadline;
+    double started; /**< Of the current program. */
+
+    /* The search for patterns that restart the clock. */
+    bool awaits_restart;
+    uint64_t searched;
+    double next_search;
+    const struct pattern *runaway;
+};
+
+/** Starts the job's clock. The supervisor must stay where it is. */
+void supervisor_init(struct supervisor *supervisor, struct watch *watch, struct arena *arena,
+                     const struct job *job);
+
+/** Runs the step's program once. Tells `result` how it ended, and `usage` what it cost. */
+struct verdict supervisor_run(struct supervisor *supervisor, const struct step *step,
+                              const struct launch *launch, struct result *result,
+                              struct usage *usage);
+
+void supervisor_destroy(struct supervisor *supervisor);

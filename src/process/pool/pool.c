@@ -1,0 +1,216 @@
+#include "process/pool/pool.h"
+
+#include "base/memory.h"
+#include "os/clock.h"
+#include "os/file.h"
+#include "os/interrupt.h"
+#include "process/channel.h"
+#include "process/keeper/fork_server.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/queue.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum {
+    /* For the standard streams, the log, the reports and whatever tare has inherited. */
+    SPARE_DESCRIPTORS = 32,
+    MOST_JOBS = 1 << 16,
+    HELPER_OUTPUT_LIMIT = 1 << 30,
+};
+
+static const double TICK_SECONDS = 0.1;
+
+/** The link to one keeper, busy or not. */
+struct lease {
+    struct channel channel;
+    bool busy;
+    size_t tag;
+    TAILQ_ENTRY(lease) neighbours;
+};
+
+struct pool {
+    struct fork_server server;
+    int events;
+    TAILQ_HEAD(, lease) keepers; /**< The idle ones come first. */
+};
+
+static struct pool *open_pool(bool hands_down, struct error *err) {
+    struct fork_server server;
+    if (!fork_server_start(&server, hands_down, err)) {
+        return NULL;
+    }
+    struct pool *pool = memory_alloc(1, sizeof *pool);
+    pool->server = server;
+    pool->events = epoll_create1(EPOLL_CLOEXEC);
+    TAILQ_INIT(&pool->keepers);
+    struct epoll_event interrupt = {.events = EPOLLIN};
+    bool ok = interrupt_catch(err) &&
+              (epoll_ctl(pool->events, EPOLL_CTL_ADD, interrupt_fd(), &interrupt) == 0 ||
+               FAIL_ERRNO(err, "cannot wait for events"));
+    if (!ok) {
+        pool_close(pool);
+        return NULL;
+    }
+    return pool;
+}
+
+struct pool *pool_open(struct error *err) {
+    return open_pool(false, err);
+}
+
+struct pool *pool_open_for_command(struct error *err) {
+    return open_pool(true, err);
+}
+
+/* The fork server keeps the old limit, so tests see the one that they would without tare. */
+unsigned pool_capacity(void) {
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+    }
+    rlim_t room = limit.rlim_cur > SPARE_DESCRIPTORS ? limit.rlim_cur - SPARE_DESCRIPTORS : 1;
+    return room < MOST_JOBS ? (unsigned)room : MOST_JOBS;
+}
+
+int pool_descriptor(const struct pool *pool) {
+    return pool->events;
+}
+
+static void dismiss(struct pool *pool, struct lease *keeper) {
+    epoll_ctl(pool->events, EPOLL_CTL_DEL, keeper->channel.fd, NULL);
+    channel_close(&keeper->channel);
+    TAILQ_REMOVE(&pool->keepers, keeper, neighbours);
+    free(keeper);
+}
+
+static struct lease *hire(struct pool *pool, bool on_terminal, struct error *err) {
+    int fd = fork_server_make_keeper(&pool->server, on_terminal, err);
+    if (fd < 0) {
+        return NULL;
+    }
+    struct lease *keeper = memory_alloc(1, sizeof *keeper);
+    keeper->channel.fd = fd;
+    TAILQ_INSERT_HEAD(&pool->keepers, keeper, neighbours);
+    struct epoll_event event = {.events = EPOLLIN, .data.ptr = keeper};
+    if (epoll_ctl(pool->events, EPOLL_CTL_ADD, fd, &event) != 0) {
+        error_set_errno(err, "cannot wait for the process that would run it");
+        dismiss(pool, keeper);
+        return NULL;
+    }
+    return keeper;
+}
+
+struct lease *pool_start(struct pool *pool, const struct job *job, size_t tag, struct error *err) {
+    struct message message = {.kind = MESSAGE_JOB, .job = *job};
+    struct lease *keeper = TAILQ_FIRST(&pool->keepers);
+    /* If a keeper has died, the failure shows when pool_wait() reads the end of its stream. */
+    if (!keeper || keeper->busy || job->on_terminal || !channel_send(&keeper->channel, &message)) {
+        keeper = hire(pool, job->on_terminal, err);
+        if (!keeper) {
+            return NULL;
+        }
+        channel_send(&keeper->channel, &message);
+    }
+    keeper->busy = true;
+    keeper->tag = tag;
+    TAILQ_REMOVE(&pool->keepers, keeper, neighbours);
+    TAILQ_INSERT_TAIL(&pool->keepers, keeper, neighbours);
+    return keeper;
+}
+
+void pool_cancel(struct lease *lease, bool at_once) {
+    channel_send(&lease->channel,
+                 &(struct message){.kind = at_once ? MESSAGE_KILL : MESSAGE_CANCEL});
+}
+
+/** Reads from a keeper that has something to say. Returns true if that ends its job. */
+static bool hear(struct pool *pool, struct lease *keeper, struct arena *arena,
+                 struct result *result) {
+    struct message message;
+    if (!channel_receive(&keeper->channel)) {
+        bool was_busy = keeper->busy;
+        dismiss(pool, keeper);
+        *result = (struct result){
+            .status = STATUS_ERROR,
+            .reason = POOL_KEEPER_KILLED,
+        };
+        return was_busy;
+    }
+    if (!channel_take(&keeper->channel, arena, &message)) {
+        return false;
+    }
+    *result = message.result;
+    if (message.retires) {
+        dismiss(pool, keeper);
+    } else {
+        keeper->busy = false;
+        TAILQ_REMOVE(&pool->keepers, keeper, neighbours);
+        TAILQ_INSERT_HEAD(&pool->keepers, keeper, neighbours);
+    }
+    return true;
+}
+
+bool pool_wait(struct pool *pool, double deadline, struct arena *arena, struct result *result,
+               size_t *tag) {
+    for (;;) {
+        struct epoll_event event;
+        if (epoll_wait(pool->events, &event, 1, clock_poll_timeout(deadline)) <= 0 ||
+            !event.data.ptr) {
+            return false;
+        }
+        struct lease *keeper = event.data.ptr;
+        *tag = keeper->tag;
+        if (hear(pool, keeper, arena, result)) {
+            return true;
+        }
+    }
+}
+
+struct result pool_run_job(struct pool *pool, struct arena *arena, const struct job *job,
+                           struct ticker ticker) {
+    int interrupts = interrupt_count();
+    struct error err;
+    struct lease *lease = pool_start(pool, job, 0, &err);
+    if (!lease) {
+        return (struct result){.status = STATUS_ERROR, .reason = arena_string(arena, err.message)};
+    }
+    struct result result;
+    size_t tag = 0;
+    while (!pool_wait(pool, ticker.tick ? clock_now() + TICK_SECONDS : INFINITY, arena, &result,
+                      &tag)) {
+        if (interrupt_count() > interrupts) {
+            interrupts = interrupt_count();
+            pool_cancel(lease, interrupts > 1);
+        }
+        if (ticker.tick) {
+            ticker.tick(ticker.context);
+        }
+    }
+    return result;
+}
+
+struct result pool_run_step(struct pool *pool, struct arena *arena, const struct step *step,
+                            double timeout) {
+    struct step only = *step;
+    struct job job = {
+        .steps = {&only, 1},
+        .limit = {.seconds = timeout},
+        .max_output = HELPER_OUTPUT_LIMIT,
+        .output_folder = file_temporary_folder(),
+    };
+    return pool_run_job(pool, arena, &job, (struct ticker){0});
+}
+
+void pool_close(struct pool *pool) {
+    for (struct lease *keeper = TAILQ_FIRST(&pool->keepers), *next; keeper; keeper = next) {
+        next = TAILQ_NEXT(keeper, neighbours);
+        dismiss(pool, keeper);
+    }
+    close(pool->events);
+    fork_server_stop(&pool->server);
+    free(pool);
+}

@@ -1,0 +1,218 @@
+#include "report/cdash/dashboard.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "os/interrupt.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    USUAL_PASSED_OUTPUT = 10240
+};
+
+static const char *either(const char *one, const char *other) {
+    return one && *one ? one : other;
+}
+
+static uint64_t start_of(const struct run *run) {
+    struct tm fields = {0};
+    bool known = run->started && strptime(run->started, "%Y-%m-%dT%H:%M:%S", &fields);
+    time_t start = known ? timegm(&fields) : -1;
+    return (uint64_t)(start >= 0 ? start : time(NULL));
+}
+
+const char *cdash_suite_path(struct arena *arena, const char *suite) {
+    const char *path = suite + strcspn(suite, "/");
+    const char *end = strstr(path, " -C ");
+    return end ? arena_copy(arena, path, (size_t)(end - path)) : path;
+}
+
+/** For a run without a build: its branch, and its name or its first suite's. */
+static const char *name_of(struct arena *arena, const struct run *run) {
+    const char *suite =
+        run->suites.count ? path_name(cdash_suite_path(arena, run->suites.items[0])) : NULL;
+    const char *name = either(run->name, either(suite, "tests"));
+    return run->branch ? arena_format(arena, "%s-%s", run->branch, name) : name;
+}
+
+/** CDash replaces a build by the next of its name and stamp, so each lone shard needs its own. */
+static const char *name_shard(struct arena *arena, const char *name, const char *shard) {
+    const char *slash = shard ? strchr(shard, '/') : NULL;
+    if (!slash || strcmp(shard, "1/1") == 0) {
+        return name;
+    }
+    return arena_format(arena, "%s-shard-%.*s-of-%s", name, (int)(slash - shard), shard, slash + 1);
+}
+
+static bool settle_stamp(struct dashboard *dashboard, struct error *err) {
+    const char *group = dashboard->request->group;
+    struct build *build = &dashboard->build;
+    if (!build->stamp || (group && !text_ends_with(build->stamp, group))) {
+        build->stamp =
+            cdash_stamp(dashboard->arena, (time_t)dashboard->started, group,
+                        either(dashboard->request->nightly_start, build->nightly_start), err);
+    }
+    return build->stamp != NULL;
+}
+
+bool dashboard_open(struct dashboard *dashboard, struct arena *arena,
+                    const struct recording *recording, const struct cdash_request *request,
+                    struct error *err) {
+    const struct run *run = &recording->run;
+    *dashboard = (struct dashboard){.arena = arena,
+                                    .recording = recording,
+                                    .run = run,
+                                    .request = request,
+                                    .build = run->build ? *run->build : (struct build){0},
+                                    .started = start_of(run)};
+    xml_init(&dashboard->xml);
+    struct build *build = &dashboard->build;
+    const char *site = either(getenv("CTEST_SITE"), either(run->host, "unknown"));
+    build->site = either(request->site, either(build->site, site));
+    build->name = either(request->build_name,
+                         name_shard(arena, either(build->name, name_of(arena, run)), run->shard));
+    if (request->most_passed_output) {
+        build->most_passed_output = request->most_passed_output;
+    } else if (!build->most_passed_output) {
+        build->most_passed_output = USUAL_PASSED_OUTPUT;
+    }
+    return settle_stamp(dashboard, err);
+}
+
+bool dashboard_write(struct dashboard *dashboard, struct error *err) {
+    failures_collect(dashboard);
+    part_write_update(dashboard);
+    part_write_configure(dashboard);
+    part_write_build(dashboard);
+    part_write_tests(dashboard);
+    part_write_coverage(dashboard);
+    part_write_analysis(dashboard);
+    /* The notes are sent first, but must be written last: they tell of uploads that are gone. */
+    size_t upload = dashboard->parts.count;
+    part_write_upload(dashboard);
+    part_write_notes(dashboard);
+    if (dashboard->parts.count == upload + 2) {
+        struct part *parts = dashboard->parts.items + upload;
+        struct part first = parts[0];
+        parts[0] = parts[1];
+        parts[1] = first;
+    }
+    const struct spool *spool = &dashboard->xml.spool;
+    errno = spool->error;
+    return (!interrupt_signal() || FAIL(err, "interrupted before anything was sent")) &&
+           (!spool->error ||
+            FAIL_ERRNO(err, "cannot write the XML to a temporary file in %s", spool->folder)) &&
+           (dashboard->parts.count || FAIL(err, "the run has no stage and no test to submit"));
+}
+
+void dashboard_write_done(struct dashboard *dashboard, const char *build_id) {
+    struct xml *xml = &dashboard->xml;
+    part_begin(dashboard, "Done.xml");
+    xml_print(xml, "<Done>\n");
+    xml_element(xml, "buildId", build_id);
+    xml_number(xml, "time", (uint64_t)time(NULL));
+    xml_print(xml, "</Done>\n");
+    part_end(dashboard);
+}
+
+void dashboard_destroy(struct dashboard *dashboard) {
+    xml_destroy(&dashboard->xml);
+}
+
+void dashboard_warn(struct dashboard *dashboard, const char *format, ...) {
+    struct buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vformat(&text, format, arguments);
+    va_end(arguments);
+    const char *remark = buffer_finish(&text, dashboard->arena);
+    LIST_PUSH(dashboard->arena, &dashboard->remarks, remark);
+    if (dashboard->request->note) {
+        dashboard->request->note(dashboard->request->context, remark);
+    }
+}
+
+const struct stage *dashboard_stage(const struct dashboard *dashboard, enum stage_kind kind) {
+    const struct stage *stage = stages_find(dashboard->run->stages, kind);
+    bool started =
+        stage && (stage->result.usage.measured ||
+                  (stage->result.status != STATUS_NOT_RUN && stage->result.status != STATUS_SKIP));
+    return started ? stage : NULL;
+}
+
+struct period dashboard_period(const struct dashboard *dashboard, const struct stage *stage) {
+    return (struct period){stage && stage->started ? stage->started : dashboard->started,
+                           stage ? stage->result.usage.seconds : dashboard->run->seconds};
+}
+
+attachment_list dashboard_attachments(const struct dashboard *dashboard,
+                                      enum attachment_role role) {
+    attachment_list found = {0};
+    stage_list stages = dashboard->run->stages;
+    for (size_t i = 0; i < stages.count + dashboard->tests.count; i++) {
+        const struct result *result =
+            i < stages.count ? &stages.items[i]->result : dashboard->tests.items[i - stages.count];
+        for (size_t j = 0; j < result->attachments.count; j++) {
+            if (result->attachments.items[j].role == role) {
+                LIST_PUSH(dashboard->arena, &found, result->attachments.items[j]);
+            }
+        }
+    }
+    return found;
+}
+
+void part_begin(struct dashboard *dashboard, const char *name) {
+    LIST_PUSH(dashboard->arena, &dashboard->parts,
+              (struct part){.name = name, .start = dashboard->xml.spool.length});
+    xml_print(&dashboard->xml, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+}
+
+void part_end(struct dashboard *dashboard) {
+    dashboard->parts.items[dashboard->parts.count - 1].end = dashboard->xml.spool.length;
+}
+
+void part_begin_site(struct dashboard *dashboard, const char *name) {
+    struct xml *xml = &dashboard->xml;
+    const struct build *build = &dashboard->build;
+    part_begin(dashboard, name);
+    xml_print(xml, "<Site");
+    xml_attribute(xml, "BuildName", build->name);
+    xml_attribute(xml, "BuildStamp", build->stamp);
+    xml_attribute(xml, "Name", build->site);
+    xml_attribute(xml, "Generator", "tare-" TARE_VERSION);
+    xml_attribute(xml, "CompilerName", build->compiler);
+    xml_attribute(xml, "CompilerVersion", build->compiler_version);
+    xml_attribute(xml, "OSName", build->system);
+    xml_attribute(xml, "Hostname", dashboard->run->host);
+    xml_attribute(xml, "OSRelease", build->release);
+    xml_attribute(xml, "OSPlatform", build->machine);
+    if (build->cpus) {
+        xml_print(xml, " NumberOfLogicalCPU=\"%zu\"", build->cpus);
+    }
+    if (build->memory) {
+        xml_print(xml, " TotalPhysicalMemory=\"%" PRIu64 "\"", build->memory >> 20);
+    }
+    xml_print(xml, ">\n");
+}
+
+void part_end_site(struct dashboard *dashboard) {
+    xml_print(&dashboard->xml, "</Site>\n");
+    part_end(dashboard);
+}
+
+void part_moment(struct xml *xml, const char *date_name, const char *time_name, uint64_t moment) {
+    time_t seconds = (time_t)moment;
+    struct tm fields = {0};
+    char text[64];
+    gmtime_r(&seconds, &fields);
+    strftime(text, sizeof text, "%b %d %H:%M UTC", &fields);
+    xml_element(xml, date_name, text);
+    xml_number(xml, time_name, moment);
+}
+
+void part_elapsed(struct xml *xml, const char *time_name, struct period period) {
+    part_moment(xml, "EndDateTime", time_name, period.start + (uint64_t)(period.seconds + 0.5));
+    xml_print(xml, "<ElapsedMinutes>%.2f</ElapsedMinutes>\n", period.seconds / 60);
+}

@@ -1,0 +1,83 @@
+/* DynamicAnalysis.xml: what a sanitizer or a memory checker found. */
+#include "base/memory.h"
+#include "report/cdash/excerpt.h"
+#include "report/cdash/part_tests.h"
+
+static const char *checker_name(const char *word) {
+    static const char *const names[][2] = {
+        {"address", "AddressSanitizer"},
+        {"thread", "ThreadSanitizer"},
+        {"undefined", "UndefinedBehaviorSanitizer"},
+        {"leak", "LeakSanitizer"},
+        {"memory", "MemorySanitizer"},
+        {"valgrind", "Valgrind"},
+        {"compute-sanitizer", "CudaSanitizer"},
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (strcmp(word, names[i][0]) == 0) {
+            return names[i][1];
+        }
+    }
+    return word;
+}
+
+static void write_findings(struct dashboard *dashboard, struct arena *arena,
+                           const struct result *result) {
+    struct xml *xml = &dashboard->xml;
+    part_open_test(dashboard, arena, result);
+    for (size_t i = 0; i < result->defects.count; i++) {
+        xml_print(xml, "<Defect");
+        xml_attribute(xml, "type", result->defects.items[i].kind);
+        xml_print(xml, ">%zu</Defect>\n", result->defects.items[i].count);
+    }
+    xml_print(xml, "</Results>\n");
+    struct excerpt log;
+    excerpt_start(&log, part_most_failed_output(dashboard));
+    for (size_t i = 0; i < result->attachments.count; i++) {
+        const struct attachment *file = &result->attachments.items[i];
+        if (file->role == ATTACHMENT_FINDINGS && content_is_there(dashboard, file)) {
+            excerpt_add_file(&log, dashboard, file);
+        }
+    }
+    if (!log.length && result->defects.count) {
+        excerpt_add(&log, result->output);
+    }
+    excerpt_finish(&log, xml, "Log", true);
+    part_close_test(xml, result);
+}
+
+static void write_defect_list(struct dashboard *dashboard, result_list tests) {
+    string_list kinds = {0};
+    for (size_t i = 0; i < tests.count; i++) {
+        for (size_t j = 0; j < tests.items[i]->defects.count; j++) {
+            LIST_PUSH(dashboard->arena, &kinds, tests.items[i]->defects.items[j].kind);
+        }
+    }
+    strings_sort_unique(&kinds);
+    xml_print(&dashboard->xml, "<DefectList>\n");
+    for (size_t i = 0; i < kinds.count; i++) {
+        xml_print(&dashboard->xml, "<Defect");
+        xml_attribute(&dashboard->xml, "Type", kinds.items[i]);
+        xml_print(&dashboard->xml, "/>\n");
+    }
+    xml_print(&dashboard->xml, "</DefectList>\n");
+}
+
+void part_write_analysis(struct dashboard *dashboard) {
+    result_list tests = {dashboard->tests.items, dashboard->recording->tests.count};
+    if (!dashboard->run->checker || !tests.count) {
+        return;
+    }
+    struct xml *xml = &dashboard->xml;
+    struct period period = dashboard_period(dashboard, dashboard_stage(dashboard, STAGE_TEST));
+    part_begin_site(dashboard, "DynamicAnalysis.xml");
+    xml_print(xml, "<DynamicAnalysis");
+    xml_attribute(xml, "Checker", checker_name(dashboard->run->checker));
+    xml_print(xml, ">\n");
+    part_moment(xml, "StartDateTime", "StartTestTime", period.start);
+    part_write_each(dashboard, tests, write_findings);
+    write_defect_list(dashboard, tests);
+    part_elapsed(xml, "EndTestTime", period);
+    xml_print(xml, "</DynamicAnalysis>\n");
+    part_end_site(dashboard);
+}

@@ -1,0 +1,153 @@
+/* Update.xml, Configure.xml and Build.xml. */
+#include "base/path.h"
+#include "report/cdash/excerpt.h"
+
+enum {
+    ERROR_CONTEXT = 4096
+};
+
+static const char *why_failed(const struct stage *stage) {
+    const struct result *result = &stage->result;
+    return result->reason ? result->reason : status_name(result->status);
+}
+
+static void write_changed_file(struct dashboard *dashboard, const struct stage *stage,
+                               const struct changed_file *file) {
+    struct xml *xml = &dashboard->xml;
+    const char *name = path_name(file->path);
+    size_t length = name > file->path ? (size_t)(name - file->path) - 1 : 0;
+    const char *folder = arena_copy(dashboard->arena, file->path, length);
+    const char *kind = file->revision ? "Updated" : "Modified";
+    const char *prior = stage->prior_revision ? stage->prior_revision : stage->revision;
+    xml_print(xml, "<Directory>\n");
+    xml_element(xml, "Name", folder);
+    xml_print(xml, "<%s>\n", kind);
+    xml_element(xml, "File", name);
+    xml_element(xml, "Directory", folder);
+    xml_element(xml, "FullName", file->path);
+    xml_element(xml, "CheckinDate", file->date);
+    xml_element(xml, "Author", file->revision ? file->author : "Unknown");
+    xml_element(xml, "Email", file->email);
+    xml_element(xml, "Log", file->revision ? file->subject : "Locally modified file");
+    xml_element(xml, "Revision", file->revision ? file->revision : "Unknown");
+    xml_element(xml, "PriorRevision", prior);
+    xml_print(xml, "</%s>\n</Directory>\n", kind);
+}
+
+void part_write_update(struct dashboard *dashboard) {
+    const struct stage *stage = dashboard_stage(dashboard, STAGE_UPDATE);
+    if (!stage) {
+        return;
+    }
+    struct xml *xml = &dashboard->xml;
+    struct period period = dashboard_period(dashboard, stage);
+    part_begin(dashboard, "Update.xml");
+    xml_print(xml, "<Update mode=\"Client\" Generator=\"tare-" TARE_VERSION "\">\n");
+    xml_element(xml, "Site", dashboard->build.site);
+    xml_element(xml, "BuildName", dashboard->build.name);
+    xml_element(xml, "BuildStamp", dashboard->build.stamp);
+    part_moment(xml, "StartDateTime", "StartTime", period.start);
+    xml_command(xml, "UpdateCommand", stage->result.arguments);
+    xml_element(xml, "UpdateType", "GIT");
+    if (stage->revision) {
+        xml_element(xml, "Revision", stage->revision);
+    }
+    if (stage->prior_revision) {
+        xml_element(xml, "PriorRevision", stage->prior_revision);
+    }
+    for (size_t i = 0; i < stage->changed_files.count; i++) {
+        write_changed_file(dashboard, stage, &stage->changed_files.items[i]);
+    }
+    part_elapsed(xml, "EndTime", period);
+    xml_element(xml, "UpdateReturnStatus",
+                status_fails(stage->result.status) ? why_failed(stage) : NULL);
+    xml_print(xml, "</Update>\n");
+    part_end(dashboard);
+}
+
+void part_write_configure(struct dashboard *dashboard) {
+    const struct stage *stage = dashboard_stage(dashboard, STAGE_CONFIGURE);
+    if (!stage) {
+        return;
+    }
+    struct xml *xml = &dashboard->xml;
+    const struct result *result = &stage->result;
+    struct period period = dashboard_period(dashboard, stage);
+    bool failed = status_fails(result->status);
+    part_begin_site(dashboard, "Configure.xml");
+    xml_print(xml, "<Configure>\n");
+    part_moment(xml, "StartDateTime", "StartConfigureTime", period.start);
+    xml_command(xml, "ConfigureCommand", result->arguments);
+    struct excerpt log;
+    excerpt_start(&log, EXCERPT_LARGEST);
+    excerpt_add_output(&log, dashboard, result);
+    if (failed) {
+        excerpt_add(&log, slice_of(arena_format(dashboard->arena, "tare: configuring failed: %s\n",
+                                                why_failed(stage))));
+    }
+    excerpt_finish(&log, xml, "Log", false);
+    xml_number(xml, "ConfigureStatus",
+               failed && result->exit_code > 0 ? (uint64_t)result->exit_code : failed);
+    part_elapsed(xml, "EndConfigureTime", period);
+    xml_print(xml, "</Configure>\n");
+    part_end_site(dashboard);
+}
+
+static void write_diagnostic(struct xml *xml, const struct diagnostic *diagnostic) {
+    const char *kind = diagnostic->is_error ? "Error" : "Warning";
+    xml_print(xml, "<%s>\n", kind);
+    xml_number(xml, "BuildLogLine", diagnostic->log_line);
+    xml_element(xml, "Text", diagnostic->text);
+    if (diagnostic->file) {
+        xml_element(xml, "SourceFile", diagnostic->file);
+    }
+    if (diagnostic->line) {
+        xml_number(xml, "SourceLineNumber", diagnostic->line);
+    }
+    xml_element(xml, "PreContext", diagnostic->before);
+    xml_element(xml, "PostContext", diagnostic->after);
+    xml_print(xml, "<RepeatCount>0</RepeatCount>\n</%s>\n", kind);
+}
+
+/** CDash counts errors, and knows no exit code: a build that failed without one must get one. */
+static void write_failure(struct dashboard *dashboard, const struct stage *stage) {
+    struct slice output = stage->result.output;
+    output = slice_from(output, output.length > ERROR_CONTEXT ? output.length - ERROR_CONTEXT : 0);
+    struct diagnostic failure = {
+        .is_error = true,
+        .log_line = 1,
+        .text = arena_format(dashboard->arena, "tare: the build failed: %s", why_failed(stage)),
+        .before = output.length ? arena_copy(dashboard->arena, output.data, output.length) : NULL,
+    };
+    write_diagnostic(&dashboard->xml, &failure);
+}
+
+void part_write_build(struct dashboard *dashboard) {
+    const struct stage *stage = dashboard_stage(dashboard, STAGE_BUILD);
+    if (!stage) {
+        return;
+    }
+    struct xml *xml = &dashboard->xml;
+    struct period period = dashboard_period(dashboard, stage);
+    part_begin_site(dashboard, "Build.xml");
+    xml_print(xml, "<Build>\n");
+    part_moment(xml, "StartDateTime", "StartBuildTime", period.start);
+    xml_command(xml, "BuildCommand", stage->result.arguments);
+    size_t errors = 0;
+    for (size_t i = 0; i < stage->diagnostics.count; i++) {
+        write_diagnostic(xml, &stage->diagnostics.items[i]);
+        errors += stage->diagnostics.items[i].is_error;
+    }
+    if (!errors && status_fails(stage->result.status)) {
+        write_failure(dashboard, stage);
+    }
+    if (stage->errors + stage->warnings > stage->diagnostics.count) {
+        LIST_PUSH(dashboard->arena, &dashboard->remarks,
+                  arena_format(dashboard->arena,
+                               "of the build's errors (%zu) and warnings (%zu), %zu are listed",
+                               stage->errors, stage->warnings, stage->diagnostics.count));
+    }
+    part_elapsed(xml, "EndBuildTime", period);
+    xml_print(xml, "</Build>\n");
+    part_end_site(dashboard);
+}

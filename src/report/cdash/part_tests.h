@@ -1,0 +1,19 @@
+/* Test.xml, and what DynamicAnalysis.xml has in common with it. */
+#pragma once
+
+#include "report/cdash/dashboard.h"
+
+/** `scratch` lasts for one test. */
+typedef void part_test_writer(struct dashboard *dashboard, struct arena *scratch,
+                              const struct result *result);
+
+/** Writes the list of the tests, and then has each written. */
+void part_write_each(struct dashboard *dashboard, result_list tests, part_test_writer *write);
+
+/** Writes a test's verdict, names and command, and opens its <Results>. */
+void part_open_test(struct dashboard *dashboard, struct arena *arena, const struct result *result);
+
+/** Writes its labels, and closes it. */
+void part_close_test(struct xml *xml, const struct result *result);
+
+uint64_t part_most_failed_output(const struct dashboard *dashboard);

@@ -1,0 +1,156 @@
+#include "report/cdash/secret.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "report/cdash/cdash.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+enum {
+    LARGEST_TOKEN_FILE = 64 * 1024
+};
+
+static const char VARIABLE[] = "CDASH_TOKEN";
+
+/* It stands in for a variable of the environment, and so belongs to the whole process. */
+static char *taken_token;
+
+void cdash_take_token(void) {
+    char *value = getenv(VARIABLE);
+    if (value) {
+        taken_token = memory_require(strdup(value));
+        /* /proc/PID/environ shows these bytes even after unsetenv(). */
+        explicit_bzero(value, strlen(value));
+        unsetenv(VARIABLE);
+    }
+}
+
+static bool check_token(struct slice token, const char *place, struct error *err) {
+    for (size_t i = 0; i < token.length; i++) {
+        if (token.data[i] <= ' ' || token.data[i] > '~') {
+            return FAIL(err,
+                        "%s: character %zu of the token is a blank, a line end or not ASCII; "
+                        "give the token alone, on one line",
+                        place, i + 1);
+        }
+    }
+    return true;
+}
+
+bool secret_find_token(struct arena *arena, const char *file, const char **token,
+                       struct error *err) {
+    struct buffer text = {0};
+    buffer_add(&text, !file && taken_token ? taken_token : "");
+    bool ok = !file || text_read_file(file, LARGEST_TOKEN_FILE, &text, err) ||
+              FAIL_AT(err, "the token file");
+    struct slice found = text_trim(buffer_slice(&text));
+    ok = ok && check_token(found, file ? file : "$CDASH_TOKEN", err) &&
+         (found.length || !file || FAIL(err, "%s: the token file is empty", file));
+    *token = ok && found.length ? arena_copy(arena, found.data, found.length) : NULL;
+    buffer_destroy(&text);
+    return ok;
+}
+
+/** The length of the spelling of `secret` that starts `text`, or 0. */
+static size_t spelling_length(const char *text, const char *secret) {
+    const char *at = text;
+    for (; *secret; secret++) {
+        bool is_escape = at[0] == '%' && isxdigit((unsigned char)at[1]) &&
+                         isxdigit((unsigned char)at[2]) && *secret != '%';
+        if (is_escape && (char)strtol((char[]){at[1], at[2], 0}, NULL, 16) == *secret) {
+            at += 3;
+        } else if (*at == *secret) {
+            at++;
+        } else if (at[0] == '\\' && at[1] == *secret) {
+            at += 2;
+        } else {
+            return 0;
+        }
+    }
+    return (size_t)(at - text);
+}
+
+const char *secret_hide(struct arena *arena, const char *text, const char *secret) {
+    struct buffer out = {0};
+    while (*text) {
+        size_t length = secret ? spelling_length(text, secret) : 0;
+        buffer_append(&out, length ? "[hidden]" : text, length ? strlen("[hidden]") : 1);
+        text += length ? length : 1;
+    }
+    return buffer_finish(&out, arena);
+}
+
+static bool names_secret(struct arena *arena, const char *parameter, size_t length) {
+    static const char *const words[] = {"token", "passw", "secret", "key", "auth"};
+    const char *equals = memchr(parameter, '=', length);
+    const char *name = arena_copy(arena, parameter, equals ? (size_t)(equals - parameter) : 0);
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (strcasestr(name, words[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/** Copies a query, from its "?", without the secret parameters. Returns where it ends. */
+static const char *copy_query(struct arena *arena, const char *at, struct buffer *out,
+                              string_list *secrets) {
+    char separator = '?';
+    do {
+        size_t length = strcspn(++at, "& \t\r\n\"'");
+        if (names_secret(arena, at, length)) {
+            const char *value = strchr(at, '=') + 1;
+            LIST_PUSH(arena, secrets, arena_copy(arena, value, length - (size_t)(value - at)));
+        } else {
+            buffer_put(out, separator);
+            buffer_append(out, at, length);
+            separator = '&';
+        }
+        at += length;
+    } while (*at == '&');
+    return at;
+}
+
+/** Copies what follows an address's "://" without its secrets. Returns where it ends. */
+static const char *copy_address(struct arena *arena, const char *at, struct buffer *out,
+                                string_list *secrets) {
+    /* Up to the query, since a password may hold a slash that should have been encoded. */
+    const char *sign = memrchr(at, '@', strcspn(at, "? \t\r\n"));
+    const char *colon = sign ? memchr(at, ':', (size_t)(sign - at)) : NULL;
+    if (colon) {
+        LIST_PUSH(arena, secrets, arena_copy(arena, colon + 1, (size_t)(sign - colon - 1)));
+    }
+    if (colon || (sign && !memchr(at, '/', (size_t)(sign - at)))) {
+        at = sign + 1;
+    }
+    size_t length = strcspn(at, "? \t\r\n\"'");
+    buffer_append(out, at, length);
+    return at[length] == '?' ? copy_query(arena, at + length, out, secrets) : at + length;
+}
+
+static const char *strip_addresses(struct arena *arena, const char *text, string_list *secrets) {
+    struct buffer out = {0};
+    for (const char *mark; (mark = strstr(text, "://"));) {
+        buffer_append(&out, text, (size_t)(mark + 3 - text));
+        text = copy_address(arena, mark + 3, &out, secrets);
+    }
+    buffer_add(&out, text);
+    return buffer_finish(&out, arena);
+}
+
+const char *cdash_hide_secrets(struct arena *arena, const char *text) {
+    string_list secrets = {0};
+    return text ? strip_addresses(arena, text, &secrets) : NULL;
+}
+
+const char *secret_hide_all(struct arena *arena, const char *text, const char *token,
+                            const char *url) {
+    string_list secrets = {0};
+    strip_addresses(arena, url ? url : "", &secrets);
+    text = secret_hide(arena, text, token);
+    for (size_t i = 0; i < secrets.count; i++) {
+        text = secret_hide(arena, text, secrets.items[i]);
+    }
+    return cdash_hide_secrets(arena, text);
+}

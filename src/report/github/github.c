@@ -1,0 +1,204 @@
+#include "report/github/github.h"
+
+#include "base/escape.h"
+#include "base/job_log.h"
+#include "os/file.h"
+
+#include "report/github/place.h"
+#include "report/github/quote.h"
+#include "report/outcome.h"
+
+#include <unistd.h>
+
+enum {
+    /* GitHub shows no more errors of one step, and no more warnings. */
+    MOST_ANNOTATIONS = 10,
+    QUOTED_LINES = 20,
+    LONGEST_TITLE = 200,
+    LONGEST_REASON = 1000,
+};
+
+struct annotation {
+    bool is_error;
+    struct github_place place;
+    const char *title;
+    const char *reason;
+    struct slice output;
+};
+
+/** The runner decodes just those of `special`, which differ between a message and a property. */
+static void add_encoded(struct buffer *line, struct slice text, const char *special) {
+    struct buffer safe = {0};
+    escape_output(&safe, text);
+    for (size_t i = 0; i < safe.length; i++) {
+        if (strchr(special, safe.data[i])) {
+            buffer_format(line, "%%%02X", (unsigned)safe.data[i]);
+        } else if (safe.data[i] == '[' && job_log_would_command(line, '[')) {
+            buffer_add(line, "\\x5b");
+        } else {
+            buffer_put(line, safe.data[i]);
+        }
+    }
+    buffer_destroy(&safe);
+}
+
+static void annotate(struct github *github, const struct annotation *annotation) {
+    static const char IN_PROPERTY[] = "%\n:,";
+    static const char IN_MESSAGE[] = "%\n";
+    if ((annotation->is_error ? github->errors++ : github->warnings++) >= MOST_ANNOTATIONS) {
+        return;
+    }
+    struct buffer line = {0};
+    /* A terminal may be showing the progress line. */
+    buffer_format(&line, "%s::%s ", isatty(github->fd) ? "\n" : "",
+                  annotation->is_error ? "error" : "warning");
+    if (annotation->place.file) {
+        buffer_add(&line, "file=");
+        add_encoded(&line, slice_of(annotation->place.file), IN_PROPERTY);
+        buffer_put(&line, ',');
+    }
+    if (annotation->place.file && annotation->place.line) {
+        buffer_format(&line, "line=%zu,", annotation->place.line);
+    }
+    buffer_add(&line, "title=");
+    add_encoded(&line, github_start_of(annotation->title, LONGEST_TITLE), IN_PROPERTY);
+    buffer_add(&line, "::");
+    add_encoded(&line, github_start_of(annotation->reason, LONGEST_REASON), IN_MESSAGE);
+    struct slice quote = github_end_of(annotation->output, QUOTED_LINES);
+    buffer_add(&line, quote.length ? "%0A" : "");
+    add_encoded(&line, quote, IN_MESSAGE);
+    buffer_put(&line, '\n');
+    file_write_all(github->fd, buffer_slice(&line));
+    buffer_destroy(&line);
+}
+
+static void annotate_result(struct github *github, const struct run *run,
+                            const struct result *result) {
+    bool fails = result_fails_run(result);
+    /* What kept tests from their turn has an annotation of its own, and there are only ten. */
+    if (result->status == STATUS_NOT_RUN || result_is_secondary(result) ||
+        (!fails && result->status != STATUS_FLAKY) ||
+        (fails ? github->errors : github->warnings) >= MOST_ANNOTATIONS) {
+        return;
+    }
+    struct arena arena = {0};
+    annotate(github,
+             &(struct annotation){
+                 .is_error = fails,
+                 .place = github_place_of_result(&arena, run, result),
+                 .title = arena_format(&arena, "%s: %s", status_name(result->status), result->id),
+                 .reason = github_reason(&arena, result),
+                 .output = fails ? result->output : slice_of(""),
+             });
+    arena_destroy(&arena);
+}
+
+/** Returns how many errors it had to show. */
+static size_t annotate_diagnostics(struct github *github, struct arena *arena,
+                                   const struct run *run, const struct stage *stage) {
+    size_t errors = 0;
+    for (size_t i = 0; i < stage->diagnostics.count; i++) {
+        const struct diagnostic *diagnostic = &stage->diagnostics.items[i];
+        bool is_error = diagnostic->is_error && stage_fails_run(stage);
+        errors += is_error;
+        annotate(github, &(struct annotation){
+                             .is_error = is_error,
+                             .place = github_place_of_diagnostic(arena, run, diagnostic),
+                             .title = stage->name,
+                             .reason = diagnostic->text,
+                             .output = github_excerpt(diagnostic),
+                         });
+    }
+    return errors;
+}
+
+static void annotate_stage(struct github *github, const struct run *run,
+                           const struct stage *stage) {
+    struct arena arena = {0};
+    bool is_told = annotate_diagnostics(github, &arena, run, stage) > 0 ||
+                   (stage->kind == STAGE_TEST && github->errors);
+    if (!is_told && status_fails(stage->result.status) && stage->result.status != STATUS_NOT_RUN) {
+        annotate(github, &(struct annotation){.is_error = stage_fails_run(stage),
+                                              .title = stage->name,
+                                              .reason = github_reason(&arena, &stage->result),
+                                              .output = stage->result.output});
+    }
+    arena_destroy(&arena);
+}
+
+/* A test that is slower has a result that fails. */
+static void annotate_comparison(struct github *github, const struct comparison *comparison) {
+    const struct estimate *estimate = &comparison->estimate;
+    if (estimate->trend != TREND_INCONCLUSIVE) {
+        return;
+    }
+    struct arena arena = {0};
+    annotate(
+        github,
+        &(struct annotation){
+            .title = arena_format(&arena, "%s: %s", trend_name(estimate->trend), comparison->id),
+            .reason = arena_format(&arena, "%s: %s (%s)", comparison_title(&arena, comparison),
+                                   comparison_change(estimate->ratio).text,
+                                   bench_interval(&arena, estimate)),
+        });
+    arena_destroy(&arena);
+}
+
+static void annotate_problem(struct github *github, const struct run *run, const char *text) {
+    struct arena arena = {0};
+    annotate(github,
+             &(struct annotation){
+                 .is_error = true,
+                 .place = github_place_of_result(&arena, run, &(struct result){.reason = text}),
+                 .title = "tare",
+                 .reason = text,
+             });
+    arena_destroy(&arena);
+}
+
+static void finish(struct github *github, const struct run *run) {
+    struct arena arena = {0};
+    struct error err;
+    const char *verdict = github->verdict ? github->verdict : outcome_of(run);
+    for (size_t i = 0; run->fail_on_missing && i < run->missing.count; i++) {
+        annotate(github, &(struct annotation){
+                             .is_error = true,
+                             .title = arena_format(&arena, "missing: %s", run->missing.items[i]),
+                             .reason = "it was in the baseline, and is gone"});
+    }
+    if (!github->errors && (github->verdict ? github->is_bad : !run_has_passed(run))) {
+        const char *reason = arena_format(&arena, "%s: %s", verdict, outcome_counts(&arena, run));
+        annotate(github, &(struct annotation){.is_error = true, .title = "tare", .reason = reason});
+    }
+    if (!github_summary_write(&github->summary, run, verdict, &err)) {
+        github->warnings = 0;
+        annotate(github, &(struct annotation){.title = "tare", .reason = err.message});
+    }
+    arena_destroy(&arena);
+}
+
+static bool handle(void *state, const struct event *event, struct error *err) {
+    (void)err;
+    struct github *github = state;
+    github_summary_observe(&github->summary, event);
+    if (event->kind == EVENT_RESULT) {
+        annotate_result(github, event->run, event->result);
+    } else if (event->kind == EVENT_STAGE) {
+        annotate_stage(github, event->run, event->stage);
+    } else if (event->kind == EVENT_COMPARISON) {
+        annotate_comparison(github, event->comparison);
+    } else if (event->kind == EVENT_PROBLEM) {
+        annotate_problem(github, event->run, event->text);
+    } else if (event->kind == EVENT_RUN_FINISHED) {
+        finish(github, event->run);
+    }
+    return true;
+}
+
+struct listener github_listener(struct github *github) {
+    return (struct listener){handle, github};
+}
+
+void github_destroy(struct github *github) {
+    github_summary_destroy(&github->summary);
+}

@@ -1,0 +1,202 @@
+#include "report/html/html.h"
+
+#include "report/bench_digest.h"
+#include "report/html/page.h"
+#include "report/outcome.h"
+#include "report/output.h"
+#include "store/record_bench.h"
+#include "store/record_stage.h"
+
+#include <sys/stat.h>
+
+/* These keep a page quick to open, however much its tests print. */
+enum {
+    OUTPUT_OF_ALL = 16 << 20, /**< Shared evenly among the tests. */
+    LEAST_SHARE = 256,
+    OUTPUT_OF_FAILURES = 16 << 20, /**< On top of that, for the failures that come first. */
+    OUTPUT_OF_A_FAILURE = 256 << 10,
+    MOST_NOTES = 200,
+};
+
+enum rank {
+    RANK_ATTEMPT,
+    RANK_RESULT,
+};
+
+static bool take_piece(void *buffer, struct slice piece, struct error *err) {
+    (void)err;
+    buffer_append(buffer, piece.data, piece.length);
+    return true;
+}
+
+/** The last `most` bytes at most, from the start of a line if one is near, else of a character. */
+static struct slice end_of(struct slice output, size_t most) {
+    if (output.length <= most) {
+        return output;
+    }
+    output = slice_from(output, output.length - most);
+    const char *newline = memchr(output.data, '\n', output.length / 2);
+    output = slice_from(output, newline ? (size_t)(newline + 1 - output.data) : 0);
+    for (int i = 0; i < 3 && output.length && (output.data[0] & 0xc0) == 0x80; i++) {
+        output = slice_from(output, 1);
+    }
+    return output;
+}
+
+/* Who opens the page seldom has the store, so a failure brings more than the log's tail. */
+static void lengthen_output(struct result *result, struct buffer *room) {
+    struct stat file;
+    struct error unreadable;
+    if (!result->output_cut || !result->output_file || stat(result->output_file, &file) != 0) {
+        return;
+    }
+    uint64_t size = (uint64_t)file.st_size;
+    uint64_t start = size > OUTPUT_OF_A_FAILURE ? size - OUTPUT_OF_A_FAILURE - 1 : 0;
+    if (output_visit(result, start, size, take_piece, room, &unreadable) &&
+        room->length >= result->output.length) {
+        result->output = buffer_slice(room);
+        result->output_cut = start > 0;
+    }
+}
+
+static void fit_output(struct html *html, const struct run *run, struct result *result,
+                       struct buffer *room) {
+    size_t most = OUTPUT_OF_ALL / (run->tests.count ? run->tests.count : 1);
+    most = most < LEAST_SHARE ? LEAST_SHARE : most;
+    bool is_favoured = status_fails(result->status) && html->long_output < OUTPUT_OF_FAILURES;
+    if (is_favoured) {
+        lengthen_output(result, room);
+        most = OUTPUT_OF_A_FAILURE;
+    }
+    result->output_cut |= result->output.length > most;
+    result->output = end_of(result->output, most);
+    html->long_output += is_favoured ? result->output.length : 0;
+}
+
+static bool add_result(struct html *html, const struct event *event, struct error *err) {
+    struct result result = *event->result;
+    struct buffer *json = &html->json;
+    struct buffer room = {0};
+    bool is_last = event->kind == EVENT_RESULT;
+    fit_output(html, event->run, &result, &room);
+    buffer_add(json, ",\n{");
+    record_whole(json, "position", result.position);
+    if (!is_last) {
+        record_flag(json, "retried", true);
+    } else if (result_fails_run(&result)) {
+        record_flag(json, "fails_run", true);
+    }
+    if (result_is_secondary(&result)) {
+        record_flag(json, "secondary", true);
+    }
+    record_result(json, &result, RECORD_WHOLE_PATHS);
+    buffer_put(json, '}');
+    buffer_destroy(&room);
+    html_page_move_json(&html->document.text, json);
+    return document_add(&html->document, result.position, is_last ? RANK_RESULT : RANK_ATTEMPT,
+                        err);
+}
+
+static void add_stages(struct html *html, const struct run *run) {
+    struct buffer *json = &html->json;
+    buffer_add(json, ",\n\"stages\": [");
+    for (size_t i = 0; i < run->stages.count; i++) {
+        struct stage stage = *run->stages.items[i];
+        struct buffer room = {0};
+        if (status_fails(stage.result.status)) {
+            lengthen_output(&stage.result, &room);
+        }
+        buffer_add(json, i ? ",\n{" : "{");
+        record_flag(json, "fails_run", stage_fails_run(&stage));
+        record_flag(json, "is_lower_bound", stage.is_lower_bound);
+        record_stage(json, &stage, RECORD_WHOLE_PATHS);
+        buffer_put(json, '}');
+        buffer_destroy(&room);
+    }
+    buffer_put(json, ']');
+}
+
+static void add_comparisons(struct buffer *json, const struct run *run) {
+    struct bench_digest digest = {0};
+    bench_digest_finish(&digest, run);
+    buffer_add(json, ",\n\"comparisons\": [");
+    for (size_t i = 0; i < digest.rows.count; i++) {
+        const struct comparison *row = digest.rows.items[i];
+        buffer_add(json, i ? ",\n{" : "{");
+        record_comparison(json, row);
+        record_string(json, "title", comparison_title(&digest.arena, row));
+        if (row->estimate.trend == TREND_INCONCLUSIVE) {
+            record_string(json, "advice", bench_advice(&digest.arena, run->bench, row));
+        }
+        buffer_put(json, '}');
+    }
+    buffer_put(json, ']');
+    bench_digest_destroy(&digest);
+}
+
+/* The results follow the run in one array, so each can start with its comma. */
+static bool finish(struct html *html, const struct run *run, struct error *err) {
+    struct arena *arena = &html->document.arena;
+    struct buffer *json = &html->json;
+    const char *verdict = html->verdict ? html->verdict : outcome_of(run);
+    buffer_add(json, "[{");
+    record_string(json, "version", TARE_VERSION);
+    record_string(json, "verdict", verdict);
+    record_key(json, "run");
+    buffer_put(json, '{');
+    record_run_start(json, run);
+    record_bench(json, run->bench);
+    record_run_end(json, run);
+    buffer_put(json, '}');
+    record_summary(json, run);
+    record_strings(json, "notes", html->notes);
+    add_stages(html, run);
+    if (run->bench) {
+        add_comparisons(json, run);
+    }
+    html_past_write(&html->past, run, json);
+    buffer_put(json, '}');
+    const char *rest = html_page_open(
+        &html->document.text, arena_format(arena, "%s: %s", verdict, outcome_counts(arena, run)));
+    html_page_move_json(&html->document.text, json);
+    return document_finish(&html->document, arena_format(arena, "]%s", rest), err);
+}
+
+static void add_note(struct html *html, const char *text) {
+    struct arena *arena = &html->document.arena;
+    if (html->notes.count <= MOST_NOTES) {
+        const char *note = html->notes.count < MOST_NOTES ? arena_string(arena, text)
+                                                          : "further notes are in the run's log";
+        LIST_PUSH(arena, &html->notes, note);
+    }
+}
+
+static bool handle(void *state, const struct event *event, struct error *err) {
+    struct html *html = state;
+    html_past_observe(&html->past, event);
+    switch (event->kind) {
+    case EVENT_RUN_STARTED:
+        document_begin(&html->document, event->run);
+        return true;
+    case EVENT_ATTEMPT:
+    case EVENT_RESULT:
+        return add_result(html, event, err);
+    case EVENT_NOTE:
+        add_note(html, event->text);
+        return true;
+    case EVENT_RUN_FINISHED:
+        return finish(html, event->run, err);
+    default:
+        return true;
+    }
+}
+
+struct listener html_listener(struct html *html) {
+    return (struct listener){handle, html};
+}
+
+void html_close(struct html *html) {
+    html_past_destroy(&html->past);
+    buffer_destroy(&html->json);
+    document_close(&html->document);
+}

@@ -1,0 +1,235 @@
+#include "report/html/past.h"
+
+#include "base/number.h"
+#include "model/test.h"
+#include "store/compare.h"
+#include "store/earlier.h"
+#include "store/load.h"
+#include "store/record.h"
+#include "store/store.h"
+
+enum {
+    /* A test's history is shorter in a large run, so that the page holds about so many results. */
+    HISTORY_OF_ALL = 100000,
+    LEAST_DEPTH = 2,
+    MOST_DEPTH = 40,
+};
+
+/** As much of a result as it takes to compare it. */
+struct html_outcome {
+    enum status status;
+    int exit_code;
+    int signal;
+    const char *reason;
+    struct usage usage;
+    uint64_t gpu_nanoseconds;
+};
+
+void html_past_observe(struct html_past *past, const struct event *event) {
+    while (past->outcomes.count < event->run->tests.count) {
+        LIST_PUSH(&past->arena, &past->outcomes, (struct html_outcome){.status = STATUS_NOT_RUN});
+    }
+    if (event->kind == EVENT_RESULT) {
+        const struct result *result = event->result;
+        past->outcomes.items[result->position] = (struct html_outcome){
+            result->status, result->exit_code,
+            result->signal, result->reason ? arena_string(&past->arena, result->reason) : NULL,
+            result->usage,  gpu_nanoseconds(&result->gpu)};
+    }
+}
+
+static void add_old_result(struct buffer *json, const struct result *old,
+                           const struct html_outcome *outcome) {
+    struct result new = {.status = outcome->status,
+                         .exit_code = outcome->exit_code,
+                         .signal = outcome->signal,
+                         .reason = outcome->reason,
+                         .usage = outcome->usage,
+                         .gpu.nanoseconds[GPU_KERNEL] = outcome->gpu_nanoseconds};
+    record_string(json, "change", change_name(change_between(old, &new)));
+    if (!old) {
+        return;
+    }
+    record_string(json, "status", status_name(old->status));
+    record_string(json, "reason", old->reason);
+    if (old->usage.measured) {
+        record_seconds(json, "seconds", old->usage.seconds);
+    }
+    if (old->usage.peak_memory) {
+        record_whole(json, "peak_memory", old->usage.peak_memory);
+    }
+    if (compare_gpu_time_differs((struct pair){old, &new})) {
+        record_seconds(json, "gpu_seconds", gpu_to_seconds(gpu_nanoseconds(&old->gpu)));
+        record_flag(json, "gpu_time_differs", true);
+    }
+    if (compare_time_differs((struct pair){old, &new})) {
+        record_flag(json, "time_differs", true);
+    }
+    if (compare_memory_differs((struct pair){old, &new})) {
+        record_flag(json, "memory_differs", true);
+    }
+}
+
+static void add_old_run(struct html_past *past, const struct run *run, const struct recording *old,
+                        struct buffer *json) {
+    const size_t *matches = compare_match(&past->arena, run->tests, old->run.tests);
+    record_string(json, "id", old->run.id);
+    record_string(json, "name", old->run.name);
+    record_string(json, "started", old->run.started);
+    record_string(json, "commit", old->run.commit);
+    record_flag(json, "dirty", old->run.dirty);
+    record_whole(json, "jobs", old->run.jobs);
+    if (!run->baseline && earlier_chose_alike(&old->run, run)) {
+        record_strings(json, "missing",
+                       compare_unmatched(&past->arena, matches, run->tests.count, old->run.tests));
+    }
+    buffer_add(json, ", \"tests\": [");
+    for (size_t i = 0; i < run->tests.count; i++) {
+        buffer_add(json, i ? ",\n{" : "\n{");
+        add_old_result(
+            json, matches[i] == COMPARE_UNMATCHED ? NULL : old->tests.items[matches[i]]->result,
+            &past->outcomes.items[i]);
+        buffer_put(json, '}');
+    }
+    buffer_put(json, ']');
+}
+
+static bool load_baseline(const char *store, const struct run *run, struct recording *found,
+                          struct error *err) {
+    if (!load_run(store, run->baseline, found, err)) {
+        return false;
+    }
+    bool is_later = found->run.id && run->id && store_looks_like_id(found->run.id) &&
+                    store_looks_like_id(run->id) && strcmp(found->run.id, run->id) >= 0;
+    return !is_later || FAIL(err, "%s has been replaced since", run->baseline);
+}
+
+static void add_reference(struct html_past *past, const struct run *run, struct buffer *json) {
+    struct recording found = {0};
+    struct error err;
+    buffer_add(json, ",\n\"reference\": {");
+    if (past->old) {
+        record_string(json, "kind", "compare");
+        add_old_run(past, run, past->old, json);
+    } else if (run->baseline) {
+        record_string(json, "kind", "baseline");
+        if (past->baseline && past->baseline->tests.count) {
+            add_old_run(past, run, past->baseline, json);
+        } else if (load_baseline(past->store, run, &found, &err)) {
+            add_old_run(past, run, &found, json);
+        } else {
+            record_string(json, "id", run->baseline);
+            record_string(json, "trouble", err.message);
+        }
+    } else if (run->tests.count && earlier_find_run(past->store, run, &found)) {
+        record_string(json, "kind", "previous");
+        add_old_run(past, run, &found, json);
+    }
+    buffer_put(json, '}');
+    recording_destroy(&found);
+}
+
+/** Writes rows of [test, run, status, seconds, memory, GPU nanoseconds], where a test is the first
+ * position that has its key, and a run is an index into `runs`. */
+struct chronicle {
+    struct arena *arena;
+    struct table positions; /**< By key. */
+    struct table numbers;   /**< Of the runs, by id. */
+    struct buffer runs;
+    struct buffer rows;
+};
+
+static size_t *keep_number(struct arena *arena, size_t number) {
+    size_t *kept = ARENA_NEW(arena, size_t, 1);
+    *kept = number;
+    return kept;
+}
+
+static size_t number_run(struct chronicle *chronicle, const struct earlier_result *result) {
+    size_t *number = table_get(&chronicle->numbers, result->run);
+    if (!number) {
+        struct buffer *runs = &chronicle->runs;
+        number = keep_number(chronicle->arena, chronicle->numbers.count);
+        table_put(&chronicle->numbers, arena_string(chronicle->arena, result->run), number);
+        buffer_add(runs, runs->length ? ",\n{" : "\n{");
+        record_string(runs, "id", result->run);
+        record_string(runs, "started", result->started);
+        record_string(runs, "commit", result->commit);
+        record_flag(runs, "dirty", result->dirty);
+        buffer_put(runs, '}');
+    }
+    return *number;
+}
+
+static void take_result(void *context, const struct earlier_result *result) {
+    struct chronicle *chronicle = context;
+    struct buffer *rows = &chronicle->rows;
+    const size_t *position = table_get(&chronicle->positions, result->key);
+    if (!position) {
+        return;
+    }
+    buffer_format(rows, "%s[%zu,%zu,\"%s\"", rows->length ? ",\n" : "\n", *position,
+                  number_run(chronicle, result), status_name(result->status));
+    if (result->usage.measured) {
+        buffer_put(rows, ',');
+        number_add_seconds(rows, result->usage.seconds);
+        buffer_put(rows, ',');
+        buffer_add_unsigned(rows, result->usage.peak_memory);
+    }
+    if (result->usage.measured && result->gpu_nanoseconds) {
+        buffer_put(rows, ',');
+        buffer_add_unsigned(rows, result->gpu_nanoseconds);
+    }
+    buffer_put(rows, ']');
+}
+
+static void restart(void *context) {
+    struct chronicle *chronicle = context;
+    table_destroy(&chronicle->numbers);
+    chronicle->numbers = (struct table){0};
+    chronicle->runs.length = 0;
+    chronicle->rows.length = 0;
+}
+
+static int depth_for(size_t tests) {
+    size_t depth = HISTORY_OF_ALL / tests;
+    return depth < LEAST_DEPTH ? LEAST_DEPTH : depth > MOST_DEPTH ? MOST_DEPTH : (int)depth;
+}
+
+static void add_history(struct html_past *past, const struct run *run, struct buffer *json) {
+    struct arena *arena = &past->arena;
+    struct chronicle chronicle = {.arena = arena};
+    for (size_t i = run->tests.count; i-- > 0;) {
+        const char *id = run->tests.items[i];
+        size_t length = test_stable_id(id).length;
+        table_put(&chronicle.positions, id[length] ? arena_copy(arena, id, length) : id,
+                  keep_number(arena, i));
+    }
+    struct earlier_question question = {depth_for(run->tests.count), take_result, restart,
+                                        &chronicle};
+    struct error err;
+    buffer_add(json, ",\n\"history\": {");
+    if (earlier_results(past->store, run, &question, &err)) {
+        buffer_format(json, "\"runs\": [%s],\n\"rows\": [", buffer_string(&chronicle.runs));
+        buffer_add(json, buffer_string(&chronicle.rows));
+        buffer_put(json, ']');
+    } else {
+        record_string(json, "trouble", err.message);
+    }
+    buffer_put(json, '}');
+    table_destroy(&chronicle.positions);
+    table_destroy(&chronicle.numbers);
+    buffer_destroy(&chronicle.runs);
+    buffer_destroy(&chronicle.rows);
+}
+
+void html_past_write(struct html_past *past, const struct run *run, struct buffer *json) {
+    add_reference(past, run, json);
+    if (run->tests.count && !run->bench) {
+        add_history(past, run, json);
+    }
+}
+
+void html_past_destroy(struct html_past *past) {
+    arena_destroy(&past->arena);
+}

@@ -1,0 +1,168 @@
+#include "report/terminal/bench.h"
+
+#include "base/signal_name.h"
+#include "report/terminal/stage.h"
+
+#include <math.h>
+
+enum {
+    MOST_REMARKS = 50,
+    /* Columns from the middle of a plot: to the threshold, and to the edge. */
+    PLOT_THRESHOLD = 3,
+    PLOT_EDGE = 10,
+    /* A narrower terminal has no room for the medians and the pairs beside a test's name. */
+    WIDE_TERMINAL = 110,
+};
+
+void bench_print_start(struct screen *screen, const struct run *run) {
+    for (enum side side = 0; side < SIDES; side++) {
+        screen_print(screen, INK_FAINT, "%s: ", side_name(side));
+        screen_quote(screen, run->bench->sides[side]);
+        screen_print(screen, INK_PLAIN, "\n");
+    }
+}
+
+struct plot {
+    char cells[2 * PLOT_EDGE + 2];
+};
+
+/** The scale is logarithmic. A ratio that is off it gets a column just outside the plot. */
+static int column_of(double ratio, double threshold) {
+    double offset =
+        ratio > 0 ? PLOT_THRESHOLD * log(ratio) / log1p(fmax(threshold, 0.001)) : -INFINITY;
+    return PLOT_EDGE + (int)lround(fmax(-PLOT_EDGE - 1, fmin(PLOT_EDGE + 1, offset)));
+}
+
+static void mark(struct plot *plot, int column, char sign) {
+    if (column < 0 || column > 2 * PLOT_EDGE) {
+        plot->cells[column < 0 ? 0 : 2 * PLOT_EDGE] = column < 0 ? '<' : '>';
+    } else {
+        plot->cells[column] = sign;
+    }
+}
+
+static struct plot draw(const struct estimate *estimate, double threshold) {
+    struct plot plot = {""};
+    memset(plot.cells, ' ', sizeof plot.cells - 1);
+    int low = estimate->bounded ? column_of(estimate->low, threshold) : -1;
+    int high = estimate->bounded ? column_of(estimate->high, threshold) : 2 * PLOT_EDGE + 1;
+    for (int column = low; column <= high; column++) {
+        mark(&plot, column, '=');
+    }
+    mark(&plot, low, '=');
+    mark(&plot, column_of(1 + threshold, threshold), '|');
+    mark(&plot, column_of(1 / (1 + threshold), threshold), '|');
+    mark(&plot, column_of(estimate->ratio, threshold), '*');
+    return plot;
+}
+
+static enum ink ink_for(enum trend trend) {
+    static const enum ink inks[TREND_COUNT] = {
+        [TREND_SLOWER] = INK_BAD, [TREND_INCONCLUSIVE] = INK_WARNING, [TREND_FASTER] = INK_GOOD};
+    return inks[trend];
+}
+
+static void print_details(struct screen *screen, struct arena *arena, const struct bench *bench,
+                          const struct comparison *row) {
+    if (row->estimate.trend == TREND_INCONCLUSIVE) {
+        screen_print(screen, INK_FAINT, "    %s", bench_advice(arena, bench, row));
+        screen_print(screen, INK_PLAIN, "\n");
+    }
+    for (size_t i = 0; i < row->kernels.count; i++) {
+        screen_print(screen, INK_PLAIN, "    kernel ");
+        screen_quote(screen, row->kernels.items[i].name);
+        screen_print(screen, INK_PLAIN, ": %s\n",
+                     bench_kernel_change(arena, &row->kernels.items[i]));
+    }
+}
+
+static bool is_narrow(const struct screen *screen) {
+    size_t columns = screen_columns(screen);
+    return columns && columns < WIDE_TERMINAL;
+}
+
+static void print_row(struct screen *screen, struct arena *arena, const struct bench *bench,
+                      const struct comparison *row) {
+    const struct estimate *estimate = &row->estimate;
+    enum ink ink = ink_for(estimate->trend);
+    screen_print(screen, ink, "%-12s %7s", trend_name(estimate->trend),
+                 comparison_change(estimate->ratio).text);
+    screen_print(screen, INK_PLAIN, "  %-16s ", bench_interval(arena, estimate));
+    screen_print(screen, ink, "%s", draw(estimate, bench->threshold).cells);
+    if (!is_narrow(screen)) {
+        screen_print(screen, INK_PLAIN, " %9s %9s %5zu ",
+                     bench_amount(row->medians[SIDE_OLD], row->unit).text,
+                     bench_amount(row->medians[SIDE_NEW], row->unit).text,
+                     row->samples[SIDE_OLD].count);
+    }
+    screen_print(screen, INK_PLAIN, " ");
+    screen_quote(screen, row->id);
+    screen_print(screen, INK_PLAIN, ": ");
+    screen_quote(screen, comparison_title(arena, row));
+    screen_print(screen, INK_PLAIN, "\n");
+    print_details(screen, arena, bench, row);
+}
+
+static void print_table(struct screen *screen, struct bench_digest *digest,
+                        const struct bench *bench, size_t most_same) {
+    size_t same = comparisons_count(digest->rows, TREND_SAME);
+    size_t hidden = same > most_same ? same - most_same : 0;
+    if (digest->rows.count == hidden) {
+        return;
+    }
+    double percent = 100 * bench->threshold;
+    screen_print(screen, INK_PLAIN, "\n");
+    screen_print(screen, INK_FAINT, "%-12s %7s  %-16s %8s     %-8s%s TEST", "VERDICT", "CHANGE",
+                 "INTERVAL", arena_format(&digest->arena, "-%.3g%%", percent),
+                 arena_format(&digest->arena, "+%.3g%%", percent),
+                 is_narrow(screen) ? "" : "       OLD       NEW PAIRS ");
+    screen_print(screen, INK_PLAIN, "\n");
+    for (size_t i = 0; i < digest->rows.count - hidden; i++) {
+        print_row(screen, &digest->arena, bench, digest->rows.items[i]);
+    }
+    if (hidden && most_same) {
+        screen_print(screen, INK_PLAIN, "and %zu more that are the same; -v shows them\n", hidden);
+    }
+}
+
+static void print_remarks(struct screen *screen, remark_list remarks, const char *title,
+                          size_t most) {
+    if (remarks.count) {
+        screen_print(screen, INK_PLAIN, "\n%s:\n", title);
+    }
+    for (size_t i = 0; i < remarks.count && i < most; i++) {
+        screen_print(screen, INK_PLAIN, "  ");
+        screen_quote(screen, remarks.items[i].id);
+        screen_print(screen, INK_PLAIN, ": ");
+        screen_quote(screen, remarks.items[i].reason);
+        screen_print(screen, INK_PLAIN, "\n");
+    }
+    if (remarks.count > most) {
+        screen_print(screen, INK_PLAIN, "  and %zu more; -v shows them\n", remarks.count - most);
+    }
+}
+
+void bench_print_summary(struct screen *screen, struct bench_digest *digest, const struct run *run,
+                         size_t most_same) {
+    size_t most_remarks = most_same > MOST_REMARKS ? most_same : MOST_REMARKS;
+    bench_digest_finish(digest, run);
+    print_table(screen, digest, run->bench, most_same);
+    print_remarks(screen, digest->uncompared, "Not compared", most_remarks);
+    print_remarks(screen, digest->failures, "Failures", most_remarks);
+    if (run_failed_stage(run)) {
+        stage_print_summary(screen, run);
+    }
+    screen_print(screen, INK_PLAIN, "\n");
+    if (run->signal) {
+        screen_print(screen, INK_BAD, "INTERRUPTED by %s", signal_name_of(run->signal).text);
+    } else {
+        bool is_unsure = comparisons_count(run->comparisons, TREND_INCONCLUSIVE);
+        screen_print(screen,
+                     !run_has_passed(run) ? INK_BAD
+                     : is_unsure          ? INK_WARNING
+                                          : INK_GOOD,
+                     "%s", bench_outcome(run));
+    }
+    screen_print(screen, INK_PLAIN, " in %s: %s\n", number_duration(run->seconds).text,
+                 bench_digest_tally(digest, run));
+}

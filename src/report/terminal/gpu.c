@@ -1,0 +1,75 @@
+#include "report/terminal/gpu.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+    MOST_NAME_BYTES = 100
+};
+
+struct number_text gpu_duration(uint64_t nanoseconds) {
+    static const char *const units[] = {"ns", "us", "ms"};
+    double amount = (double)nanoseconds;
+    for (size_t unit = 0; unit < sizeof units / sizeof *units; unit++) {
+        if (amount < 999.5) {
+            struct number_text out;
+            snprintf(out.text, sizeof out.text, "%.3g %s", amount, units[unit]);
+            return out;
+        }
+        amount /= 1000;
+    }
+    return number_duration(amount);
+}
+
+/* A template's name can run to thousands of bytes. */
+static void print_name(struct screen *screen, const char *name) {
+    size_t length = strnlen(name, MOST_NAME_BYTES);
+    while (length && (name[length] & 0xc0) == 0x80) {
+        length--;
+    }
+    char shown[MOST_NAME_BYTES + sizeof "..."];
+    snprintf(shown, sizeof shown, "%.*s%s", (int)length, name, name[length] ? "..." : "");
+    screen_quote(screen, shown);
+}
+
+static void print_kernels(struct screen *screen, const struct gpu_usage *usage, const char *indent,
+                          size_t most) {
+    gpu_kernel_list kernels = usage->kernels;
+    screen_print(screen, INK_FAINT, "%s%10s %7s %9s %10s  kernel", indent, "time", "share", "calls",
+                 "each");
+    screen_print(screen, INK_PLAIN, "\n");
+    for (size_t i = 0; i < kernels.count && i < most; i++) {
+        struct gpu_amount amount = kernels.items[i].amount;
+        screen_print(screen, INK_PLAIN, "%s%10s %6.1f%% %9" PRIu64 " %10s  ", indent,
+                     gpu_duration(amount.nanoseconds).text,
+                     100 * (double)amount.nanoseconds / (double)gpu_nanoseconds(usage),
+                     amount.calls,
+                     gpu_duration(amount.nanoseconds / (amount.calls ? amount.calls : 1)).text);
+        print_name(screen, kernels.items[i].name);
+        screen_print(screen, INK_PLAIN, "\n");
+    }
+    if (kernels.count > most) {
+        screen_print(screen, INK_PLAIN, "%s  and %zu more, which --json lists\n", indent,
+                     kernels.count - most);
+    }
+}
+
+void gpu_print(struct screen *screen, const struct gpu_usage *usage, const char *indent,
+               size_t most) {
+    static const char *const labels[] = {[GPU_KERNEL] = "  kernels",
+                                         [GPU_DEVICE_MEMORY] = "  fills, copies",
+                                         [GPU_HOST_COPY] = "host copies"};
+    screen_print(screen, INK_PLAIN, "%s%-16s%s (", indent, "GPU time",
+                 gpu_duration(gpu_nanoseconds(usage)).text);
+    screen_quote(screen, usage->profiler);
+    screen_print(screen, INK_PLAIN, ")\n");
+    for (enum gpu_work work = 0; work < GPU_WORKS; work++) {
+        if (usage->nanoseconds[work]) {
+            screen_print(screen, INK_PLAIN, "%s%-16s%s\n", indent, labels[work],
+                         gpu_duration(usage->nanoseconds[work]).text);
+        }
+    }
+    if (usage->kernels.count) {
+        print_kernels(screen, usage, indent, most);
+    }
+}

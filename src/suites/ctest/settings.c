@@ -1,0 +1,26 @@
+#include "suites/ctest/settings.h"
+
+#include "base/path.h"
+#include "base/text.h"
+
+enum {
+    LARGEST_FILE = 256 << 20
+};
+
+const char *ctest_read_setting(struct arena *arena, const char *tree, const char *file,
+                               const char *key) {
+    struct buffer text = {0};
+    struct error absent;
+    const char *value = NULL;
+    if (text_read_file(path_join(arena, tree, file), LARGEST_FILE, &text, &absent)) {
+        struct slice rest = buffer_slice(&text);
+        for (struct slice line; !value && text_next_line(&rest, &line);) {
+            if (slice_take(&line, key)) {
+                line = text_trim(line);
+                value = arena_copy(arena, line.data, line.length);
+            }
+        }
+    }
+    buffer_destroy(&text);
+    return value;
+}

@@ -1,0 +1,153 @@
+/* A CTest build tree: its tests, and the settings that lie beside them. */
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/path.h"
+#include "base/shell.h"
+#include "suites/ctest/cmake_syntax.h"
+#include "suites/ctest/custom.h"
+#include "suites/ctest/settings.h"
+#include "suites/ctest/tree.h"
+#include "suites/reader.h"
+
+/** Reads directly if it can, and else starts again, with an empty tree, through ctest. */
+static bool evaluate(struct ctest_script *script, struct ctest_tree *tree, struct pool *pool,
+                     struct error *err) {
+    script->on_call = ctest_tree_call;
+    script->context = tree;
+    bool ok = ctest_script_read(script, err);
+    if (ok || !script->beyond) {
+        return ok;
+    }
+    ctest_tree_destroy(tree);
+    *tree = (struct ctest_tree){.arena = tree->arena, .suite = tree->suite};
+    const char *what = arena_string(script->arena, err->message);
+    return ctest_script_hand_over(script, pool, err) ||
+           FAIL_AT(err, "%s takes ctest to evaluate", what);
+}
+
+static bool add_hooks(struct arena *arena, const struct suite *suite, const char *commands,
+                      step_list *steps, struct error *err) {
+    string_list lines = {0};
+    cmake_split_list(arena, commands, &lines);
+    for (size_t i = 0; i < lines.count; i++) {
+        struct step step = {.folder = suite->folder, .environment = suite->environment};
+        if (!shell_split(arena, lines.items[i], &step.command, err)) {
+            return false;
+        }
+        if (step.command.count) {
+            LIST_PUSH(arena, steps, step);
+        }
+    }
+    return true;
+}
+
+/** Leaves `script->values` empty if the tree has no such file. */
+static bool evaluate_custom(struct ctest_script *script, const struct suite *suite,
+                            struct pool *pool, struct error *err) {
+    struct arena *arena = script->arena;
+    bool is_cmake = path_exists(path_join(arena, suite->folder, "CTestCustom.cmake"));
+    script->file = is_cmake ? "CTestCustom.cmake" : "CTestCustom.ctest";
+    struct ctest_tree unused = {.arena = arena, .suite = suite};
+    bool ok = !path_exists(path_join(arena, suite->folder, script->file)) ||
+              evaluate(script, &unused, pool, err);
+    ctest_tree_destroy(&unused);
+    return ok;
+}
+
+bool ctest_custom_read_list(struct arena *arena, struct pool *pool, const char *folder,
+                            const char *variable, string_list *elements, struct error *err) {
+    struct suite suite = {.path = folder, .folder = folder};
+    struct ctest_script script = {.arena = arena,
+                                  .folder = folder,
+                                  .configuration = "",
+                                  .wanted = {&variable, 1},
+                                  .environment = &suite.environment};
+    bool ok = evaluate_custom(&script, &suite, pool, err);
+    cmake_split_list(arena, ok && script.values.count ? script.values.items[0] : "", elements);
+    return ok;
+}
+
+static bool read_custom(struct ctest_script script, struct suite *suite, struct pool *pool,
+                        string_list *ignored, struct error *err) {
+    static const char *wanted[] = {"CTEST_CUSTOM_TESTS_IGNORE", "CTEST_CUSTOM_PRE_TEST",
+                                   "CTEST_CUSTOM_POST_TEST"};
+    struct arena *arena = script.arena;
+    script.wanted = (string_list){wanted, COUNT_OF(wanted)};
+    bool ok = evaluate_custom(&script, suite, pool, err);
+    if (!ok || !script.values.count) {
+        return ok;
+    }
+    cmake_split_list(arena, script.values.items[0], ignored);
+    return (add_hooks(arena, suite, script.values.items[1], &suite->before, err) &&
+            add_hooks(arena, suite, script.values.items[2], &suite->after, err)) ||
+           FAIL_AT(err, "%s", path_join(arena, suite->folder, script.file));
+}
+
+/* Without its configuration such a tree has no commands, and may not even list all its tests. */
+static bool check_configuration(struct arena *arena, const struct suite *suite,
+                                const char *configuration, struct error *err) {
+    const char *generator =
+        ctest_read_setting(arena, suite->folder, "CMakeCache.txt", "CMAKE_GENERATOR:INTERNAL=");
+    if (configuration[0] || !generator || !strstr(generator, "Multi-Config")) {
+        return true;
+    }
+    const char *typed_list =
+        ctest_read_setting(arena, suite->folder, "CMakeCache.txt", "CMAKE_CONFIGURATION_TYPES:");
+    string_list known = {0};
+    cmake_split_list(
+        arena, typed_list && strchr(typed_list, '=') ? strchr(typed_list, '=') + 1 : "", &known);
+    return FAIL(err, "%s is a multi-config tree; choose a configuration with -C: %s", suite->path,
+                strings_join(arena, known, ", "));
+}
+
+static double default_timeout(struct arena *arena, const char *folder) {
+    bool has_ini = path_exists(path_join(arena, folder, "CTestConfiguration.ini"));
+    const char *text = ctest_read_setting(
+        arena, folder, has_ini ? "CTestConfiguration.ini" : "DartConfiguration.tcl", "TimeOut:");
+    double seconds = 0;
+    return text && number_parse_real(text, &seconds) ? seconds : 0;
+}
+
+bool ctest_suite_read(struct catalog *catalog, struct suite *suite,
+                      const struct reader_options *options, struct error *err) {
+    static const char *wanted[] = {"CTEST_RESOURCE_SPEC_FILE"};
+    struct arena *arena = &catalog->arena;
+    const char *configuration = options->configuration ? options->configuration : "";
+    const char *source = ctest_read_setting(arena, suite->folder, "CMakeCache.txt",
+                                            "CMAKE_HOME_DIRECTORY:INTERNAL=");
+    suite->source = source ? source : suite->folder;
+    suite->serial = true;
+    suite->timeout = default_timeout(arena, suite->folder);
+    LIST_PUSH(arena, &suite->environment, "CTEST_INTERACTIVE_DEBUG_MODE=1");
+    LIST_PUSH(arena, &suite->environment, "CTEST_RESOURCE_GROUP_COUNT");
+    if (configuration[0]) {
+        LIST_PUSH(arena, &suite->environment,
+                  arena_format(arena, "CMAKE_CONFIG_TYPE=%s", configuration));
+    }
+    struct ctest_script script = {
+        .arena = arena,
+        .folder = suite->folder,
+        .file = "CTestTestfile.cmake",
+        .configuration = configuration,
+        .wanted = {wanted, COUNT_OF(wanted)},
+        .environment = &suite->environment,
+    };
+    struct ctest_tree tree = {.arena = arena, .suite = suite};
+    string_list ignored = {0};
+    size_t before = catalog->tests.count;
+    bool ok = check_configuration(arena, suite, configuration, err) &&
+              read_custom(script, suite, options->pool, &ignored, err) &&
+              evaluate(&script, &tree, options->pool, err) &&
+              ctest_tree_finish(&tree, catalog, ignored, configuration, err);
+    ctest_tree_destroy(&tree);
+    if (!ok) {
+        return false;
+    }
+    if (script.values.items[0][0]) {
+        suite->resource_file = path_join(arena, suite->folder, script.values.items[0]);
+    }
+    return catalog->tests.count > before || options->may_be_empty ||
+           FAIL(err, "no tests in %s: %s", suite->path,
+                tree.tests.count ? "CTEST_CUSTOM_TESTS_IGNORE names them all"
+                                 : "its CTestTestfile.cmake declares none");
+}

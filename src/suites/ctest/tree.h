@@ -1,0 +1,54 @@
+/* Collects the tests that a CTest tree declares. */
+#pragma once
+
+#include "model/catalog.h"
+#include "suites/ctest/script.h"
+
+/** A test while its properties are still being set. */
+struct ctest_test {
+    struct test test;
+    struct step step;
+    const char *folder; /**< Where it was declared. */
+    string_list depends;
+    string_list modifications;
+    struct ctest_test *namesake; /**< The one before it with the same name. */
+    unsigned namesakes;          /**< How many there are before it. */
+    bool kept;
+};
+
+typedef LIST(struct ctest_test *) ctest_list;
+
+/** Start with `arena` and `suite` set. */
+struct ctest_tree {
+    struct arena *arena;
+    const struct suite *suite;
+    ctest_list tests;
+    struct table by_name;   /**< The last test of each name. */
+    struct table by_folder; /**< Lists of tests. */
+    struct table strings;   /**< Those that many tests repeat. */
+    struct table patterns;  /**< Why each is bad, or "". */
+    struct table warned;
+    bool warned_of_namesakes;
+    size_t copied; /**< What all calls have cost by setting a value on more than one test. */
+    string_list warnings;
+};
+
+/** For ctest_script's `on_call`, with the tree as its context. */
+bool ctest_tree_call(void *context, const struct ctest_call *call, struct error *err);
+
+/** Adds the tests, but for the `ignored` names, to the catalog. */
+bool ctest_tree_finish(struct ctest_tree *tree, struct catalog *catalog, string_list ignored,
+                       const char *configuration, struct error *err);
+
+/** The tests stay, in the arena. */
+void ctest_tree_destroy(struct ctest_tree *tree);
+
+/** A copy of `string` in the arena, shared with any equal one. */
+const char *ctest_tree_intern(struct ctest_tree *tree, const char *string);
+
+/** Sets one property. A bad value makes the test an error; an unknown name gets a warning. */
+void ctest_property_set(struct ctest_tree *tree, struct ctest_test *test, const char *name,
+                        const char *value);
+
+/** Folds ENVIRONMENT_MODIFICATION into the step's environment. */
+void ctest_environment_resolve(struct ctest_tree *tree, struct ctest_test *test);

@@ -1,0 +1,8 @@
+/* What a project can find out about the machine and the checkout. Results live in the arena. */
+#pragma once
+
+#include "process/pool/pool.h"
+
+/** The branch that a CI service names, as "pr12-NAME" for a pull request; else that of the checkout
+ *  at `folder`, or its commit; else NULL. */
+const char *machine_branch(struct pool *pool, struct arena *arena, const char *folder);

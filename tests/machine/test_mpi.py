@@ -1,0 +1,287 @@
+"""MPI tests under Debian's Open MPI and Slurm, and the choice of launcher against stand-ins."""
+
+import os
+import re
+import signal
+
+from harness import TARE, Case, add_test, is_alive
+from slurm_cluster import OPEN_MPI, find_below, isolate, require_programs, start_cluster
+
+# Each rank touches argv[1] MiB and burns argv[2] seconds. Then the last exits with argv[3].
+PROGRAM = r"""
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+char *volatile memory;
+int main(int count, char **words) {
+    int rank, size, sum;
+    MPI_Init(&count, &words);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    size_t bytes = (size_t)atoi(words[1]) << 20;
+    memory = memset(malloc(bytes + 1), 1, bytes);
+    MPI_Barrier(MPI_COMM_WORLD);
+    while (clock() < atof(words[2]) * CLOCKS_PER_SEC) {}
+    MPI_Allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    if (rank == 0) printf("%d ranks add up to %d\n", size, sum);
+    fflush(stdout);
+    if (rank == size - 1 && atoi(words[3])) exit(atoi(words[3]));
+    return MPI_Finalize();
+}
+"""
+
+RANK = "${OMPI_COMM_WORLD_RANK:-$SLURM_PROCID}"
+STUBBORN = f"trap '' TERM INT; echo $$ > rank{RANK}; exec sleep 600"
+MIB = 1 << 20
+
+
+def lua_test(name, script, keys):
+    return f'tare.test {{ name = "{name}", command = {{ "sh", "-c", [[{script}]] }}, {keys} }}\n'
+
+
+class Launched(Case):
+    def setUp(self):
+        super().setUp()
+        self.env = {key: value for key, value in self.env.items() if not key.startswith("SLURM")}
+        self.env.update(OPEN_MPI)
+
+    def project(self, *tests):
+        self.write("tare.lua", "".join(tests))
+
+    def compile(self):
+        require_programs(self, "mpicc")
+        self.call("mpicc", self.write("ranks.c", PROGRAM), "-o", "ranks")
+
+    def ranks(self):
+        return [self.pid_in("rank0"), self.pid_in("rank1")]
+
+    def assert_gpu_time_covers_the_ranks(self):
+        program = self.require(TARE.parent / "tests/support/gpu/opencl_program")
+        self.env["POCL_CACHE_DIR"] = str(program.parent / "pocl-cache")
+        self.project(lua_test("t", f"{program} plain 3", "ranks=2, budget={gpu_seconds=100}"))
+        test = self.tare("run", code=0).tests["t"]
+        own = [int(a) + int(b) for a, b in re.findall(r"own (\d+) (\d+)", test["output"])]
+        self.assertEqual(len(own), 2)
+        self.assertEqual(round(test["gpu_seconds"] * 1e9), sum(own))
+
+    def assert_ended(self, pids):
+        self.wait_until(lambda: not any(map(is_alive, pids)))
+
+
+class Choice(Launched):
+    def command(self, present, *words, **env):
+        folder = self.folder / "-".join(("bin", *present))
+        for name in present:
+            self.write(folder / name, "#!/bin/sh\n", executable=True)
+        run = self.tare("list", *words, code=0, env={"PATH": str(folder), **env})
+        return " ".join(run.tests["t"]["command"]).replace(f"{folder}/", "")
+
+    def test_the_launcher_that_fits(self):
+        self.project('tare.test { name = "t", command = { "./a" }, ranks = 3 }')
+        every = "srun", "jsrun", "mpirun", "mpiexec"
+        self.assertRegex(self.command(every, SLURM_JOB_ID="7"), "^srun .*--overlap.* -n 3 ./a$")
+        self.assertIn("--cpu-bind=none", self.command(every, SLURM_JOB_ID="7"))
+        self.assertNotIn("bind", self.command(every, SLURM_JOB_ID="7", SLURM_CPU_BIND="cores"))
+        self.assertEqual(self.command(every), "jsrun -n 3 ./a")
+        self.assertEqual(self.command(("srun", "mpirun", "mpiexec")), "mpirun -n 3 ./a")
+        self.assertEqual(self.command(("mpiexec",), "--wrap=/bin/env"), "mpiexec -n 3 /bin/env ./a")
+        for given, expected in {
+            "mpiexec -v": "mpiexec -v -n 3",
+            "mpirun -np": "mpirun -np 3",
+            "srun --ntasks={ranks} -l": "srun --ntasks=3 -l",
+        }.items():
+            self.assertEqual(self.command(every, "--launcher", given), expected + " ./a")
+        self.refuses("run", "--launcher", "absent -n", saying="--launcher: there is no program")
+
+    def test_a_tests_own_launcher_yields_only_to_the_flag(self):
+        self.project('tare.test { name = "t", command = { "./a" }, ranks = 2, launcher = { "o" } }')
+        self.assertEqual(self.command(("mpirun",)), "o ./a")
+        self.assertEqual(self.command(("mpirun",), "--launcher=mpirun"), "mpirun -n 2 ./a")
+
+    def test_no_launcher_is_an_error_or_a_skip(self):
+        self.project('tare.test { name = "t", command = { "/bin/true" }, ranks = 2 }')
+        bare = {"PATH": str(self.folder)}
+        test = self.tare("run", code=1, env=bare).tests["t"]
+        self.assertEqual(test["status"], "error")
+        self.assertRegex(test["reason"], "needs an MPI launcher.*--skip-unavailable")
+        run = self.tare("run", "--skip-unavailable", code=0, env=bare)
+        self.assertEqual(run.statuses, {"t": "skip"})
+
+    def test_ranks_count_as_cpus(self):
+        self.write("bin/mpirun", '#!/bin/sh\nshift 2; exec "$@"\n', executable=True)
+        alone = "mkdir busy && sleep 0.05 && rmdir busy"
+        self.project(*(lua_test(f"t{i}", alone, "ranks = 2") for i in range(4)))
+        self.tare("run", "-j3", "--launcher=bin/mpirun", code=0)
+
+
+class OpenMpi(Launched):
+    def setUp(self):
+        super().setUp()
+        isolate(self, "mpirun")
+
+    def test_ranks_talk_and_all_are_measured(self):
+        self.compile()
+        self.project(
+            lua_test("three", "exec ./ranks 60 1 0", "ranks = 3"),
+            lua_test("failing", "exec ./ranks 0 0 5", "ranks = 2"),
+            lua_test("env", "echo $A $CUDA_VISIBLE_DEVICES", "ranks=2, gpus_per_rank=1, env={A=1}"),
+        )
+        run = self.tare("run", "-j4", "--gpus=4,5", code=1)
+        self.assertEqual(run.statuses, {"three": "pass", "failing": "fail", "env": "pass"})
+        self.assertIn("3 ranks add up to 3", run.tests["three"]["output"])
+        self.assertGreater(run.tests["three"]["peak_memory"], 3 * 60 * MIB)
+        self.assertGreater(run.tests["three"]["cpu_seconds"], 3 * 0.99)
+        self.assertEqual(run.tests["failing"]["exit_code"], 5)
+        self.assertEqual(run.tests["env"]["output"], "1 4,5\n1 4,5\n")
+
+    def test_gpu_time_covers_the_ranks(self):
+        self.assert_gpu_time_covers_the_ranks()
+
+    def test_tests_side_by_side_are_not_pinned(self):
+        if len(os.sched_getaffinity(0)) < 2:
+            self.skipTest("it takes two CPUs to see pinning")
+        show = "grep Cpus_allowed_list /proc/self/status"
+        everywhere = self.call("sh", "-c", show).stdout
+        self.write("script", f"#!/bin/sh\nmpiexec -n 1 {show}\n", executable=True)
+        own = "OMPI_MCA_hwloc_base_binding_policy=hwthread"
+        self.tree(
+            add_test("direct", "mpiexec", "-n", "1", "sh", "-c", show),
+            add_test("script", self.folder / "script", "-", PROCESSORS=2),
+            add_test("own", self.folder / "script", "-", PROCESSORS=2, ENVIRONMENT=own),
+            add_test("plain", "! env | grep binding_policy"),
+            at="tree",
+        )
+        self.project(lua_test("ranks", show, "ranks = 1"))
+        run = self.tare("run", ".", "tree", "-j8", code=0)
+        free = {name for name, test in run.tests.items() if test.get("output") == everywhere}
+        self.assertEqual(free, {"direct", "script", "ranks"})
+        run = self.tare("run", "-j8", code=0, env=dict([own.split("=")]))
+        self.assertNotEqual(run.tests["ranks"]["output"], everywhere)
+
+    def test_a_launcher_that_refuses_passes_no_test(self):
+        self.project(lua_test("t", "exit 1", "ranks = 1, will_fail = true"))
+        self.assertEqual(self.tare("run", code=0).statuses, {"t": "xfail"})
+        test = self.tare("run", "--launcher=mpirun --no-such-flag", code=1).tests["t"]
+        self.assertEqual(test["status"], "error")
+        self.assertIn("its launcher's failure", test["reason"])
+
+    def ended_before_the_next_test(self, script, keys=""):
+        gone = "! kill -0 $(cat rank0) && ! kill -0 $(cat rank1)"
+        first = lua_test("t", script, "ranks = 2" + keys)
+        self.project(first, lua_test("next", gone, 'after = { "t" }'))
+        run = self.tare("run", code=1)
+        self.ranks()
+        self.assertEqual(run.statuses["next"], "pass")
+        return run.statuses["t"]
+
+    def test_no_rank_outlives_a_time_out(self):
+        script = f"trap '' TERM; echo $$ > rank{RANK}; until test -s rank0 -a -s rank1; do :; done;"
+        keys = ', timeout_after_match = { seconds = 0.1, regex = "both" }'
+        status = self.ended_before_the_next_test(script + "echo both; exec sleep 600", keys)
+        self.assertEqual(status, "timeout")
+
+    def second_rank_does(self, deed):
+        second = f"echo $$ > rank1; until test -s rank0; do sleep 0.01; done; {deed}"
+        return self.ended_before_the_next_test(f"test {RANK} = 1 && {{ {second}; }}; {STUBBORN}")
+
+    def test_no_rank_outlives_a_failed_rank(self):
+        self.assertEqual(self.second_rank_does("exit 3"), "fail")
+
+    def test_no_rank_outlives_its_launcher(self):
+        self.assertEqual(self.second_rank_does("kill -KILL $PPID"), "fail")
+
+    def test_no_rank_outlives_tare(self):
+        self.project(lua_test("t", STUBBORN, "ranks = 2"))
+        for number in signal.SIGINT, signal.SIGKILL:
+            process = self.start("run")
+            pids = self.ranks()
+            process.send_signal(number)
+            self.finish(process, 128 + number if number == signal.SIGINT else -number)
+            self.assertFalse(number == signal.SIGINT and any(map(is_alive, pids)))
+            self.assert_ended(pids)
+            for name in "rank0", "rank1":
+                (self.folder / name).unlink()
+
+
+class Srun(Launched):
+    """tare without --slurm, inside an allocation."""
+
+    def setUp(self):
+        super().setUp()
+        start_cluster(self)
+        granted = self.call("salloc", "--no-shell", "-N2", "-n8", "--gres=gpu:2").stdout
+        self.env["SLURM_JOB_ID"] = re.findall(r"allocation (\d+)", granted)[0]
+
+    def test_ranks_are_measured_where_they_run(self):
+        self.compile()
+        self.write("orphan", "#!/no/such/interpreter\n", executable=True)
+        self.project(
+            lua_test("good", "exec ./ranks 60 0.3 0", 'ranks = 3, budget = { memory = "1GB" }'),
+            lua_test("greedy", "exec ./ranks 60 0 0", 'ranks = 2, budget = { memory = "100MB" }'),
+            lua_test("crash", "ulimit -c 0; kill -SEGV $$", "ranks = 2"),
+            lua_test("too many", "false", "ranks = 9, will_fail = true"),
+            'tare.test { name = "orphan", command = { "./orphan" }, ranks = 1, will_fail = true }',
+            'tare.test { name = "itself", command = { "srun", "--overlap", "-n2", "true" } }',
+        )
+        run = self.tare("run", "-j16", code=1)
+        expected = {"good": "pass", "greedy": "fail", "crash": "fail", "itself": "pass"}
+        self.assertEqual(run.statuses, {**expected, "too many": "error", "orphan": "error"})
+        good = run.tests["good"]
+        self.assertEqual(good["output"], "3 ranks add up to 3\n")
+        self.assertGreater(good["peak_memory"], 3 * 60 * MIB)
+        self.assertGreater(good["cpu_seconds"], 3 * 0.29)
+        self.assertNotIn("timeline", good)
+        self.assertIn("budget", run.tests["greedy"]["reason"])
+        self.assertIn("Segmentation fault", run.tests["crash"]["output"])
+        self.assertEqual({"cpu_seconds", "peak_memory"} & set(run.tests["itself"]), set())
+        self.assertEqual(list(self.folder.glob(".tare/**/*.ranks*")), [])
+
+    def test_gpu_time_covers_the_ranks(self):
+        self.assert_gpu_time_covers_the_ranks()
+
+    def test_the_ranks_get_the_tests_gpu_on_the_node_that_has_it(self):
+        show = "echo $A $SLURMD_NODENAME $CUDA_VISIBLE_DEVICES $ROCR_VISIBLE_DEVICES"
+        self.project(*(lua_test(name, show, "ranks=2, gpus=1, env={A=7}") for name in "ab"))
+        self.call("srun", "-N1", "-n1", "-wn2", "--gres=gpu:2", TARE, "run", "-j4")
+        outputs = sorted(test["output"] for test in self.tare("show", code=0).tests.values())
+        self.assertEqual(outputs, [2 * "7 n2 0 0\n", 2 * "7 n2 1 1\n"])
+
+    def test_ranks_start_however_the_job_asked_for_gpus(self):
+        self.call("scancel", self.env.pop("SLURM_JOB_ID"))
+        self.env["SLURM_MPI_TYPE"] = "none"
+        self.project(
+            lua_test("one", "true", "ranks = 1"),
+            lua_test("three", "echo $CUDA_VISIBLE_DEVICES", "ranks = 3, gpus = 2"),
+        )
+        for words in "-n5 --gpus=3", "-N2 -n2 -c4 --gpus-per-task=2", "-N2 -n8 --gres=gpu:2":
+            script = f"{TARE} run; echo $$ > done"
+            self.call("sbatch", *words.split(), "--wrap", script)
+            self.pid_in("done")
+            (self.folder / "done").unlink()
+            tests = self.tare("show", code=0).tests
+            self.assertEqual([test.get("output", "") for test in tests.values()], ["", 3 * "0,1\n"])
+
+    def test_no_rank_outlives_tare_or_srun(self):
+        self.project(lua_test("t", STUBBORN, "ranks = 2"))
+        for victim, number in ("tare", signal.SIGINT), ("tare", signal.SIGKILL), ("srun", 0):
+            process = self.start("run")
+            pids = self.ranks()
+            if victim == "tare":
+                process.send_signal(number)
+            else:
+                os.killpg(find_below(process.pid, "srun"), signal.SIGKILL)
+                self.assertEqual(self.finish(process, 1).statuses, {"t": "fail"})
+            self.assert_ended(pids)
+            for name in "rank0", "rank1":
+                (self.folder / name).unlink()
+
+    def test_no_rank_outlives_a_time_out(self):
+        script = f"trap '' TERM; echo $$ > rank{RANK}; until test -s rank0 -a -s rank1; do :; done;"
+        keys = 'ranks = 2, timeout_after_match = { seconds = 0.1, regex = "both" }'
+        self.project(lua_test("t", script + "echo both; exec sleep 600", keys))
+        test = self.tare("run", code=1).tests["t"]
+        self.assertEqual(test["status"], "timeout")
+        self.assertNotIn("peak_memory", test)
+        self.assert_ended(self.ranks())
