@@ -1,0 +1,38 @@
+"""tools/check_layers.py, on small trees of sources."""
+
+import sys
+
+from harness import ROOT, Case
+
+
+class Layers(Case):
+    def faults(self, name, text):
+        self.write(f"src/{name}", text)
+        done = self.call(sys.executable, ROOT / "tools/check_layers.py", "src", check=False)
+        (self.folder / "src" / name).unlink()
+        self.assertEqual(done.returncode, 1 if done.stdout else 0)
+        return done.stdout
+
+    def test_what_the_table_allows_passes(self):
+        for name, header in [
+            ("cli/main.c", '"base/list.h"'),
+            ("base/list.c", "<sys/types.h>"),
+            ("report/table.c", '"report/junit/junit.h"'),
+            ("report/junit/junit.c", '"report/table.h"'),
+            ("process/pool/pool.c", '"process/keeper/keeper.h"'),
+        ]:
+            self.assertEqual(self.faults(name, f"#include {header}\n"), "")
+
+    def test_a_bad_include_fails_with_its_place(self):
+        for name, header, cause in [
+            ("base/list.c", '"os/file.h"', "os/ is a later layer"),
+            ("plan/order.h", "<engine/local/local.h>", "engine/ is a later layer"),
+            ("process/keeper/keeper.c", '"process/pool/pool.h"', "its sibling process/pool/"),
+            ("base/list.c", '"../os/file.h"', "not named by its path from src/"),
+            ("base/list.c", '"base/../os/file.h"', "not named by its path from src/"),
+        ]:
+            faults = self.faults(name, f"\n#include {header}\n")
+            self.assertRegex(faults, f"^src/{name}:2: .*{cause}\n$")
+
+    def test_a_folder_that_the_table_lacks_fails(self):
+        self.assertIn("in no layer", self.faults("extra/thing.c", ""))
