@@ -103,9 +103,9 @@ static bool wants_another(const struct policy *policy, const struct test *test, 
 void engine_stamp(const struct engine *engine, size_t index, struct result *result) {
     const struct slot *slot = &engine->slots[index];
     const struct remote *remote = engine->work->remote;
-    result->attempt = slot->attempt;
+    result->attempts = slot->attempt;
     result->had_slot = true;
-    result->started = slot->started - engine->start;
+    result->start = slot->started - engine->start;
     result->slot = (unsigned)index;
     result->host = remote ? remote->nodes.items[slot->placed.node].name : engine->stream->run.host;
 }

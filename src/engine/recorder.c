@@ -53,9 +53,9 @@ static void add_declared(struct arena *arena, const struct test *test, struct re
         LIST_PUSH(arena, &all, result->measurements.items[i]);
     }
     result->measurements = all;
-    for (size_t i = test->steps.count; i-- > 0 && !result->arguments.count;) {
-        result->arguments = test->steps.items[i].command;
-        result->folder = test->steps.items[i].folder;
+    for (size_t i = test->steps.count; i-- > 0 && !result->command.count;) {
+        result->command = test->steps.items[i].command;
+        result->cwd = test->steps.items[i].folder;
     }
 }
 
@@ -73,7 +73,7 @@ static void weigh_past(const struct recorder *recorder, const struct test_past *
         result->signal = failure->signal;
     } else if (result->status == STATUS_FLAKY || (succeeded && past->failed_an_attempt)) {
         result->status = STATUS_FLAKY;
-        result->reason = arena_format(recorder->arena, "passed on attempt %u", result->attempt);
+        result->reason = arena_format(recorder->arena, "passed on attempt %u", result->attempts);
     }
     if (recorder->stream->run.baseline) {
         result->change = change_between(past->baseline, result);
@@ -89,7 +89,7 @@ static void add_setting(const struct recorder *recorder, enum event_kind kind, s
     if (test->place && needs_a_look && result->status != STATUS_NOT_RUN) {
         result->place = text_repair(recorder->arena, slice_of(test->place)).data;
     }
-    result->allowance = allowance_of(recorder->arena, test->steps);
+    result->budget = allowance_of(recorder->arena, test->steps);
     if (precedence && result->had_slot) {
         result->waited_for = precedence_last_before(precedence, position);
     }
@@ -125,7 +125,7 @@ void recorder_record(const struct recorder *recorder, enum event_kind kind, size
     result->suite = test->suite->name;
     add_declared(recorder->arena, test, result);
     result->position = recorder->work->places[position];
-    result->attempt += past->attempts;
+    result->attempts += past->attempts;
     if (result->output_file) {
         result->output_file =
             path_join(recorder->arena, recorder->stream->run.folder, result->output_file);
@@ -134,10 +134,10 @@ void recorder_record(const struct recorder *recorder, enum event_kind kind, size
         weigh_past(recorder, past, result);
     }
     if (result->status == STATUS_NOT_RUN) {
-        result->command = NULL;
+        result->rerun = NULL;
     } else if (status_fails(result->status) && recorder->policy->rerun &&
-               (!result->command || needs_tare(recorder, test))) {
-        result->command = rerun_command(recorder, test);
+               (!result->rerun || needs_tare(recorder, test))) {
+        result->rerun = rerun_command(recorder, test);
     }
     add_setting(recorder, kind, position, result);
     fit_to_log(recorder->arena, result);

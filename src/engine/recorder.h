@@ -10,7 +10,7 @@ struct recorder {
     struct arena *arena; /**< For strings that need last only until the event is delivered. */
 };
 
-/** `position` is in the work's graph, and `result->attempt` counts since the run was last resumed.
+/** `position` is in the work's graph, and `result->attempts` counts since the run was last resumed.
  *  Completes `result`, which for a last one may change its status, and emits it. */
 void recorder_record(const struct recorder *recorder, enum event_kind kind, size_t position,
                      struct result *result);

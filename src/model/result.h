@@ -63,9 +63,9 @@ struct result {
     enum status status;
     const char *reason; /**< NULL where the status says it all. */
     string_list labels;
-    string_list arguments; /**< The command of its last step, as the suite gives it. */
-    const char *folder;    /**< Where that started. */
-    enum change change;    /**< Since the run's baseline, if it has one. */
+    string_list command; /**< The command of its last step, as the suite gives it. */
+    const char *cwd;     /**< Where that started. */
+    enum change change;  /**< Since the run's baseline, if it has one. */
     bool exited;
     int exit_code;
     int signal; /**< What ended the program, or 0. */
@@ -76,8 +76,8 @@ struct result {
     bool output_cut;         /**< Whether there was more before that. */
     const char *output_file; /**< A file that holds all of it, or NULL. */
     string_list leftovers;   /**< Processes that outlived it, as "name (pid)". */
-    const char *command;     /**< For a failure: a shell command that repeats it. */
-    unsigned attempt;        /**< Counts from 1; 0 if it was never tried. */
+    const char *rerun;       /**< For a failure: a shell command that repeats it. */
+    unsigned attempts;       /**< Counts from 1; 0 if it was never tried. */
 
     measurement_list measurements;
     defect_list defects;
@@ -85,13 +85,13 @@ struct result {
     sample_list timeline;   /**< Only of a measured test. */
     const char *place;      /**< If it failed or is flaky: where its test was declared, or NULL. */
     const char *waited_for; /**< Of the tests that had to finish first, the last; or NULL. */
-    const struct allowance *allowance; /**< NULL if it has no budget on its whole cost. */
-    string_list notes;                 /**< What went amiss without changing the verdict. */
+    const struct allowance *budget; /**< NULL if it has no budget on its whole cost. */
+    string_list notes;              /**< What went amiss without changing the verdict. */
 
-    bool had_slot;  /**< If not, it was settled without an attempt, and the next three mean nothing.
-                     */
-    double started; /**< Seconds into the run. */
-    unsigned slot;  /**< Counts from 0. */
+    bool had_slot; /**< If not, it was settled without an attempt, and the next three mean nothing.
+                    */
+    double start;  /**< Seconds into the run. */
+    unsigned slot; /**< Counts from 0. */
     const char *host;
 
     /* Only in a live run. */

@@ -139,11 +139,11 @@ static void move_result(struct wire *wire, struct result *result) {
     move_string(wire, &result->output_file);
     move_strings(wire, &result->leftovers);
     move_strings(wire, &result->unmatched);
-    move_string(wire, &result->command);
+    move_string(wire, &result->rerun);
     move_string(wire, &result->host);
     move_strings(wire, &result->labels);
-    move_strings(wire, &result->arguments);
-    move_string(wire, &result->folder);
+    move_strings(wire, &result->command);
+    move_string(wire, &result->cwd);
     move_extras(wire, result);
 }
 

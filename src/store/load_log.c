@@ -53,7 +53,7 @@ static bool read_result(struct record_reader *reader, struct recording *recordin
         return false;
     }
     /* For a run that was killed, this is all that is known of its length. */
-    double end = result.started + result.usage.seconds;
+    double end = result.start + result.usage.seconds;
     run->seconds = end > run->seconds ? end : run->seconds;
     return recording_add_result(recording, kind, result, reader->err);
 }

@@ -78,7 +78,7 @@ static struct result result_of(struct arena *arena, const struct kernel *kernel,
         .exited = kernel->tool_returned >= 0,
         .exit_code = kernel->tool_returned >= 0 ? kernel->tool_returned : 0,
         .signal = kernel->tool_returned < 0 ? -kernel->tool_returned : 0,
-        .attempt = 1,
+        .attempts = 1,
     };
     result.reason = explain(arena, kernel, &result);
     return result;

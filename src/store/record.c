@@ -151,19 +151,19 @@ void record_result(struct buffer *out, const struct result *result, enum record_
     if (result->usage.peak_memory) {
         record_whole(out, "peak_memory", result->usage.peak_memory);
     }
-    record_whole(out, "attempts", result->attempt);
+    record_whole(out, "attempts", result->attempts);
     record_string(out, "suite", result->suite);
     record_string(out, "host", result->host);
     if (result->had_slot) {
         record_whole(out, "slot", result->slot);
-        record_seconds(out, "start", result->started);
+        record_seconds(out, "start", result->start);
     }
     record_any_strings(out, "labels", result->labels);
-    record_any_strings(out, "command", result->arguments);
-    record_string(out, "cwd", result->folder);
+    record_any_strings(out, "command", result->command);
+    record_string(out, "cwd", result->cwd);
     record_extras(out, result, paths);
     record_any_strings(out, "leftovers", result->leftovers);
-    record_string(out, "rerun", result->command);
+    record_string(out, "rerun", result->rerun);
     if (result->usage.measured || result->output.length) {
         record_output(out, result, paths);
     }

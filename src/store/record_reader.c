@@ -185,10 +185,10 @@ static void read_output(struct record_reader *reader, struct result *result) {
     record_read_string(reader, "output_file", &result->output_file);
     result->output_file = record_read_path(reader, result->output_file);
     record_read_strings(reader, "labels", &result->labels);
-    record_read_strings(reader, "command", &result->arguments);
-    record_read_string(reader, "cwd", &result->folder);
+    record_read_strings(reader, "command", &result->command);
+    record_read_string(reader, "cwd", &result->cwd);
     record_read_extras(reader, result);
-    record_read_string(reader, "rerun", &result->command);
+    record_read_string(reader, "rerun", &result->rerun);
     record_read_strings(reader, "leftovers", &result->leftovers);
 }
 
@@ -200,11 +200,11 @@ void record_read_result(struct record_reader *reader, bool with_output, struct r
     result->usage.measured = read_number(reader, "seconds", 1e12, &result->usage.seconds);
     record_read_seconds(reader, "cpu_seconds", &result->usage.cpu_seconds);
     result->usage.peak_memory = read_whole(reader, "peak_memory", 0x1p62, 0);
-    result->attempt = (unsigned)read_whole(reader, "attempts", INT_MAX, result->usage.measured);
+    result->attempts = (unsigned)read_whole(reader, "attempts", INT_MAX, result->usage.measured);
     record_read_string(reader, "suite", &result->suite);
     record_read_string(reader, "host", &result->host);
     result->slot = (unsigned)read_whole(reader, "slot", INT_MAX, 0);
-    result->had_slot = read_number(reader, "start", 1e12, &result->started);
+    result->had_slot = read_number(reader, "start", 1e12, &result->start);
     record_read_gpu(reader, with_output, &result->gpu);
     if (with_output) {
         read_output(reader, result);

@@ -32,8 +32,8 @@ static void record_allowance(struct buffer *out, const struct allowance *allowan
 void record_setting(struct buffer *out, const struct result *result) {
     record_string(out, "place", result->place);
     record_string(out, "waited_for", result->waited_for);
-    if (result->allowance) {
-        record_allowance(out, result->allowance);
+    if (result->budget) {
+        record_allowance(out, result->budget);
     }
 }
 
@@ -52,6 +52,6 @@ void record_read_setting(struct record_reader *reader, struct result *result) {
         allowance->limits[metric] = json_number_value(limit);
     }
     record_read_count(&inner, "runs", &allowance->runs);
-    result->allowance = allowance;
+    result->budget = allowance;
     reader->ok = inner.ok;
 }

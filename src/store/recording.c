@@ -37,7 +37,7 @@ bool recording_add_result(struct recording *recording, enum event_kind kind, str
     *kept = result;
     kept->suite = recording->run.test_suites.items[result.position];
     test->past.attempts =
-        result.attempt > test->past.attempts ? result.attempt : test->past.attempts;
+        result.attempts > test->past.attempts ? result.attempts : test->past.attempts;
     if (kind == EVENT_RESULT) {
         test->result = kept;
         test->event = recording->events.count;
@@ -99,7 +99,7 @@ void recording_seal(struct recording *recording) {
             .id = run->tests.items[i],
             .status = STATUS_NOT_RUN,
             .reason = "the run's log has no result: it was killed, or is still going",
-            .attempt = test->past.attempts,
+            .attempts = test->past.attempts,
         };
         struct error cannot_happen;
         if (!test->result) {

@@ -149,7 +149,7 @@ static void take_result(struct rounds *rounds, struct result result) {
     } else if (!had_turn && !bench_test->trial.entry->tests[SIDE_NEW]) {
         report(rounds, bench_test, (struct result){.status = STATUS_SKIP, .reason = result.reason});
     } else if (!had_turn || status_fails(result.status)) {
-        result.attempt = had_turn;
+        result.attempts = had_turn;
         report(rounds, bench_test, result);
     } else if (!trial_is_open(&bench_test->trial) &&
                !(bench_test->trial.entry->supports && terms_of(rounds)->max_seconds > 0)) {

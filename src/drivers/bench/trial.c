@@ -156,7 +156,7 @@ struct result trial_conclude(const struct trial *trial, const struct standard *s
     if (trial->excuse && !is_slower) {
         *comparisons = (comparison_list){0};
     }
-    result.attempt = trial->new_runs > 0;
+    result.attempts = trial->new_runs > 0;
     if (comparisons->count) {
         result.status = is_slower ? STATUS_FAIL : result.status;
         result.reason = sum_up(standard->arena, *comparisons);

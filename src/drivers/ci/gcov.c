@@ -160,17 +160,17 @@ static bool count_lines(struct collector *collector, struct stage *stage, struct
     struct arena *arena = pipeline->arena;
     const char *folder = pipeline->project->settings.folder;
     string_list notes = find_notes(arena, folder);
-    stage->result.arguments = gcov_command(arena, pipeline->project);
-    stage->result.folder = folder;
+    stage->result.command = gcov_command(arena, pipeline->project);
+    stage->result.cwd = folder;
     bool ok = notes.count || FAIL(err, "nothing in %s was compiled for coverage", folder);
-    const char *program = stage->result.arguments.items[0];
+    const char *program = stage->result.command.items[0];
     ok = ok &&
          (strchr(program, '/') || path_find_program(arena, program) ||
           FAIL(err, "there is no %s in PATH; $GCOV names the program that counts lines", program));
     for (size_t done = 0; ok && done < notes.count; done += FILES_AT_ONCE) {
         size_t left = notes.count - done;
         string_list command = {0};
-        strings_extend(arena, &command, stage->result.arguments);
+        strings_extend(arena, &command, stage->result.command);
         strings_extend(
             arena, &command,
             (string_list){notes.items + done, left < FILES_AT_ONCE ? left : FILES_AT_ONCE});
@@ -233,7 +233,7 @@ static bool collect(struct collector *collector, struct stage *stage, const char
     tabulate(collector, stage);
     if (!collector->has_sources) {
         return FAIL(err, "%s named no source; is it the gcov of this compiler? $GCOV chooses it",
-                    stage->result.arguments.items[0]);
+                    stage->result.command.items[0]);
     }
     if (!stage->covered_files.count) {
         return FAIL(err, "no source below %s has code that is not excluded", project->source);

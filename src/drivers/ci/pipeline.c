@@ -29,7 +29,7 @@ struct stage *pipeline_begin(struct pipeline *pipeline, enum stage_kind kind, co
 }
 
 void pipeline_end(struct pipeline *pipeline, struct stage *stage) {
-    stage->result.attempt = 1;
+    stage->result.attempts = 1;
     stage->result.usage.measured = true;
     stage->result.usage.seconds = number_round_seconds(clock_now() - pipeline->stage_start);
     gauge_read(&pipeline->gauge, stage);
@@ -124,8 +124,8 @@ bool pipeline_run(struct pipeline *pipeline, struct stage *stage, struct step st
     result->output = text_repair(arena, result->output);
     result->reason = keep_text(arena, result->reason);
     result->output_file = path_exists(follower.path) ? follower.path : NULL;
-    result->arguments = step.command;
-    result->folder = step.folder;
+    result->command = step.command;
+    result->cwd = step.folder;
     result->attachments = (attachment_list){0};
     return result->status == STATUS_PASS;
 }

@@ -217,7 +217,7 @@ static bool check_configured(struct ci_job *job, struct error *err) {
         return !path_exists(path_join(arena, project->source, "CMakeLists.txt")) ||
                FAIL(err, "%s is not configured; add the stages configure and build", folder);
     }
-    return (!earlier || configured_check_same(arena, project, earlier->result.arguments, err)) &&
+    return (!earlier || configured_check_same(arena, project, earlier->result.command, err)) &&
            ((earlier && !job->has_new_options) || configured_check_options(arena, project, err));
 }
 

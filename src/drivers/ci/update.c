@@ -96,10 +96,10 @@ static bool list_pulled(struct update *update) {
 
 static bool pull(struct update *update) {
     struct stage *stage = update->stage;
-    stage->result.arguments = update_command(update->pipeline->arena);
-    stage->result.folder = update->source;
+    stage->result.command = update_command(update->pipeline->arena);
+    stage->result.cwd = update->source;
     stage->prior_revision = stage->revision;
-    if (!ask(update, stage->result.arguments, &stage->result.output)) {
+    if (!ask(update, stage->result.command, &stage->result.output)) {
         return false;
     }
     stage->result.output_bytes = stage->result.output.length;

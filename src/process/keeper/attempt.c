@@ -122,7 +122,7 @@ static void report(struct attempt *attempt) {
     artifacts_deliver(&attempt->artifacts, arena, job, job->attachments, result);
     capture_report(&supervisor->capture, arena, result);
     if (status_fails(result->status) && attempt->launched) {
-        result->command = launch_describe(&attempt->launch, arena, job, attempt->launched);
+        result->rerun = launch_describe(&attempt->launch, arena, job, attempt->launched);
     }
     if (attempt->watch->has_children) {
         result->leftovers = name_leftovers(arena);

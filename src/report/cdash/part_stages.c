@@ -47,7 +47,7 @@ void part_write_update(struct dashboard *dashboard) {
     xml_element(xml, "BuildName", dashboard->build.name);
     xml_element(xml, "BuildStamp", dashboard->build.stamp);
     part_moment(xml, "StartDateTime", "StartTime", period.start);
-    xml_command(xml, "UpdateCommand", stage->result.arguments);
+    xml_command(xml, "UpdateCommand", stage->result.command);
     xml_element(xml, "UpdateType", "GIT");
     if (stage->revision) {
         xml_element(xml, "Revision", stage->revision);
@@ -77,7 +77,7 @@ void part_write_configure(struct dashboard *dashboard) {
     part_begin_site(dashboard, "Configure.xml");
     xml_print(xml, "<Configure>\n");
     part_moment(xml, "StartDateTime", "StartConfigureTime", period.start);
-    xml_command(xml, "ConfigureCommand", result->arguments);
+    xml_command(xml, "ConfigureCommand", result->command);
     struct excerpt log;
     excerpt_start(&log, EXCERPT_LARGEST);
     excerpt_add_output(&log, dashboard, result);
@@ -132,7 +132,7 @@ void part_write_build(struct dashboard *dashboard) {
     part_begin_site(dashboard, "Build.xml");
     xml_print(xml, "<Build>\n");
     part_moment(xml, "StartDateTime", "StartBuildTime", period.start);
-    xml_command(xml, "BuildCommand", stage->result.arguments);
+    xml_command(xml, "BuildCommand", stage->result.command);
     size_t errors = 0;
     for (size_t i = 0; i < stage->diagnostics.count; i++) {
         write_diagnostic(xml, &stage->diagnostics.items[i]);

@@ -118,8 +118,8 @@ static void write_costs(struct xml *xml, const struct result *result) {
         write_real(xml, "GPU Time", gpu_to_seconds(gpu_nanoseconds(&result->gpu)));
         write_real(xml, "Kernel Time", gpu_to_seconds(result->gpu.nanoseconds[GPU_KERNEL]));
     }
-    if (result->attempt > 1) {
-        write_real(xml, "Attempts", result->attempt);
+    if (result->attempts > 1) {
+        write_real(xml, "Attempts", result->attempts);
     }
 }
 
@@ -177,7 +177,7 @@ static void write_files(struct dashboard *dashboard, const struct result *result
 static const char *path_of(struct arena *arena, const struct dashboard *dashboard,
                            const struct result *result) {
     const char *top = dashboard->build.folder;
-    const char *below = top && result->folder ? path_below(top, result->folder) : NULL;
+    const char *below = top && result->cwd ? path_below(top, result->cwd) : NULL;
     return below && *below ? arena_format(arena, "./%s", below) : ".";
 }
 
@@ -192,7 +192,7 @@ void part_open_test(struct dashboard *dashboard, struct arena *arena, const stru
     xml_element(xml, "Name", result->id);
     xml_element(xml, "Path", path_of(arena, dashboard, result));
     xml_element(xml, "FullName", full_name_of(arena, dashboard, result));
-    xml_command(xml, "FullCommandLine", result->arguments);
+    xml_command(xml, "FullCommandLine", result->command);
     xml_print(xml, "<Results>\n");
 }
 
@@ -208,7 +208,7 @@ static void write_test(struct dashboard *dashboard, struct arena *arena,
                        const struct result *result) {
     struct xml *xml = &dashboard->xml;
     struct buffer command = {0};
-    shell_quote_all(&command, result->arguments);
+    shell_quote_all(&command, result->command);
     part_open_test(dashboard, arena, result);
     /* CDash keeps the last "Execution Time", so a test's own values come first. */
     for (size_t i = 0; i < result->measurements.count; i++) {

@@ -55,8 +55,8 @@ static struct github_place search_output(struct arena *arena, const struct resul
             arena_copy(arena, line.data, line.length < LONGEST_LINE ? line.length : LONGEST_LINE);
         const char *after_name = strstr(text, ": ");
         if (after_name && tells_of_failure(after_name)) {
-            place = read_place(arena, result->folder, text);
-            place = place.file ? place : read_place(arena, result->folder, after_name + 2);
+            place = read_place(arena, result->cwd, text);
+            place = place.file ? place : read_place(arena, result->cwd, after_name + 2);
         }
     }
     return place;

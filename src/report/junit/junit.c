@@ -101,9 +101,9 @@ static bool add_result(struct junit *junit, const struct event *event, struct er
         if (status_fails(result->status) && result->reason) {
             escape_xml_content(text, slice_of(result->reason));
         }
-        if (result->command) {
+        if (result->rerun) {
             buffer_add(text, "\nrerun: ");
-            escape_xml_content(text, slice_of(result->command));
+            escape_xml_content(text, slice_of(result->rerun));
         }
         buffer_format(text, "</%s>\n", element);
     }

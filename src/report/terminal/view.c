@@ -36,8 +36,8 @@ static void print_heading(struct screen *screen, const struct result *result, bo
         screen_quote(screen, result->gpu.profiler);
         screen_print(screen, INK_PLAIN, ")");
     }
-    if (!is_last || (result->attempt > 1 && result->status != STATUS_FLAKY)) {
-        screen_print(screen, INK_PLAIN, " (attempt %u)", result->attempt);
+    if (!is_last || (result->attempts > 1 && result->status != STATUS_FLAKY)) {
+        screen_print(screen, INK_PLAIN, " (attempt %u)", result->attempts);
     }
     if (result->reason && result->status != STATUS_XFAIL) {
         screen_print(screen, INK_PLAIN, ": ");
@@ -120,8 +120,8 @@ bool view_result(struct screen *screen, const struct result *result, bool is_las
     if (result->leftovers.count) {
         print_leftovers(screen, result->leftovers);
     }
-    if (detail != VIEW_HEADING && result->command && is_last) {
-        print_detail(screen, "rerun", result->command);
+    if (detail != VIEW_HEADING && result->rerun && is_last) {
+        print_detail(screen, "rerun", result->rerun);
     }
     return true;
 }
