@@ -24,6 +24,18 @@ bool status_parse(const char *name, enum status *status) {
     return false;
 }
 
+void result_settle(struct arena *arena, struct result *result, enum status status,
+                   struct cause cause) {
+    result->status = status;
+    result->cause = cause;
+    result->reason = cause_sentence(arena, &cause);
+}
+
+struct result result_of_cause(struct arena *arena, enum status status, struct cause cause) {
+    return (struct result){
+        .status = status, .cause = cause, .reason = cause_sentence(arena, &cause)};
+}
+
 bool result_fails_run(const struct result *result) {
     if (result->change == CHANGE_NONE || result->status == STATUS_NOT_RUN) {
         return status_fails(result->status);

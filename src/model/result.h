@@ -4,6 +4,7 @@
 #include "base/list.h"
 #include "base/slice.h"
 #include "model/attachment.h"
+#include "model/cause.h"
 #include "model/gpu.h"
 
 #include <stdint.h>
@@ -61,7 +62,8 @@ struct result {
     const char *suite;
     size_t position; /**< The test's place among the run's tests. */
     enum status status;
-    const char *reason; /**< NULL where the status says it all. */
+    struct cause cause;
+    const char *reason; /**< The cause in words, for people; NULL where the status says it all. */
     string_list labels;
     string_list command; /**< The command of its last step, as the suite gives it. */
     const char *cwd;     /**< Where that started. */
@@ -99,6 +101,13 @@ struct result {
     string_list unmatched; /**< The patterns that had to match, and did not. */
     bool is_final;         /**< It missed a budget or has a defect, which no retry may hide. */
 };
+
+/** Gives the result its status, its cause and, in `arena`, the reason that goes with that. */
+void result_settle(struct arena *arena, struct result *result, enum status status,
+                   struct cause cause);
+
+/** A result with nothing but what result_settle() gives it. */
+struct result result_of_cause(struct arena *arena, enum status status, struct cause cause);
 
 /** Whether the result fails its run, given the run's baseline. */
 bool result_fails_run(const struct result *result);
