@@ -1,9 +1,8 @@
-/* File names. Results live in the given arena, or point into the argument. */
+/* Joins and splits file names by their spelling alone, for every layer; os/path_lookup.h asks the
+ * file system. Results live in the given arena, or point into the argument. */
 #pragma once
 
 #include "base/list.h"
-
-#include <stdbool.h>
 
 /** `name` if it is absolute, else `name` below `folder`. */
 const char *path_join(struct arena *arena, const char *folder, const char *name);
@@ -11,27 +10,10 @@ const char *path_join(struct arena *arena, const char *folder, const char *name)
 /** Drops "." and doubled or trailing slashes, and folds "..", by spelling alone. */
 const char *path_tidy(struct arena *arena, const char *path);
 
-/** A tidy absolute form of `path`. Symbolic links stay, except before a "..". */
-const char *path_absolute(struct arena *arena, const char *path);
-
-/** Absolute, with every symbolic link followed; NULL if it leads nowhere. */
-const char *path_resolve(struct arena *arena, const char *path);
-
 const char *path_folder(struct arena *arena, const char *path);
 const char *path_name(const char *path);
 
 /** The part of `path` below `folder`: "" for the folder itself, NULL if it lies elsewhere. */
 const char *path_below(const char *folder, const char *path);
 
-bool path_exists(const char *path);
-bool path_is_folder(const char *path);
-bool path_is_file(const char *path);
-
-/** Whether two paths are spelled alike, or lead to one file. */
-bool path_is_same(const char *one, const char *other);
-
-/** Looks for an executable file called `name` in $PATH. Returns its absolute path, or NULL. */
-const char *path_find_program(struct arena *arena, const char *name);
-
-/** The paths below `folder` that the shell pattern matches, in order. */
-string_list path_glob(struct arena *arena, const char *folder, const char *pattern);
+#include "os/path_lookup.h" /* Until every caller includes it. */

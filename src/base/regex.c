@@ -3,20 +3,16 @@
 #include "base/memory.h"
 #include "base/regex_dialects.h"
 #include "base/text.h"
-#include "os/watchdog.h"
 
 #include <stdlib.h>
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-/* PCRE2 counts steps anew at each starting point, so a search also needs a limit on its time. */
 enum {
     STEPS = 100 * 1000 * 1000,
     WHOLE_MATCH_STEPS = 1000 * 1000,
     STEPS_PER_BYTE = 4,
-    CPU_SECONDS = 10,
-    BYTES_PER_EXTRA_SECOND = 16 << 20,
     BACKTRACK_BYTES = 24 << 20,
 };
 
@@ -25,12 +21,7 @@ struct regex {
     pcre2_match_data *match;
     pcre2_match_context *limits;
     pcre2_jit_stack *stack;
-};
-
-struct search {
-    struct regex *regex;
-    struct slice text;
-    int status;
+    void (*in_allocator)(bool inside);
 };
 
 static pcre2_code *compile_translation(struct slice pattern, uint32_t options, struct error *err) {
@@ -72,20 +63,23 @@ bool regex_check(const char *source, enum regex_dialect dialect, struct error *e
     return ok;
 }
 
-/* Where there is no JIT, matching allocates, and must not be abandoned inside the allocator. */
-static void *allocate(size_t size, void *unused) {
-    (void)unused;
-    watchdog_pause(true);
+static void tell(const struct regex *regex, bool inside) {
+    if (regex->in_allocator) {
+        regex->in_allocator(inside);
+    }
+}
+
+static void *allocate(size_t size, void *regex) {
+    tell(regex, true);
     void *block = malloc(size);
-    watchdog_pause(false);
+    tell(regex, false);
     return block;
 }
 
-static void release(void *block, void *unused) {
-    (void)unused;
-    watchdog_pause(true);
+static void release(void *block, void *regex) {
+    tell(regex, true);
     free(block);
-    watchdog_pause(false);
+    tell(regex, false);
 }
 
 struct regex *regex_compile(const char *source, enum regex_dialect dialect, struct error *err) {
@@ -93,9 +87,9 @@ struct regex *regex_compile(const char *source, enum regex_dialect dialect, stru
     if (!code) {
         return NULL;
     }
-    pcre2_general_context *heap =
-        memory_require(pcre2_general_context_create(allocate, release, NULL));
     struct regex *regex = memory_alloc(1, sizeof *regex);
+    pcre2_general_context *heap =
+        memory_require(pcre2_general_context_create(allocate, release, regex));
     regex->code = code;
     regex->match = memory_require(pcre2_match_data_create_from_pattern(code, heap));
     regex->limits = memory_require(pcre2_match_context_create(heap));
@@ -108,30 +102,21 @@ struct regex *regex_compile(const char *source, enum regex_dialect dialect, stru
     return regex;
 }
 
-static void run_search(void *context) {
-    struct search *search = context;
-    struct regex *regex = search->regex;
-    search->status = pcre2_match(regex->code, (PCRE2_SPTR)search->text.data, search->text.length, 0,
-                                 0, regex->match, regex->limits);
-}
-
-enum regex_answer regex_search_mapped(struct regex *regex, struct slice text,
-                                      struct slice mapping) {
-    uint64_t steps = STEPS + (uint64_t)STEPS_PER_BYTE * text.length;
+static int match(struct regex *regex, struct slice text, uint64_t steps, uint32_t options) {
+    steps += (uint64_t)STEPS_PER_BYTE * text.length;
     pcre2_set_match_limit(regex->limits, steps < UINT32_MAX ? (uint32_t)steps : UINT32_MAX);
-    double seconds = CPU_SECONDS + (double)text.length / BYTES_PER_EXTRA_SECOND;
-    struct search search = {regex, text, 0};
-    if (!watchdog_run(run_search, &search, seconds, mapping)) {
-        return REGEX_GAVE_UP;
-    }
-    if (search.status == PCRE2_ERROR_NOMATCH) {
-        return REGEX_ABSENT;
-    }
-    return search.status >= 0 ? REGEX_FOUND : REGEX_GAVE_UP;
+    return pcre2_match(regex->code, (PCRE2_SPTR)text.data, text.length, 0, options, regex->match,
+                       regex->limits);
 }
 
-enum regex_answer regex_search(struct regex *regex, struct slice text) {
-    return regex_search_mapped(regex, text, (struct slice){0});
+static enum regex_answer answer_of(int status) {
+    return status >= 0 ? REGEX_FOUND : status == PCRE2_ERROR_NOMATCH ? REGEX_ABSENT : REGEX_GAVE_UP;
+}
+
+enum regex_answer regex_search_untimed(struct regex *regex, struct slice text,
+                                       void (*in_allocator)(bool inside)) {
+    regex->in_allocator = in_allocator;
+    return answer_of(match(regex, text, STEPS, 0));
 }
 
 /* There is one starting point, so the limit on steps is enough. */
@@ -140,12 +125,9 @@ enum regex_answer regex_match_whole(struct regex *regex, struct arena *arena, st
     if (!text_is_utf8(text)) {
         return REGEX_ABSENT;
     }
-    uint64_t steps = WHOLE_MATCH_STEPS + (uint64_t)STEPS_PER_BYTE * text.length;
-    pcre2_set_match_limit(regex->limits, steps < UINT32_MAX ? (uint32_t)steps : UINT32_MAX);
-    int status = pcre2_match(regex->code, (PCRE2_SPTR)text.data, text.length, 0,
-                             PCRE2_ANCHORED | PCRE2_ENDANCHORED, regex->match, regex->limits);
+    int status = match(regex, text, WHOLE_MATCH_STEPS, PCRE2_ANCHORED | PCRE2_ENDANCHORED);
     if (status < 0) {
-        return status == PCRE2_ERROR_NOMATCH ? REGEX_ABSENT : REGEX_GAVE_UP;
+        return answer_of(status);
     }
     const PCRE2_SIZE *ends = pcre2_get_ovector_pointer(regex->match);
     for (size_t i = 1; i < pcre2_get_ovector_count(regex->match); i++) {

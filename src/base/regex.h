@@ -1,4 +1,5 @@
-/* Regular expressions in Python's and CMake's dialects, matched by PCRE2 within limits. */
+/* Regular expressions in Python's and CMake's dialects, matched by PCRE2 within limits. The
+ * readers of suites compile them; a search needs a timer too, and is in os/regex_search.h. */
 #pragma once
 
 #include "base/error.h"
@@ -24,14 +25,15 @@ struct regex *regex_compile(const char *source, enum regex_dialect dialect, stru
 /** Only tells whether regex_compile() would succeed. */
 bool regex_check(const char *source, enum regex_dialect dialect, struct error *err);
 
-/** Looks for a match anywhere in `text`, which may hold any bytes. */
-enum regex_answer regex_search(struct regex *regex, struct slice text);
-
-/** The same for a `text` that lies in the mapped file `mapping`, little of which stays resident. */
-enum regex_answer regex_search_mapped(struct regex *regex, struct slice text, struct slice mapping);
+/** The work of regex_search(), with no limit on its time. Where there is no JIT it allocates, and
+ *  tells `in_allocator` before and after, since it must not be abandoned there. */
+enum regex_answer regex_search_untimed(struct regex *regex, struct slice text,
+                                       void (*in_allocator)(bool inside));
 
 /** Matches all of `text`, and pushes a copy of each group: NULL for one that took no part. */
 enum regex_answer regex_match_whole(struct regex *regex, struct arena *arena, struct slice text,
                                     string_list *groups);
 
 void regex_free(struct regex *regex);
+
+#include "os/regex_search.h" /* Until every caller includes it. */

@@ -1,10 +1,10 @@
 #include "cli/refusal.h"
 
 #include "base/job_log.h"
-#include "base/path.h"
 #include "cli/command.h"
 #include "cli/reports.h"
 #include "os/file.h"
+#include "os/path_lookup.h"
 #include "report/cdash/cdash.h"
 
 #include <unistd.h>

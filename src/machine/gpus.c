@@ -1,9 +1,9 @@
 #include "machine/gpus.h"
 
 #include "base/number.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "machine/gpu_tools.h"
+#include "os/path_lookup.h"
 
 #include <ctype.h>
 #include <limits.h>

@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/path.h"
 #include "base/table.h"
+#include "os/path_lookup.h"
 #include "process/keeper/ranks.h"
 
 #include <stdlib.h>

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "os/regex_search.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "model/catalog.h"
 
 #include "base/escape.h"
-#include "base/path.h"
 #include "base/text.h"
+#include "os/path_lookup.h"
 
 struct suite *catalog_add_suite(struct catalog *catalog, const char *path, const char *prefix) {
     struct arena *arena = &catalog->arena;

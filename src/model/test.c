@@ -1,8 +1,8 @@
 #include "model/test.h"
 
-#include "base/path.h"
 #include "base/text.h"
 #include "model/catalog.h"
+#include "os/path_lookup.h"
 
 #include <unistd.h>
 

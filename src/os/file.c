@@ -1,8 +1,8 @@
 #include "os/file.h"
 
 #include "base/number.h"
-#include "base/path.h"
 #include "os/interrupt.h"
+#include "os/path_lookup.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,6 +17,7 @@
 enum {
     READ_SIZE = 64 * 1024,
     HURRIED_MILLISECONDS = 1000,
+    LARGEST_KERNEL_FILE = 16 << 20,
 };
 
 bool file_read_start(const char *path, size_t limit, struct buffer *content, struct error *err) {
@@ -47,6 +48,13 @@ bool file_read(const char *path, size_t limit, struct buffer *content, struct er
                     number_size(limit).text);
     }
     return true;
+}
+
+const char *file_read_or_empty(struct arena *arena, const char *path) {
+    struct buffer text = {0};
+    struct error ignored;
+    file_read_start(path, LARGEST_KERNEL_FILE, &text, &ignored);
+    return buffer_finish(&text, arena);
 }
 
 bool file_write_all(int fd, struct slice bytes) {

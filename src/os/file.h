@@ -10,6 +10,9 @@ bool file_read_start(const char *path, size_t limit, struct buffer *content, str
 /** Reads a file or pipe into an empty buffer, and refuses one of more than `limit` bytes. */
 bool file_read(const char *path, size_t limit, struct buffer *content, struct error *err);
 
+/** The text of one of the kernel's files, which may be gone at any moment; then "". */
+const char *file_read_or_empty(struct arena *arena, const char *path);
+
 /** Writes all of `bytes`, waiting where `fd` would block; but after an interrupt, only a second at
  *  a time. On failure errno has the cause. */
 bool file_write_all(int fd, struct slice bytes);

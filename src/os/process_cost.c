@@ -103,7 +103,7 @@ static void add_children(struct arena *arena, pid_t parent, uint64_t threads, pi
     char name[sizeof "task/2147483647/children"];
     snprintf(name, sizeof name, "task/%u/children", (unsigned)parent);
     if (threads > 1 || read_file(parent, name, text) > WHOLE_READ) {
-        linux_add_listed_children(arena, parent, found);
+        process_tree_add_listed_children(arena, parent, found);
         return;
     }
     char *rest = text;
@@ -124,9 +124,9 @@ static void read_peaks_of_forkers(cost_list costs) {
     }
 }
 
-cost_list linux_costs(struct arena *arena) {
-    bool is_listed = linux_lists_children();
-    pid_list pids = is_listed ? (pid_list){0} : linux_descendants(arena, (pid_list){0});
+cost_list process_cost_list(struct arena *arena) {
+    bool is_listed = process_tree_lists_children();
+    pid_list pids = is_listed ? (pid_list){0} : process_tree_descendants(arena, (pid_list){0});
     if (is_listed) {
         add_children(arena, getpid(), 1, &pids);
     }
@@ -145,7 +145,7 @@ cost_list linux_costs(struct arena *arena) {
     return costs;
 }
 
-uint64_t linux_cost_share(pid_t pid) {
+uint64_t process_cost_share(pid_t pid) {
     char text[TEXT_SIZE];
     read_file(pid, "smaps_rollup", text);
     return bytes_after(text, "\nPss:");

@@ -4,8 +4,8 @@
 #include "os/footprint.h"
 
 /** Their counters, with parents before their children and siblings together. */
-cost_list linux_costs(struct arena *arena);
+cost_list process_cost_list(struct arena *arena);
 
 /** The resident bytes of a process, of which each shared page counts by its share; 0 if that cannot
  *  be read. The kernel walks all its pages for this. */
-uint64_t linux_cost_share(pid_t pid);
+uint64_t process_cost_share(pid_t pid);

@@ -1,50 +1,35 @@
 #include "os/process_tree.h"
 
-#include "base/path.h"
 #include "os/file.h"
+#include "os/path_lookup.h"
 
 #include <dirent.h>
-#include <limits.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-enum {
-    LARGEST_PROC_FILE = 16 << 20,
-    MOST_CPUS = 16384,
-};
-
-void linux_adopt_orphans(const char *name) {
+void process_tree_adopt_orphans(const char *name) {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prctl(PR_SET_NAME, name);
 }
 
-void linux_die_with_parent(void) {
+void process_tree_die_with_parent(void) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
-int linux_child_events(void) {
+int process_tree_child_events(void) {
     sigset_t child;
     sigemptyset(&child);
     sigaddset(&child, SIGCHLD);
     return signalfd(-1, &child, SFD_NONBLOCK | SFD_CLOEXEC);
 }
 
-void linux_clear_child_events(int fd) {
+void process_tree_clear_child_events(int fd) {
     struct signalfd_siginfo event;
     ssize_t ignored = read(fd, &event, sizeof event);
     (void)ignored;
-}
-
-/** The content of a small file, or "" if it cannot be read. */
-static const char *read_text(struct arena *arena, const char *path) {
-    struct buffer text = {0};
-    struct error ignored;
-    file_read_start(path, LARGEST_PROC_FILE, &text, &ignored);
-    return buffer_finish(&text, arena);
 }
 
 /** The names in a folder that are numbers. */
@@ -75,7 +60,7 @@ typedef LIST(struct process) process_list;
 
 /* The file reads "PID (NAME) STATE PARENT ...", and NAME may hold anything. */
 static struct process read_process(struct arena *arena, pid_t pid) {
-    const char *text = read_text(arena, arena_format(arena, "/proc/%d/stat", pid));
+    const char *text = file_read_or_empty(arena, arena_format(arena, "/proc/%d/stat", pid));
     const char *open = strchr(text, '(');
     const char *close = strrchr(text, ')');
     if (!open || !close || strlen(close) < 5) {
@@ -85,16 +70,16 @@ static struct process read_process(struct arena *arena, pid_t pid) {
                             arena_copy(arena, open + 1, (size_t)(close - open - 1))};
 }
 
-bool linux_lists_children(void) {
+bool process_tree_lists_children(void) {
     return !getenv("TARE_SCAN_PROC") && path_exists("/proc/thread-self/children");
 }
 
-void linux_add_listed_children(struct arena *arena, pid_t parent, pid_list *found) {
+void process_tree_add_listed_children(struct arena *arena, pid_t parent, pid_list *found) {
     pid_list threads = numbered_entries(arena, arena_format(arena, "/proc/%d/task", parent));
     for (size_t i = 0; i < threads.count; i++) {
         const char *path =
             arena_format(arena, "/proc/%d/task/%d/children", parent, threads.items[i]);
-        char *rest = (char *)read_text(arena, path);
+        char *rest = (char *)file_read_or_empty(arena, path);
         for (long child; (child = strtol(rest, &rest, 10)) > 0;) {
             LIST_PUSH(arena, found, (pid_t)child);
         }
@@ -104,7 +89,7 @@ void linux_add_listed_children(struct arena *arena, pid_t parent, pid_list *foun
 /** Every process, for kernels that were built without lists of children; else none. */
 static process_list scan_if_needed(struct arena *arena) {
     process_list all = {0};
-    if (linux_lists_children()) {
+    if (process_tree_lists_children()) {
         return all;
     }
     pid_list pids = numbered_entries(arena, "/proc");
@@ -116,7 +101,7 @@ static process_list scan_if_needed(struct arena *arena) {
 
 static void add_children(struct arena *arena, process_list all, pid_t parent, pid_list *found) {
     if (!all.count) {
-        linux_add_listed_children(arena, parent, found);
+        process_tree_add_listed_children(arena, parent, found);
     }
     for (size_t i = 0; i < all.count; i++) {
         if (all.items[i].parent == parent) {
@@ -125,7 +110,7 @@ static void add_children(struct arena *arena, process_list all, pid_t parent, pi
     }
 }
 
-pid_list linux_descendants(struct arena *arena, pid_list spared) {
+pid_list process_tree_descendants(struct arena *arena, pid_list spared) {
     process_list all = scan_if_needed(arena);
     pid_list children = {0};
     add_children(arena, all, getpid(), &children);
@@ -145,9 +130,9 @@ pid_list linux_descendants(struct arena *arena, pid_list spared) {
     return found;
 }
 
-size_t linux_signal_descendants(int signal, pid_list spared) {
+size_t process_tree_signal(int signal, pid_list spared) {
     struct arena arena = {0};
-    pid_list found = linux_descendants(&arena, spared);
+    pid_list found = process_tree_descendants(&arena, spared);
     for (size_t i = 0; i < found.count; i++) {
         /* A group is killed in one stroke, which a process that keeps forking cannot outrun. In
          * another session than the fork server's, a group holds only processes of this test. */
@@ -163,7 +148,7 @@ size_t linux_signal_descendants(int signal, pid_list spared) {
     return found.count;
 }
 
-const char *linux_describe_process(struct arena *arena, pid_t pid) {
+const char *process_tree_describe(struct arena *arena, pid_t pid) {
     struct process process = read_process(arena, pid);
     if (!process.parent || process.state == 'Z') {
         return NULL;
@@ -171,7 +156,7 @@ const char *linux_describe_process(struct arena *arena, pid_t pid) {
     return arena_format(arena, "%s (%d)", process.name, pid);
 }
 
-void linux_close_others(int one, int other) {
+void process_tree_close_others(int one, int other) {
     struct arena arena = {0};
     pid_list open = numbered_entries(&arena, "/proc/self/fd");
     for (size_t i = 0; i < open.count; i++) {
@@ -180,40 +165,4 @@ void linux_close_others(int one, int other) {
         }
     }
     arena_destroy(&arena);
-}
-
-/** The CPUs that a quota and a period, in microseconds, add up to; UINT_MAX for no quota. */
-static unsigned cpus_of_quota(const char *quota_and_period) {
-    char *rest = NULL;
-    long long quota = strtoll(quota_and_period, &rest, 10);
-    long long period = strtoll(rest, NULL, 10);
-    return quota > 0 && period > 0 ? (unsigned)((quota + period - 1) / period) : UINT_MAX;
-}
-
-static unsigned cpu_quota(struct arena *arena) {
-    unsigned least = cpus_of_quota(
-        arena_format(arena, "%s %s", read_text(arena, "/sys/fs/cgroup/cpu/cpu.cfs_quota_us"),
-                     read_text(arena, "/sys/fs/cgroup/cpu/cpu.cfs_period_us")));
-    const char *line = strstr(read_text(arena, "/proc/self/cgroup"), "0::/");
-    const char *group = line ? arena_copy(arena, line + 3, strcspn(line + 3, "\n")) : "/";
-    for (;; group = path_folder(arena, group)) {
-        const char *path = arena_format(arena, "/sys/fs/cgroup%s/cpu.max", group);
-        unsigned cpus = cpus_of_quota(read_text(arena, path));
-        least = cpus < least ? cpus : least;
-        if (strcmp(group, "/") == 0) {
-            return least;
-        }
-    }
-}
-
-unsigned linux_cpu_count(void) {
-    struct arena arena = {0};
-    size_t size = CPU_ALLOC_SIZE(MOST_CPUS);
-    cpu_set_t *allowed = arena_alloc(&arena, size);
-    long count = sched_getaffinity(0, size, allowed) == 0 ? CPU_COUNT_S(size, allowed)
-                                                          : sysconf(_SC_NPROCESSORS_ONLN);
-    unsigned quota = cpu_quota(&arena);
-    arena_destroy(&arena);
-    count = count < quota ? count : quota;
-    return count > 0 ? (unsigned)count : 1;
 }

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "base/suggest.h"
+#include "os/regex_search.h"
 #include "plan/fixture.h"
 #include "plan/tags.h"
 

@@ -1,6 +1,6 @@
 #include "process/job.h"
 
-#include "base/path.h"
+#include "os/path_lookup.h"
 
 const char *job_file(struct arena *arena, const struct job *job, const char *name) {
     const char *stem = job->output_name;

@@ -1,7 +1,8 @@
 #include "report/destination.h"
 
-#include "base/path.h"
 #include "os/file.h"
+#include "os/host.h"
+#include "os/path_lookup.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -90,8 +91,7 @@ bool destination_prepare(struct destination *destination, struct arena *arena, c
                                 F_DUPFD_CLOEXEC, 0);
         return check_stream(destination, err);
     }
-    if (exists &&
-        (!S_ISREG(status.st_mode) || path_below("/dev/fd", name) || path_below("/proc", name))) {
+    if (exists && (!S_ISREG(status.st_mode) || host_names_descriptor(name))) {
         return prepare_stream(destination, &status, err);
     }
     return prepare_file(destination, arena, exists ? &status : NULL, err);

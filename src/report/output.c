@@ -1,7 +1,7 @@
 #include "report/output.h"
 
 #include "base/buffer.h"
-#include "base/path.h"
+#include "os/path_lookup.h"
 
 #include <stdio.h>
 

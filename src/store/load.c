@@ -2,10 +2,10 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/path.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "os/file.h"
+#include "os/path_lookup.h"
 #include "store/pickle.h"
 #include "store/record_reader.h"
 #include "store/store.h"

@@ -1,5 +1,5 @@
-#include "base/path.h"
 #include "base/text.h"
+#include "os/path_lookup.h"
 #include "store/load.h"
 #include "store/log.h"
 #include "store/record_bench.h"

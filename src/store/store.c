@@ -1,8 +1,8 @@
 #include "store/store.h"
 
-#include "base/path.h"
 #include "base/text.h"
 #include "os/file.h"
+#include "os/path_lookup.h"
 #include "store/load.h"
 #include "store/log.h"
 

@@ -3,10 +3,10 @@
  * FUZZ_FILE holds the whole input. A byte 0x1c in it starts a part, whose first line is its name:
  * the path of a file, or the program that prints it. */
 #include "base/buffer.h"
-#include "base/path.h"
 #include "cli/command.h"
 #include "drivers/ci/pipeline.h"
 #include "fuzz.h"
+#include "os/path_lookup.h"
 #include "process/pool/pool.h"
 
 #define STANDS_IN(type, function, ...)                                                             \

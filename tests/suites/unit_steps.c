@@ -1,7 +1,7 @@
 /* Jobs of several steps, in a real keeper. */
-#include "base/path.h"
 #include "base/shell.h"
 #include "os/file.h"
+#include "os/path_lookup.h"
 #include "process/pool/pool.h"
 #include "unit.h"
 

@@ -1,7 +1,6 @@
 /* `tare doctor` */
 #include "base/escape.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "cli/answer.h"
 #include "cli/command.h"
@@ -12,6 +11,7 @@
 #include "measure/gpu/profiler.h"
 #include "model/gpu.h"
 #include "os/interrupt.h"
+#include "os/path_lookup.h"
 #include "process/keeper/instruments.h"
 #include "report/cdash/libcurl.h"
 #include "store/record.h"

@@ -1,5 +1,4 @@
 /* `tare gvtester` */
-#include "base/path.h"
 #include "cli/command.h"
 #include "cli/options/reference.h"
 #include "drivers/gvtester/discover.h"
@@ -7,6 +6,7 @@
 #include "drivers/gvtester/results.h"
 #include "drivers/run/runner.h"
 #include "os/file.h"
+#include "os/path_lookup.h"
 #include "report/destination.h"
 #include "store/pickle.h"
 #include "store/store.h"

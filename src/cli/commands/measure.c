@@ -1,6 +1,5 @@
 /* `tare measure` */
 #include "base/memory.h"
-#include "base/path.h"
 #include "base/signal_name.h"
 #include "cli/answer.h"
 #include "cli/command.h"
@@ -8,6 +7,7 @@
 #include "measure/gpu/profile.h"
 #include "os/file.h"
 #include "os/interrupt.h"
+#include "os/path_lookup.h"
 #include "process/pool/pool.h"
 #include "report/terminal/costs.h"
 #include "report/terminal/gpu.h"

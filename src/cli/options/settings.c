@@ -2,12 +2,12 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/path.h"
 #include "base/random.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "os/clock.h"
-#include "os/process_tree.h"
+#include "os/host.h"
+#include "os/path_lookup.h"
 #include "plan/tags.h"
 #include "store/store.h"
 
@@ -18,7 +18,7 @@
 bool settings_parse_jobs(const char *value, unsigned *jobs, struct error *err) {
     uint64_t count = 0;
     if (!value || !value[0]) {
-        count = linux_cpu_count();
+        count = host_cpu_count();
     } else if (!number_parse_whole(value, UINT64_MAX, &count)) {
         return FAIL(err, "\"%s\" is not a number of jobs", value);
     }

@@ -1,9 +1,9 @@
 /* `tare bench --against`: building an earlier commit and the current source. */
-#include "base/path.h"
 #include "base/text.h"
 #include "drivers/bench/job.h"
 #include "drivers/ci/cmake.h"
 #include "os/interrupt.h"
+#include "os/path_lookup.h"
 #include "report/terminal/view.h"
 
 /* OLD's generated files would overwrite those of the user's checkout. */

@@ -1,11 +1,11 @@
 #include "drivers/bench/checkout.h"
 
 #include "base/memory.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "drivers/ci/pipeline.h"
 #include "os/file.h"
 #include "os/interrupt.h"
+#include "os/path_lookup.h"
 #include "store/store.h"
 
 #include <errno.h>

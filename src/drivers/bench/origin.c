@@ -1,6 +1,6 @@
 #include "drivers/bench/origin.h"
 
-#include "base/path.h"
+#include "os/path_lookup.h"
 #include "suites/ctest/settings.h"
 
 #include <unistd.h>

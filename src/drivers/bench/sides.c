@@ -1,10 +1,10 @@
 /* From the command line of `tare bench` to the tests of OLD and of NEW. */
-#include "base/path.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "drivers/bench/job.h"
 #include "drivers/bench/origin.h"
+#include "os/path_lookup.h"
 
 static const char *name_side(struct bench_job *job, const struct settings *settings) {
     struct arena *arena = &job->session.arena;

@@ -1,9 +1,9 @@
 #include "drivers/ci/cache.h"
 
-#include "base/path.h"
 #include "base/shell.h"
 #include "os/file.h"
 #include "os/interrupt.h"
+#include "os/path_lookup.h"
 #include "suites/ctest/cmake_syntax.h"
 #include "suites/ctest/settings.h"
 

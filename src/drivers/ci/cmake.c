@@ -1,10 +1,10 @@
 #include "drivers/ci/cmake.h"
 
-#include "base/path.h"
 #include "drivers/ci/cache.h"
 #include "drivers/ci/diagnostics.h"
 #include "os/file.h"
-#include "os/process_tree.h"
+#include "os/host.h"
+#include "os/path_lookup.h"
 #include "report/output.h"
 
 extern const char flags_cmake[];
@@ -121,7 +121,7 @@ const char *cmake_configuration(struct arena *arena, const struct project *proje
 
 string_list cmake_build_command(struct arena *arena, const struct project *project) {
     const struct build_settings *settings = &project->settings;
-    unsigned jobs = settings->jobs ? settings->jobs : linux_cpu_count();
+    unsigned jobs = settings->jobs ? settings->jobs : host_cpu_count();
     const char *type = settings->type ? settings->type : cmake_configuration(arena, project);
     return pipeline_words(arena, "cmake", "--build", settings->folder, "--parallel",
                           arena_format(arena, "%u", jobs), type ? "--config" : NULL, type, NULL);

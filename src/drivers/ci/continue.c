@@ -1,9 +1,9 @@
 /* `tare ci --continue`: going on with a stored run. */
-#include "base/path.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "drivers/ci/job.h"
 #include "os/file.h"
+#include "os/path_lookup.h"
 #include "store/load.h"
 #include "store/store.h"
 

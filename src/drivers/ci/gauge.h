@@ -9,9 +9,6 @@ struct gauge {
     uint64_t kills_before;
 };
 
-/** The machine's memory, in bytes; 0 if it is not known. */
-uint64_t gauge_total(void);
-
 void gauge_start(struct gauge *gauge);
 
 /** Takes a sample at each event of progress. */

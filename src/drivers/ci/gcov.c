@@ -1,7 +1,6 @@
 #include "drivers/ci/gcov.h"
 
 #include "base/memory.h"
-#include "base/path.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "drivers/ci/gcov_text.h"
@@ -9,6 +8,8 @@
 #include "drivers/ci/source_path.h"
 #include "os/file.h"
 #include "os/interrupt.h"
+#include "os/path_lookup.h"
+#include "os/regex_search.h"
 #include "store/coverage.h"
 #include "suites/ctest/custom.h"
 #include "suites/ctest/settings.h"

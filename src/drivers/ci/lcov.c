@@ -1,7 +1,7 @@
 #include "drivers/ci/lcov.h"
 
-#include "base/path.h"
 #include "os/file.h"
+#include "os/path_lookup.h"
 
 #include <inttypes.h>
 

@@ -2,10 +2,10 @@
 
 #include "base/escape.h"
 #include "base/number.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "os/clock.h"
 #include "os/file.h"
+#include "os/path_lookup.h"
 #include "process/pool/ask.h"
 
 #include <fcntl.h>

@@ -1,5 +1,4 @@
 /* From the command line of `tare ci` to a project, its stages and its build. */
-#include "base/path.h"
 #include "cli/command.h"
 #include "drivers/ci/cache.h"
 #include "drivers/ci/cmake.h"
@@ -8,8 +7,9 @@
 #include "drivers/ci/job.h"
 #include "drivers/ci/preset.h"
 #include "drivers/ci/update.h"
+#include "os/host.h"
 #include "os/interrupt.h"
-#include "os/process_tree.h"
+#include "os/path_lookup.h"
 #include "process/keeper/instruments.h"
 #include "report/cdash/cdash.h"
 #include "store/load.h"
@@ -155,8 +155,8 @@ static bool describe_build(struct ci_job *job, const char **url, struct error *e
         .system = arena_string(arena, system.sysname),
         .release = arena_string(arena, system.release),
         .machine = arena_string(arena, system.machine),
-        .cpus = linux_cpu_count(),
-        .memory = gauge_total(),
+        .cpus = host_cpu_count(),
+        .memory = host_memory_total(),
         .most_passed_output = settings->most_passed_output,
     };
     if (!*url && config.unsure && job->wanted[STAGE_SUBMIT] && !job->continued.run.build) {

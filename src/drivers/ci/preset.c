@@ -1,8 +1,8 @@
 #include "drivers/ci/preset.h"
 
-#include "base/path.h"
 #include "base/text.h"
 #include "os/file.h"
+#include "os/path_lookup.h"
 
 /* With -N, CMake lists the preset and reads the -C script, and then stops. */
 static const char SCRIPT[] = "message(STATUS \"tare-folder=${CMAKE_BINARY_DIR}\")\n";

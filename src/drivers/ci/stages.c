@@ -1,7 +1,6 @@
 /* Takes a build through its stages, in their order. */
 #include "base/escape.h"
 #include "base/number.h"
-#include "base/path.h"
 #include "base/shell.h"
 #include "drivers/ci/cmake.h"
 #include "drivers/ci/gcov.h"
@@ -10,6 +9,7 @@
 #include "drivers/ci/update.h"
 #include "os/clock.h"
 #include "os/interrupt.h"
+#include "os/path_lookup.h"
 #include "report/cdash/cdash.h"
 #include "store/load.h"
 

@@ -1,7 +1,7 @@
 #include "drivers/gvtester/discover.h"
 
-#include "base/path.h"
 #include "base/text.h"
+#include "os/path_lookup.h"
 #include "suites/reader.h"
 #include "suites/test_list.h"
 

@@ -1,8 +1,8 @@
 #include "drivers/run/earlier_run.h"
 
-#include "base/path.h"
 #include "cli/command.h"
 #include "drivers/run/git.h"
+#include "os/path_lookup.h"
 #include "store/load.h"
 #include "store/store.h"
 #include "suites/ctest/settings.h"

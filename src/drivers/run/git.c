@@ -1,8 +1,8 @@
 #include "drivers/run/git.h"
 
 #include "base/memory.h"
-#include "base/path.h"
 #include "base/text.h"
+#include "os/path_lookup.h"
 
 enum {
     TIME_LIMIT = 10

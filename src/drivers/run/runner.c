@@ -1,12 +1,12 @@
 #include "drivers/run/runner.h"
 
-#include "base/path.h"
 #include "base/shell.h"
 #include "cli/command.h"
 #include "drivers/run/devices.h"
 #include "drivers/run/git.h"
 #include "drivers/run/slurm.h"
-#include "os/process_tree.h"
+#include "os/host.h"
+#include "os/path_lookup.h"
 #include "plan/precedence.h"
 #include "plan/priority.h"
 #include "process/keeper/instruments.h"
@@ -28,7 +28,7 @@ static bool choose_jobs(struct session *session, struct error *err) {
     const char *level = serial ? getenv("CTEST_PARALLEL_LEVEL") : NULL;
     if (!policy->jobs && serial && !level) {
         policy->jobs = 1;
-        policy->suggested_jobs = linux_cpu_count();
+        policy->suggested_jobs = host_cpu_count();
     } else if (!policy->jobs && !settings_parse_jobs(level, &policy->jobs, err)) {
         return FAIL_AT(err, "CTEST_PARALLEL_LEVEL");
     }

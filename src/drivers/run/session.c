@@ -1,10 +1,10 @@
 #include "drivers/run/session.h"
 
-#include "base/path.h"
 #include "cli/command.h"
 #include "cli/refusal.h"
 #include "drivers/run/devices.h"
 #include "drivers/run/earlier_run.h"
+#include "os/path_lookup.h"
 #include "plan/shard.h"
 #include "store/store.h"
 #include "suites/test_list.h"

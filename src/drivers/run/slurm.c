@@ -1,10 +1,10 @@
 #include "drivers/run/slurm.h"
 
-#include "base/path.h"
 #include "cli/command.h"
 #include "drivers/run/devices.h"
 #include "machine/gpu_needs.h"
 #include "os/file.h"
+#include "os/path_lookup.h"
 #include "store/store.h"
 
 #include <unistd.h>

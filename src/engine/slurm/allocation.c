@@ -1,10 +1,10 @@
 #include "engine/slurm/allocation.h"
 
 #include "base/number.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "os/clock.h"
 #include "os/interrupt.h"
+#include "os/path_lookup.h"
 
 #include <stdlib.h>
 #include <unistd.h>

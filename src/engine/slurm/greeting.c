@@ -1,6 +1,7 @@
 #include "engine/slurm/greeting.h"
 
 #include "os/file.h"
+#include "os/host.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -8,7 +9,7 @@
 
 const char *greeting_build(struct arena *arena, struct error *err) {
     struct buffer bytes = {0};
-    bool ok = file_read("/proc/self/exe", (size_t)1 << 30, &bytes, err);
+    bool ok = file_read(HOST_OWN_PROGRAM, (size_t)1 << 30, &bytes, err);
     const char *build = arena_format(arena, "%016" PRIx64, table_hash(buffer_slice(&bytes)));
     buffer_destroy(&bytes);
     return ok ? build : NULL;

@@ -5,16 +5,15 @@
 #include "os/clock.h"
 #include "os/file.h"
 #include "os/interrupt.h"
+#include "os/poller.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
-#include <sys/epoll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
-    EVENTS_AT_ONCE = 64,
     MOST_OUTPUT = 1 << 30,
     ENDING_BYTES = 1000,
 };
@@ -30,11 +29,11 @@ bool links_open(struct links *links, struct error *err) {
     if (!links->pool) {
         return false;
     }
-    links->events = epoll_create1(EPOLL_CLOEXEC);
+    links->events = poller_open();
     links->folder = file_make_scratch(&links->arena, err);
-    return links->folder && (epoll_ctl(links->events, EPOLL_CTL_ADD, pool_descriptor(links->pool),
-                                       &(struct epoll_event){.events = EPOLLIN}) == 0 ||
-                             FAIL_ERRNO(err, "cannot wait for events"));
+    return links->folder &&
+           (poller_add(links->events, pool_descriptor(links->pool), POLLER_READABLE, NULL) ||
+            FAIL_ERRNO(err, "cannot wait for events"));
 }
 
 /* Opened both ways, a named pipe neither blocks nor ends; the program's end comes from its keeper.
@@ -52,11 +51,9 @@ struct link *links_start(struct links *links, struct step step, bool merges_erro
     link->to = open_pipe(arena_format(arena, "%s.in", stem));
     link->from = open_pipe(arena_format(arena, "%s.out", stem));
     LIST_PUSH(arena, &links->all, link);
-    struct epoll_event readable = {.events = EPOLLIN, .data.ptr = link};
-    struct epoll_event writable = {.events = EPOLLOUT | EPOLLET, .data.ptr = link};
     if (link->to < 0 || link->from < 0 ||
-        epoll_ctl(links->events, EPOLL_CTL_ADD, link->from, &readable) != 0 ||
-        epoll_ctl(links->events, EPOLL_CTL_ADD, link->to, &writable) != 0) {
+        !poller_add(links->events, link->from, POLLER_READABLE, link) ||
+        !poller_add(links->events, link->to, POLLER_WRITABLE, link)) {
         error_set_errno(err, "cannot make the pipes for %s", step.command.items[0]);
         return NULL;
     }
@@ -153,16 +150,16 @@ static bool hear_keepers(struct links *links) {
 }
 
 bool links_pump(struct links *links, double deadline) {
-    struct epoll_event events[EVENTS_AT_ONCE];
-    int count = epoll_wait(links->events, events, EVENTS_AT_ONCE, clock_poll_timeout(deadline));
+    struct poller_event events[POLLER_MOST_EVENTS];
+    size_t count = poller_wait(links->events, deadline, events, POLLER_MOST_EVENTS);
     bool goes_on = count > 0;
-    for (int i = 0; i < count; i++) {
-        if (!events[i].data.ptr) {
+    for (size_t i = 0; i < count; i++) {
+        if (!events[i].owner) {
             goes_on = hear_keepers(links);
-        } else if (events[i].events & EPOLLOUT) {
-            flush(events[i].data.ptr);
+        } else if (events[i].is_writable) {
+            flush(events[i].owner);
         } else {
-            links_receive(links, events[i].data.ptr);
+            links_receive(links, events[i].owner);
         }
     }
     return goes_on;

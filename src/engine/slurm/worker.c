@@ -1,12 +1,12 @@
 #include "engine/slurm/worker.h"
 
 #include "base/memory.h"
-#include "base/path.h"
 #include "engine/eviction.h"
 #include "engine/slurm/greeting.h"
 #include "os/clock.h"
 #include "os/file.h"
 #include "os/interrupt.h"
+#include "os/path_lookup.h"
 #include "process/channel.h"
 
 #include <errno.h>

@@ -1,22 +1,20 @@
 #include "measure/gpu/probes.h"
 
 #include "base/number.h"
-#include "base/path.h"
 #include "os/file.h"
+#include "os/host.h"
+#include "os/path_lookup.h"
 #include "probes/format.h"
 
 #include <inttypes.h>
-#include <limits.h>
-#include <unistd.h>
 
 const char *probes_find(struct arena *arena, const char *name) {
     static const char *const places[] = {"probes", "../lib/tare"};
-    char own[PATH_MAX];
-    ssize_t length = readlink("/proc/self/exe", own, sizeof own);
-    if (length <= 0) {
+    const char *own = host_own_program(arena);
+    if (!own) {
         return NULL;
     }
-    const char *folder = path_folder(arena, arena_copy(arena, own, (size_t)length));
+    const char *folder = path_folder(arena, own);
     for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
         const char *path =
             path_tidy(arena, arena_format(arena, "%s/%s/%s", folder, places[i], name));

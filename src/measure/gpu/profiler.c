@@ -1,8 +1,8 @@
 #include "measure/gpu/profiler.h"
 
 #include "base/memory.h"
-#include "base/path.h"
 #include "measure/gpu/probes.h"
+#include "os/path_lookup.h"
 
 static const char NVIDIA[] = "/dev/nvidiactl";
 static const char AMD[] = "/dev/kfd";

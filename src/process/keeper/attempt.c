@@ -93,14 +93,14 @@ static void take_steps(struct attempt *attempt) {
 }
 
 static string_list name_leftovers(struct arena *arena) {
-    pid_list pids = linux_descendants(arena, (pid_list){0});
+    pid_list pids = process_tree_descendants(arena, (pid_list){0});
     string_list names = {0};
     for (size_t i = 0; i < pids.count; i++) {
         if (names.count == MOST_NAMED_LEFTOVERS) {
             LIST_PUSH(arena, &names, arena_format(arena, "%zu more", pids.count - i));
             break;
         }
-        const char *name = linux_describe_process(arena, pids.items[i]);
+        const char *name = process_tree_describe(arena, pids.items[i]);
         if (name) {
             LIST_PUSH(arena, &names, name);
         }

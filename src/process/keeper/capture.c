@@ -2,6 +2,7 @@
 
 #include "base/table.h"
 #include "base/text.h"
+#include "os/regex_search.h"
 
 enum {
     TAIL_BYTES = 16 * 1024,

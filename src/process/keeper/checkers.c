@@ -1,7 +1,7 @@
 #include "process/keeper/checkers.h"
 
-#include "base/path.h"
 #include "os/file.h"
+#include "os/path_lookup.h"
 #include "process/keeper/instruments.h"
 
 #include <fcntl.h>

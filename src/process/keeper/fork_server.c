@@ -83,7 +83,7 @@ static void answer_request(struct brood *brood, bool on_terminal) {
 }
 
 static void reap(struct brood *brood) {
-    linux_clear_child_events(brood->child_events);
+    process_tree_clear_child_events(brood->child_events);
     int status = 0;
     for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG | WUNTRACED)) > 0;) {
         /* A test can stop its parent, and a keeper that is stopped keeps no clock. */
@@ -108,12 +108,12 @@ static _Noreturn void fork_server_main(int socket, int lifeline, bool hands_down
         }
     }
     setpgid(0, 0);
-    linux_adopt_orphans("test-forkserver");
+    process_tree_adopt_orphans("test-forkserver");
     if (!hands_down) {
-        linux_close_others(socket, lifeline);
+        process_tree_close_others(socket, lifeline);
     }
     struct brood brood = {
-        .socket = socket, .lifeline = lifeline, .child_events = linux_child_events()};
+        .socket = socket, .lifeline = lifeline, .child_events = process_tree_child_events()};
     while (brood.socket >= 0 || brood.keepers.count || brood.strays_deadline > 0) {
         struct pollfd polled[] = {{.fd = brood.child_events, .events = POLLIN},
                                   {.fd = brood.socket, .events = POLLIN}};
@@ -127,7 +127,7 @@ static _Noreturn void fork_server_main(int socket, int lifeline, bool hands_down
             brood.socket = -1;
         }
         reap(&brood);
-        if (brood.strays_deadline > 0 && (!linux_signal_descendants(SIGKILL, brood.keepers) ||
+        if (brood.strays_deadline > 0 && (!process_tree_signal(SIGKILL, brood.keepers) ||
                                           clock_now() >= brood.strays_deadline)) {
             brood.strays_deadline = 0;
         }

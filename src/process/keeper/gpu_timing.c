@@ -1,9 +1,9 @@
 #include "process/keeper/gpu_timing.h"
 
-#include "base/path.h"
 #include "base/text.h"
 #include "os/clock.h"
 #include "os/file.h"
+#include "os/path_lookup.h"
 #include "process/keeper/attempt.h"
 #include "process/keeper/budgets.h"
 

@@ -1,10 +1,10 @@
 #include "process/keeper/instruments.h"
 
 #include "base/memory.h"
-#include "base/path.h"
 #include "measure/checkers/findings.h"
 #include "model/test.h"
 #include "os/file.h"
+#include "os/path_lookup.h"
 
 #include <stdlib.h>
 

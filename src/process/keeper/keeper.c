@@ -74,10 +74,10 @@ static void retire(struct watch *watch, int lifeline) {
 
 void keeper_main(int channel, int lifeline, bool on_terminal) {
     /* With a name that `pkill tare` does not match, it lives to clean up. */
-    linux_adopt_orphans("test-keeper");
+    process_tree_adopt_orphans("test-keeper");
     struct watch watch = {
         .channel = {.fd = channel},
-        .child_events = linux_child_events(),
+        .child_events = process_tree_child_events(),
         .pipes = {-1, -1},
     };
     if (watch.child_events < 0 || !(on_terminal || leave_terminal())) {

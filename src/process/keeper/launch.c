@@ -1,8 +1,8 @@
 #include "process/keeper/launch.h"
 
-#include "base/path.h"
 #include "base/shell.h"
 #include "os/file.h"
+#include "os/path_lookup.h"
 #include "os/process_tree.h"
 #include "process/keeper/instruments.h"
 
@@ -167,7 +167,7 @@ static _Noreturn void become_program(const struct launch *launch, int out_fd, in
     if (!launch->stays_in_group) {
         setpgid(0, launch->group);
     }
-    linux_die_with_parent();
+    process_tree_die_with_parent();
     if (launch->takes_foreground) {
         tcsetpgrp(STDIN_FILENO, getpgrp());
     } else if (!launch->on_terminal) {

@@ -1,10 +1,10 @@
 #include "process/keeper/profiles.h"
 
 #include "base/memory.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "measure/checkers/findings.h"
 #include "os/file.h"
+#include "os/path_lookup.h"
 #include "process/keeper/attempt.h"
 #include "process/keeper/instruments.h"
 

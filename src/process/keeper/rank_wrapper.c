@@ -1,8 +1,8 @@
 /* The wrapper's side of ranks.h. */
-#include "base/path.h"
 #include "measure/usage/usage.h"
 #include "os/clock.h"
 #include "os/file.h"
+#include "os/path_lookup.h"
 #include "os/process_tree.h"
 #include "process/keeper/launch.h"
 #include "process/keeper/ranks.h"
@@ -111,7 +111,7 @@ static void await_rank(struct wrapping *wrapping, int child_events) {
     while (wrapping->rank) {
         poll(&(struct pollfd){.fd = child_events, .events = POLLIN}, 1,
              clock_poll_timeout(fmin(next_check, wrapping->sampler.due)));
-        linux_clear_child_events(child_events);
+        process_tree_clear_child_events(child_events);
         reap(wrapping);
         double now = clock_now();
         if (now >= wrapping->sampler.due) {
@@ -119,7 +119,7 @@ static void await_rank(struct wrapping *wrapping, int child_events) {
                          wrapping->reaped.cpu_seconds);
         }
         if (now >= next_check && is_stored(wrapping)) {
-            linux_signal_descendants(SIGKILL, (pid_list){0});
+            process_tree_signal(SIGKILL, (pid_list){0});
         }
         next_check = now >= next_check ? now + CHECK_INTERVAL : next_check;
     }
@@ -148,8 +148,8 @@ static bool run_rank(struct wrapping *wrapping, string_list command, struct erro
     sigprocmask(SIG_SETMASK, &all, NULL);
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_DFL);
-    linux_adopt_orphans("rank-wrapper");
-    int child_events = linux_child_events();
+    process_tree_adopt_orphans("rank-wrapper");
+    int child_events = process_tree_child_events();
     struct launch launch = {
         .folder = ".", .arguments = command, .environment = environ, .stays_in_group = true};
     wrapping->started = clock_now();
@@ -161,7 +161,7 @@ static bool run_rank(struct wrapping *wrapping, string_list command, struct erro
     }
     await_rank(wrapping, child_events);
     tell_cost(wrapping);
-    linux_signal_descendants(SIGKILL, (pid_list){0});
+    process_tree_signal(SIGKILL, (pid_list){0});
     return true;
 }
 

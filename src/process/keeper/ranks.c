@@ -2,10 +2,11 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/path.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "os/file.h"
+#include "os/host.h"
+#include "os/path_lookup.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -62,7 +63,7 @@ bool ranks_prepare(struct wrappers *wrappers, struct arena *arena, const struct 
     if (!launches_elsewhere || !job->output_name) {
         return true;
     }
-    const char *self = path_resolve(arena, "/proc/self/exe");
+    const char *self = host_own_program(arena);
     if (!self) {
         return FAIL_ERRNO(err, "cannot find tare's own program, which goes in front of each rank");
     }

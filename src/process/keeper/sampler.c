@@ -60,11 +60,11 @@ static double walk(struct sampler *sampler, cost_list costs, const struct footpr
     uint64_t bytes = 0;
     for (size_t i = 0; i < costs.count; i++) {
         if (costs.items[i].anonymous || costs.items[i].mapped) {
-            bytes += linux_cost_share(costs.items[i].pid);
+            bytes += process_cost_share(costs.items[i].pid);
         }
     }
     /* If a process let go of pages meanwhile, its share of them was counted again in the others. */
-    struct footprint after = footprint_of(linux_costs(&sampler->arena));
+    struct footprint after = footprint_of(process_cost_list(&sampler->arena));
     if (after.members == tree->members && after.most >= tree->most - tree->most / 50) {
         sampler->walked = after;
         sampler->walked_bytes = bytes;
@@ -93,7 +93,7 @@ void sampler_look(struct sampler *sampler, struct arena *arena, double seconds,
     double now = clock_now();
     double walk_cost = 0;
     arena_reset(&sampler->arena);
-    cost_list costs = linux_costs(&sampler->arena);
+    cost_list costs = process_cost_list(&sampler->arena);
     struct footprint tree = footprint_of(costs);
     if (wants_walk(sampler, &tree, now)) {
         walk_cost = walk(sampler, costs, &tree, now);

@@ -1,7 +1,7 @@
 #include "process/keeper/scratch.h"
 
-#include "base/path.h"
 #include "os/file.h"
+#include "os/path_lookup.h"
 
 #include <ftw.h>
 #include <stdlib.h>

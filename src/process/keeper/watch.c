@@ -18,7 +18,7 @@ static const double KILL_PATIENCE = 5;
 static const double KILL_INTERVAL = 0.05;
 
 static void reap(struct watch *watch) {
-    linux_clear_child_events(watch->child_events);
+    process_tree_clear_child_events(watch->child_events);
     for (;;) {
         int status = 0;
         struct rusage usage;
@@ -125,9 +125,9 @@ void watch_end_all(struct watch *watch, int signal, double grace) {
     if (signal && watch->program) {
         kill(watch->program, signal);
     } else {
-        linux_signal_descendants(SIGTERM, (pid_list){0});
+        process_tree_signal(SIGTERM, (pid_list){0});
     }
-    linux_signal_descendants(SIGCONT, (pid_list){0});
+    process_tree_signal(SIGCONT, (pid_list){0});
     double start = clock_now();
     while (watch->has_children && watch->order != ORDER_KILL) {
         bool hurries = watch->order == ORDER_ABANDON && !watch->keeps_grace;
@@ -139,7 +139,7 @@ void watch_end_all(struct watch *watch, int signal, double grace) {
     }
     double deadline = clock_now() + KILL_PATIENCE;
     while (watch->has_children && clock_now() < deadline) {
-        linux_signal_descendants(SIGKILL, (pid_list){0});
+        process_tree_signal(SIGKILL, (pid_list){0});
         poll_once(watch, clock_now() + KILL_INTERVAL);
     }
 }

@@ -4,12 +4,12 @@
 #include "os/clock.h"
 #include "os/file.h"
 #include "os/interrupt.h"
+#include "os/poller.h"
 #include "process/channel.h"
 #include "process/keeper/fork_server.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/epoll.h>
 #include <sys/queue.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -44,12 +44,11 @@ static struct pool *open_pool(bool hands_down, struct error *err) {
     }
     struct pool *pool = memory_alloc(1, sizeof *pool);
     pool->server = server;
-    pool->events = epoll_create1(EPOLL_CLOEXEC);
+    pool->events = poller_open();
     TAILQ_INIT(&pool->keepers);
-    struct epoll_event interrupt = {.events = EPOLLIN};
-    bool ok = interrupt_catch(err) &&
-              (epoll_ctl(pool->events, EPOLL_CTL_ADD, interrupt_fd(), &interrupt) == 0 ||
-               FAIL_ERRNO(err, "cannot wait for events"));
+    bool ok =
+        interrupt_catch(err) && (poller_add(pool->events, interrupt_fd(), POLLER_READABLE, NULL) ||
+                                 FAIL_ERRNO(err, "cannot wait for events"));
     if (!ok) {
         pool_close(pool);
         return NULL;
@@ -81,7 +80,7 @@ int pool_descriptor(const struct pool *pool) {
 }
 
 static void dismiss(struct pool *pool, struct lease *keeper) {
-    epoll_ctl(pool->events, EPOLL_CTL_DEL, keeper->channel.fd, NULL);
+    poller_remove(pool->events, keeper->channel.fd);
     channel_close(&keeper->channel);
     TAILQ_REMOVE(&pool->keepers, keeper, neighbours);
     free(keeper);
@@ -95,8 +94,7 @@ static struct lease *hire(struct pool *pool, bool on_terminal, struct error *err
     struct lease *keeper = memory_alloc(1, sizeof *keeper);
     keeper->channel.fd = fd;
     TAILQ_INSERT_HEAD(&pool->keepers, keeper, neighbours);
-    struct epoll_event event = {.events = EPOLLIN, .data.ptr = keeper};
-    if (epoll_ctl(pool->events, EPOLL_CTL_ADD, fd, &event) != 0) {
+    if (!poller_add(pool->events, fd, POLLER_READABLE, keeper)) {
         error_set_errno(err, "cannot wait for the process that would run it");
         dismiss(pool, keeper);
         return NULL;
@@ -157,12 +155,11 @@ static bool hear(struct pool *pool, struct lease *keeper, struct arena *arena,
 bool pool_wait(struct pool *pool, double deadline, struct arena *arena, struct result *result,
                size_t *tag) {
     for (;;) {
-        struct epoll_event event;
-        if (epoll_wait(pool->events, &event, 1, clock_poll_timeout(deadline)) <= 0 ||
-            !event.data.ptr) {
+        struct poller_event event;
+        if (!poller_wait(pool->events, deadline, &event, 1) || !event.owner) {
             return false;
         }
-        struct lease *keeper = event.data.ptr;
+        struct lease *keeper = event.owner;
         *tag = keeper->tag;
         if (hear(pool, keeper, arena, result)) {
             return true;

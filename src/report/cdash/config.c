@@ -1,7 +1,7 @@
 /* Reads CTestConfig.cmake without running it. Only set() and simple conditions are followed; what
  * else a value depends on makes it unsure, and then CMake's own DartConfiguration.tcl is asked. */
-#include "base/path.h"
 #include "base/text.h"
+#include "os/path_lookup.h"
 #include "report/cdash/cdash.h"
 #include "suites/ctest/cmake_syntax.h"
 #include "suites/ctest/settings.h"

@@ -1,7 +1,7 @@
 #include "report/cdash/content.h"
 
-#include "base/path.h"
 #include "os/interrupt.h"
+#include "os/path_lookup.h"
 #include "report/output.h"
 #include "store/log.h"
 

@@ -1,8 +1,8 @@
 #include "report/github/place.h"
 
 #include "base/memory.h"
-#include "base/path.h"
 #include "base/text.h"
+#include "os/path_lookup.h"
 
 #include <ctype.h>
 #include <stdlib.h>

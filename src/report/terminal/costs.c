@@ -1,9 +1,9 @@
 #include "report/terminal/costs.h"
 
 #include "base/number.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "os/file.h"
+#include "os/path_lookup.h"
 
 #include <math.h>
 

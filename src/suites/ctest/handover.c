@@ -2,9 +2,9 @@
  *
  * ctest runs in a temporary folder, on ctest_recorder.cmake, which reads the real tree. So it
  * neither runs the tree's pre-test commands nor overwrites its logs, and no command is lost. */
-#include "base/path.h"
 #include "base/text.h"
 #include "os/file.h"
+#include "os/path_lookup.h"
 #include "suites/ctest/script.h"
 #include "suites/ctest/settings.h"
 

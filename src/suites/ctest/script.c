@@ -1,8 +1,9 @@
 #include "suites/ctest/script.h"
 
-#include "base/path.h"
 #include "base/table.h"
 #include "base/text.h"
+#include "os/path_lookup.h"
+#include "os/regex_search.h"
 #include "suites/ctest/cmake_syntax.h"
 
 #include <ctype.h>

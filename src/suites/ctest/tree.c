@@ -1,7 +1,7 @@
 #include "suites/ctest/tree.h"
 
 #include "base/memory.h"
-#include "base/path.h"
+#include "os/path_lookup.h"
 #include "suites/ctest/cmake_syntax.h"
 
 enum {

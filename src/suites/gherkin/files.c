@@ -1,6 +1,6 @@
 #include "suites/gherkin/files.h"
 
-#include "base/path.h"
+#include "os/path_lookup.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "suites/gherkin/recipe.h"
 
-#include "base/path.h"
+#include "os/path_lookup.h"
 
 enum {
     MOST_STEPS = 10000,

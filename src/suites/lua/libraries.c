@@ -1,9 +1,9 @@
 /* Lua's standard libraries, as a script sees them. */
 #include "base/escape.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "base/suggest.h"
 #include "os/file.h"
+#include "os/path_lookup.h"
 #include "suites/lua/state.h"
 #include "suites/lua/values.h"
 

@@ -1,8 +1,8 @@
 /* The name of a build whose project gives it none: main-Linux-gcc-12.2.0-coverage-mpi. */
 #include "base/memory.h"
-#include "base/path.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "os/path_lookup.h"
 #include "process/pool/ask.h"
 #include "suites/project/loader.h"
 #include "suites/project/machine.h"

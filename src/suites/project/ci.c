@@ -1,6 +1,6 @@
 /* tare.project, which gives the settings their defaults, and tare.ci, which reads and sets them. */
-#include "base/path.h"
 #include "base/suggest.h"
+#include "os/path_lookup.h"
 #include "suites/project/loader.h"
 #include "suites/project/setting_table.h"
 

@@ -1,6 +1,6 @@
 /* tare.options: from the words after "--" to values, defines and settings. */
 #include "base/escape.h"
-#include "base/path.h"
+#include "os/path_lookup.h"
 #include "suites/project/loader.h"
 
 static bool answer_help(struct loader *loader, choice_list choices) {

@@ -1,11 +1,12 @@
 /* Writes a project file's tests for plain ctest, beside those that CMake has written. */
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/path.h"
 #include "base/regex_dialects.h"
 #include "base/shell.h"
 #include "machine/mpi.h"
 #include "os/file.h"
+#include "os/host.h"
+#include "os/path_lookup.h"
 #include "suites/project/ctest_writer.h"
 #include "suites/project/project.h"
 
@@ -54,7 +55,7 @@ static string_list command_for(struct arena *arena, const struct generation *gen
     buffer_put(&pattern, '^');
     regex_quote(&pattern, id);
     buffer_put(&pattern, '$');
-    const char *self = path_resolve(arena, "/proc/self/exe");
+    const char *self = host_own_program(arena);
     string_list words = {0};
     LIST_PUSH(arena, &words, self ? self : "tare");
     add_flag(arena, &words, "run", path_absolute(arena, project->file));

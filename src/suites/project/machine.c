@@ -1,8 +1,8 @@
 #include "suites/project/machine.h"
 
 #include "base/memory.h"
-#include "base/path.h"
 #include "base/text.h"
+#include "os/path_lookup.h"
 #include "process/pool/ask.h"
 
 #include <stdlib.h>

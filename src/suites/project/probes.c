@@ -1,9 +1,9 @@
 /* The functions of `tare` that look at the machine. Relative paths start beside the file. */
-#include "base/path.h"
 #include "base/text.h"
 #include "machine/mpi.h"
 #include "os/clock.h"
-#include "os/process_tree.h"
+#include "os/host.h"
+#include "os/path_lookup.h"
 #include "process/pool/ask.h"
 #include "suites/project/loader.h"
 #include "suites/project/machine.h"
@@ -196,6 +196,6 @@ void loader_offer_probes(lua_State *lua) {
     lua_setfield(lua, -2, "source_dir");
     lua_pushstring(lua, system.sysname);
     lua_setfield(lua, -2, "system");
-    lua_pushinteger(lua, linux_cpu_count());
+    lua_pushinteger(lua, host_cpu_count());
     lua_setfield(lua, -2, "cpus");
 }

@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/path.h"
 #include "base/regex.h"
+#include "os/path_lookup.h"
 
 #include <limits.h>
 #include <stddef.h>

@@ -1,0 +1,86 @@
+#include "os/path_lookup.h"
+
+#include "base/buffer.h"
+
+#include <glob.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+const char *path_absolute(struct arena *arena, const char *path) {
+    char found[PATH_MAX];
+    /* After a link, ".." is not the folder that the spelling suggests. */
+    const char *last_up = NULL;
+    for (const char *up = path; (up = strstr(up, "/..")); up++) {
+        last_up = up[3] == '/' || up[3] == '\0' ? up + 3 : last_up;
+    }
+    if (last_up && realpath(arena_copy(arena, path, (size_t)(last_up - path)), found)) {
+        path = arena_format(arena, "%s%s", found, last_up);
+    } else if (path[0] != '/' && getcwd(found, sizeof found)) {
+        path = path_join(arena, found, path);
+    }
+    return path_tidy(arena, path);
+}
+
+const char *path_resolve(struct arena *arena, const char *path) {
+    char *real = realpath(path, NULL);
+    const char *kept = real ? arena_string(arena, real) : NULL;
+    free(real);
+    return kept;
+}
+
+bool path_exists(const char *path) {
+    return access(path, F_OK) == 0;
+}
+
+bool path_is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool path_is_file(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool path_is_same(const char *one, const char *other) {
+    struct stat first;
+    struct stat second;
+    return strcmp(one, other) == 0 ||
+           (stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+            first.st_ino == second.st_ino);
+}
+
+const char *path_find_program(struct arena *arena, const char *name) {
+    const char *folders = getenv("PATH");
+    folders = folders ? folders : "/usr/local/bin:/usr/bin:/bin";
+    for (;;) {
+        size_t length = strcspn(folders, ":");
+        const char *path = path_join(arena, arena_copy(arena, folders, length), name);
+        if (access(path, X_OK) == 0 && path_is_file(path)) {
+            return path_absolute(arena, path);
+        }
+        if (!folders[length]) {
+            return NULL;
+        }
+        folders += length + 1;
+    }
+}
+
+string_list path_glob(struct arena *arena, const char *folder, const char *pattern) {
+    struct buffer whole = {0};
+    for (const char *at = folder; *at; at++) {
+        buffer_format(&whole, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
+    }
+    buffer_format(&whole, "/%s", pattern);
+    glob_t matches = {0};
+    string_list paths = {0};
+    bool found = glob(buffer_string(&whole), 0, NULL, &matches) == 0;
+    for (size_t i = 0; found && i < matches.gl_pathc; i++) {
+        LIST_PUSH(arena, &paths, arena_string(arena, matches.gl_pathv[i]));
+    }
+    globfree(&matches);
+    buffer_destroy(&whole);
+    return paths;
+}

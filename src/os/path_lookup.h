@@ -1,0 +1,25 @@
+/* Asks the file system what a name leads to. The readers of suites, the keepers and the drivers
+ * call it; it adds to base/path.h. Results live in the given arena. */
+#pragma once
+
+#include "base/list.h"
+#include "base/path.h"
+
+/** A tidy absolute form of `path`. Symbolic links stay, except before a "..". */
+const char *path_absolute(struct arena *arena, const char *path);
+
+/** Absolute, with every symbolic link followed; NULL if it leads nowhere. */
+const char *path_resolve(struct arena *arena, const char *path);
+
+bool path_exists(const char *path);
+bool path_is_folder(const char *path);
+bool path_is_file(const char *path);
+
+/** Whether two paths are spelled alike, or lead to one file. */
+bool path_is_same(const char *one, const char *other);
+
+/** Looks for an executable file called `name` in $PATH. Returns its absolute path, or NULL. */
+const char *path_find_program(struct arena *arena, const char *name);
+
+/** The paths below `folder` that the shell pattern matches, in order. */
+string_list path_glob(struct arena *arena, const char *folder, const char *pattern);
