@@ -4,11 +4,12 @@
 
 bool answer_open(struct answer *answer, const struct common_settings *common, struct error *err) {
     *answer = (struct answer){0};
-    bool ok = !common->json ||
-              destination_prepare(&answer->destination, &answer->arena, common->json, err);
+    bool ok = !common->reports.files[REPORT_JSON] ||
+              destination_prepare(&answer->destination, &answer->arena,
+                                  common->reports.files[REPORT_JSON], err);
     screen_init(&answer->screen,
                 answer->destination.is_standard_output ? STDERR_FILENO : STDOUT_FILENO,
-                common->colour);
+                common->reports.colour);
     return ok;
 }
 

@@ -53,3 +53,28 @@ int command_print(struct buffer *text) {
     buffer_destroy(text);
     return code;
 }
+
+int command_conclude(const struct stream *stream) {
+    const struct run *run = &stream->run;
+    int code = run_has_passed(run) ? EXIT_ALL_WELL : EXIT_TEST_FAILED;
+    if (code == EXIT_ALL_WELL && run->bench &&
+        comparisons_count(run->comparisons, TREND_INCONCLUSIVE)) {
+        code = (int)run->bench->inconclusive_exit;
+    }
+    /* Such as tests that cannot be read, or a submission that is not accepted. */
+    for (size_t i = 0; i < run->stages.count; i++) {
+        const struct stage *stage = run->stages.items[i];
+        bool is_tares = stage->kind != STAGE_PREPARE && stage->kind != STAGE_FOLLOW_UP;
+        if (is_tares && stage->result.status == STATUS_ERROR) {
+            code = command_fail(stage->result.reason ? stage->result.reason : stage->name);
+        }
+    }
+    for (size_t i = 0; i < run->problems.count; i++) {
+        code = command_fail(run->problems.items[i]);
+    }
+    for (size_t i = 0; i < stream->unheard.count; i++) {
+        code = command_fail(stream->unheard.items[i]);
+    }
+    /* A replay of an interrupted run was not itself interrupted. */
+    return run->signal && interrupt_signal() ? EXIT_SIGNAL_BASE + run->signal : code;
+}

@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/list.h"
+#include "model/event.h"
 
 enum exit_code {
     EXIT_ALL_WELL = 0,
@@ -54,3 +55,6 @@ void command_warn_all(string_list messages);
 
 /** Writes and destroys `text`, and returns the exit code. */
 int command_print(struct buffer *text);
+
+/** Prints the problems of a finished stream, and returns the exit code for it. */
+int command_conclude(const struct stream *stream);

@@ -28,7 +28,3 @@ bool document_finish(struct document *document, const char *ending, struct error
 
 /** Does nothing to a zeroed document. */
 void document_close(struct document *document);
-
-/* The kinds of document. */
-struct listener json_listener(struct document *document);
-struct listener junit_listener(struct document *document);

@@ -3,13 +3,8 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "model/report_choice.h"
 #include "model/result.h"
-
-enum colour_choice {
-    COLOUR_AUTO,
-    COLOUR_ALWAYS,
-    COLOUR_NEVER,
-};
 
 enum ink {
     INK_PLAIN,

@@ -6,7 +6,7 @@
 #include "measure/gpu/probes.h"
 #include "report/cdash/answer.h"
 #include "report/cdash/cdash.h"
-#include "report/cdash/secret.h"
+#include "report/secret.h"
 #include "store/coverage.h"
 
 void fuzz_cdash_config(const struct input *input) {

@@ -2,9 +2,7 @@
  * that takes a run: merging, comparing, and the reports. The JSON that comes out must read back. */
 #include "fuzz.h"
 #include "os/file.h"
-#include "report/document.h"
-#include "report/terminal/run_diff.h"
-#include "report/terminal/terminal.h"
+#include "report/reports.h"
 #include "store/load.h"
 #include "store/merge.h"
 #include "store/record.h"
@@ -32,26 +30,24 @@ static void check_written_back(const struct result *result) {
 }
 
 static void replay(struct recording *recording) {
-    struct document json;
-    struct document junit;
-    struct terminal terminal = {.verbosity = VERBOSITY_VERBOSE};
+    struct report_choice choice = {.verbosity = VERBOSITY_VERBOSE};
+    struct reports reports = {0};
     struct stream stream = {0};
     struct error err;
-    REQUIRE(document_open(&json, "/dev/null", &err));
-    REQUIRE(document_open(&junit, "/dev/null", &err));
-    stream_listen(&stream, json_listener(&json));
-    stream_listen(&stream, junit_listener(&junit));
-    screen_init(&terminal.screen, open("/dev/null", O_WRONLY | O_CLOEXEC), COLOUR_NEVER);
-    stream_listen(&stream, terminal_listener(&terminal));
+    for (size_t row = 0; row < reports_table().count; row++) {
+        bool reads_no_store = reports_table().items[row]->scope == REPORT_OF_RUN;
+        choice.files[row] = row == REPORT_JSON || reads_no_store ? "/dev/null" : NULL;
+    }
+    REQUIRE(reports_open(&reports, &choice, NULL, &err));
+    screen_init(&reports.context.screen, open("/dev/null", O_WRONLY | O_CLOEXEC), COLOUR_NEVER);
+    reports_listen(&reports, &stream);
     recording->run.folder = file_temporary_folder();
     recording_replay(recording, &stream);
     stream_emit(&stream, (struct event){.kind = EVENT_RUN_FINISHED});
     REQUIRE(!stream.broken && run_results(&stream.run) == recording->tests.count);
     stream_destroy(&stream);
-    close(terminal.screen.fd);
-    terminal_destroy(&terminal);
-    document_close(&junit);
-    document_close(&json);
+    close(reports.context.screen.fd);
+    reports_close(&reports);
 }
 
 void fuzz_runs(const struct input *input) {

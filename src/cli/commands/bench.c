@@ -1,6 +1,5 @@
 /* `tare bench` */
 #include "cli/command.h"
-#include "cli/reports.h"
 #include "drivers/bench/job.h"
 #include "engine/hooks.h"
 #include "os/clock.h"
@@ -126,11 +125,12 @@ static int perform(struct bench_job *job) {
     struct reports reports = {0};
     struct error err;
     int code = 0;
-    if (prepare(job, &err) && reports_open(&reports, &job->session.settings.common, &err) &&
+    if (prepare(job, &err) &&
+        reports_open(&reports, &job->session.settings.common.reports, job->session.store, &err) &&
         runner_begin(&job->runner, &err)) {
         reports_listen(&reports, &job->runner.stream);
         execute(job);
-        code = reports_conclude(&job->runner.stream);
+        code = command_conclude(&job->runner.stream);
     } else {
         const struct session *old = &job->sides[SIDE_OLD].session;
         code =

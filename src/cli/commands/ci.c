@@ -1,7 +1,5 @@
 /* `tare ci` */
 #include "cli/command.h"
-#include "cli/refusal.h"
-#include "cli/reports.h"
 #include "drivers/ci/job.h"
 #include "os/interrupt.h"
 
@@ -38,7 +36,7 @@ static int describe(struct ci_job *job) {
 
 static int refuse(const struct ci_job *job, const char *message) {
     return job->settings.dry_run ? command_fail(message)
-                                 : refusal_fail(&job->settings.run.common, message);
+                                 : common_refuse(&job->settings.run.common, message);
 }
 
 static int execute(struct ci_job *job) {
@@ -48,15 +46,15 @@ static int execute(struct ci_job *job) {
     int code = 0;
     runner_describe(&job->runner, job->project.source);
     stream->run.build = &job->build;
-    if (reports_open(&reports, &job->session.settings.common, &err) &&
+    if (reports_open(&reports, &job->session.settings.common.reports, job->session.store, &err) &&
         ci_continue_begin(job, &err)) {
-        reports.html.past.baseline = &job->runner.baseline;
+        reports.context.baseline = &job->runner.baseline;
         reports_listen(&reports, stream);
         stream_listen(stream, gauge_listener(&job->pipeline.gauge));
         ci_continue_replay(job);
         ci_stages_run(job);
         stream_emit(stream, (struct event){.kind = EVENT_RUN_FINISHED});
-        code = reports_conclude(stream);
+        code = command_conclude(stream);
     } else {
         code = refuse(job, err.message);
     }

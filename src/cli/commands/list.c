@@ -125,7 +125,8 @@ static int write_json(struct session *session) {
     buffer_add(&text, "]}\n");
     struct destination destination;
     struct error err;
-    bool ok = destination_prepare(&destination, &scratch, session->settings.common.json, &err) &&
+    bool ok = destination_prepare(&destination, &scratch,
+                                  session->settings.common.reports.files[REPORT_JSON], &err) &&
               destination_write(&destination, buffer_slice(&text), &err) &&
               destination_commit(&destination, &err);
     destination_close(&destination);
@@ -135,7 +136,7 @@ static int write_json(struct session *session) {
 }
 
 static int print_ids(struct session *session) {
-    bool is_verbose = session->settings.common.verbosity == VERBOSITY_VERBOSE;
+    bool is_verbose = session->settings.common.reports.verbosity == VERBOSITY_VERBOSE;
     struct buffer text = {0};
     for (size_t i = 0; i < session->graph.tests.count; i++) {
         const struct test *test = session->graph.tests.items[i];
@@ -163,7 +164,8 @@ static int list_session(struct session *session) {
     if (interrupt_signal()) {
         return command_fail("interrupted");
     }
-    return session->settings.common.json ? write_json(session) : print_ids(session);
+    return session->settings.common.reports.files[REPORT_JSON] ? write_json(session)
+                                                               : print_ids(session);
 }
 
 int command_list(const char *program, string_list words) {

@@ -220,7 +220,7 @@ static int measure_command(struct arena *arena, const struct measure_settings *s
     if (ok) {
         /* Standard output is the command's. */
         screen_destroy(&answer.screen);
-        screen_init(&answer.screen, STDERR_FILENO, settings->common.colour);
+        screen_init(&answer.screen, STDERR_FILENO, settings->common.reports.colour);
         print_result(&answer.screen, &result);
         write_result(&answer.json, &result, command);
         ok = answer_give(&answer, &err);

@@ -1,6 +1,5 @@
 /* `tare run` */
 #include "cli/command.h"
-#include "cli/reports.h"
 #include "drivers/run/runner.h"
 
 static const char USAGE[] =
@@ -56,13 +55,13 @@ static int run_session(struct session *session) {
     int code = 0;
     if (session_open(session, &err) &&
         (!settings->policy.debugger.count || choose_debugged(session, &err)) &&
-        reports_open(&reports, &settings->common, &err) && runner_prepare(&runner, &err) &&
-        runner_begin(&runner, &err)) {
-        reports.terminal.shared = settings->policy.debugged != NULL;
-        reports.html.past.baseline = &runner.baseline;
+        reports_open(&reports, &settings->common.reports, session->store, &err) &&
+        runner_prepare(&runner, &err) && runner_begin(&runner, &err)) {
+        reports.context.shares_terminal = settings->policy.debugged != NULL;
+        reports.context.baseline = &runner.baseline;
         reports_listen(&reports, &runner.stream);
         runner_execute(&runner);
-        code = reports_conclude(&runner.stream);
+        code = command_conclude(&runner.stream);
     } else {
         code = session_fail(session, &settings->common, &err);
     }

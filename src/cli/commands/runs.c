@@ -123,7 +123,7 @@ int command_runs(const char *program, string_list words) {
         const char *store = store_locate(&arena, settings.common.state_dir);
         struct answer answer;
         struct error err;
-        bool lists = !settings.prune.is_set || settings.common.json;
+        bool lists = !settings.prune.is_set || settings.common.reports.files[REPORT_JSON];
         bool ok = answer_open(&answer, &settings.common, &err) &&
                   (!settings.common.arguments.operands.count ||
                    FAIL(&err, "`tare runs` takes no RUN; `tare show RUN` shows one")) &&

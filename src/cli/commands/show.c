@@ -2,8 +2,6 @@
 #include "base/memory.h"
 #include "cli/command.h"
 #include "cli/questions.h"
-#include "cli/refusal.h"
-#include "cli/reports.h"
 #include "os/file.h"
 #include "report/terminal/view.h"
 #include "store/load.h"
@@ -38,26 +36,22 @@ static const struct option options[] = {
     {.help = "Report"},
     {"--all-shards", VALUE_NONE, NULL, "fail if a shard is missing, even with only one RUN",
      option_set_flag, AT(all_shards), RECORD_OTHER},
-    OPTION_JSON,
-    OPTION_JUNIT,
-    OPTION_HTML,
-    OPTION_MARKDOWN,
+    OPTION_REPORTS(REPORT_SCOPES),
     OPTION_VERBOSE,
     OPTION_QUIET,
     OPTION_COLOUR,
     OPTION_STATE_DIR,
 };
 
-static int replay(const struct recording *recording, const struct common_settings *settings) {
+static int replay(const struct recording *recording, const struct common_settings *settings,
+                  const char *store) {
     struct reports reports = {0};
     struct stream stream = {0};
     struct error err;
     int code = 0;
-    if ((!settings->markdown || recording->run.bench ||
-         FAIL(&err, "--markdown is for a run of `tare bench`, and %s is none",
-              recording->run.id)) &&
-        reports_open(&reports, settings, &err)) {
-        struct screen *screen = &reports.terminal.screen;
+    if (reports_fit(&settings->reports, &recording->run, &err) &&
+        reports_open(&reports, &settings->reports, store, &err)) {
+        struct screen *screen = &reports.context.screen;
         if (screen->is_terminal) {
             screen_print(screen, INK_PLAIN, "Run ");
             view_run_title(screen, &recording->run);
@@ -70,9 +64,9 @@ static int replay(const struct recording *recording, const struct common_setting
         reports_listen(&reports, &stream);
         recording_replay(&elsewhere, &stream);
         stream_emit(&stream, (struct event){.kind = EVENT_RUN_FINISHED});
-        code = reports_conclude(&stream);
+        code = command_conclude(&stream);
     } else {
-        code = refusal_fail(settings, err.message);
+        code = common_refuse(settings, err.message);
     }
     stream_destroy(&stream);
     reports_close(&reports);
@@ -101,9 +95,9 @@ static int show_runs(struct arena *arena, const struct show_settings *settings, 
         merge_runs(parts, words.count, &merged);
     }
     const struct recording *recording = merges ? &merged : parts;
-    int code = !ok              ? refusal_fail(&settings->common, err.message)
+    int code = !ok              ? common_refuse(&settings->common, err.message)
                : settings->test ? question_test(&settings->common, store, recording, settings->test)
-                                : replay(recording, &settings->common);
+                                : replay(recording, &settings->common, store);
     recording_destroy(&merged);
     for (size_t i = 0; i < words.count; i++) {
         recording_destroy(&parts[i]);
@@ -115,12 +109,19 @@ static int show(struct arena *arena, const struct show_settings *settings) {
     const struct common_settings *common = &settings->common;
     const char *store = store_locate(arena, common->state_dir);
     int questions = (settings->test != NULL) + settings->slowest.is_set + settings->flaky;
-    if (questions > 1 || (questions && (common->junit || common->markdown))) {
+    struct report_choice of_runs = common->reports;
+    of_runs.files[REPORT_JSON] = NULL;
+    unsigned narrow = REPORT_OF_RUN | REPORT_OF_BENCH;
+    if (questions > 1 || (questions && reports_flags(arena, narrow, &of_runs).count)) {
         return command_fail(
-            "give only one of --test, --slowest, --flaky and --junit or --markdown");
+            arena_format(arena, "give only one of --test, --slowest, --flaky and %s",
+                         strings_join(arena, reports_flags(arena, narrow, NULL), " or ")));
     }
-    if (questions && common->html) {
-        return command_fail("--html is for a whole run; leave out --test, --slowest and --flaky");
+    string_list flags = reports_flags(arena, REPORT_OF_ANY, &of_runs);
+    if (questions && flags.count) {
+        return command_fail(
+            arena_format(arena, "%s is for a whole run; leave out --test, --slowest and --flaky",
+                         flags.items[0]));
     }
     if (!questions || settings->test) {
         return show_runs(arena, settings, store);
@@ -137,8 +138,9 @@ int command_show(const char *program, string_list words) {
     struct arena arena = {0};
     struct show_settings settings = {0};
     int code = EXIT_ALL_WELL;
-    if (common_parse_plain(&arena, USAGE, (option_table){options, COUNT_OF(options)}, words,
-                           &settings.common, &code)) {
+    if (common_parse_plain(&arena, USAGE,
+                           common_with_reports(&arena, (option_table){options, COUNT_OF(options)}),
+                           words, &settings.common, &code)) {
         code = show(&arena, &settings);
     }
     arena_destroy(&arena);

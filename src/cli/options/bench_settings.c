@@ -73,7 +73,7 @@ static const struct option options[] = {
      AT(terms.max_seconds), RECORD_OTHER},
     {"--inconclusive-exit", VALUE_REQUIRED, "N", "the exit code then (0); 125 for git bisect run",
      set_exit_code, AT(terms.inconclusive_exit), RECORD_OTHER},
-    OPTION_MARKDOWN,
+    OPTION_REPORTS(REPORT_OF_BENCH),
 };
 
 /* A bench runs one test at a time, here, as it is, and repeats it by its own rule. --build-type
@@ -110,8 +110,9 @@ option_table bench_settings_options(struct arena *arena, string_list words) {
     option_table of_run = settings_options();
     option_table of_ci = ci_settings_options(arena);
     LIST(struct option) all = {0};
-    for (size_t i = 0; i < COUNT_OF(options); i++) {
-        LIST_PUSH(arena, &all, options[i]);
+    option_table own = common_with_reports(arena, (option_table){options, COUNT_OF(options)});
+    for (size_t i = 0; i < own.count; i++) {
+        LIST_PUSH(arena, &all, own.items[i]);
     }
     LIST_PUSH(arena, &all, (struct option){.help = "Build, with --against"});
     for (size_t i = 0; i < of_ci.count; i++) {

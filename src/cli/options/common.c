@@ -30,6 +30,33 @@ bool common_set_quiet(const struct option_use *use) {
     return true;
 }
 
+option_table common_with_reports(struct arena *arena, option_table table) {
+    LIST(struct option) all = {0};
+    report_table kinds = reports_table();
+    for (size_t i = 0; i < table.count; i++) {
+        const struct option *option = &table.items[i];
+        if (option->names || option->help) {
+            LIST_PUSH(arena, &all, *option);
+            continue;
+        }
+        for (size_t row = 0; row < kinds.count; row++) {
+            const struct report_kind *kind = kinds.items[row];
+            size_t offset = offsetof(struct common_settings, reports.files) + row * sizeof(char *);
+            if (kind->scope & option->offset) {
+                LIST_PUSH(arena, &all,
+                          (struct option){kind->flags, VALUE_REQUIRED, "F", kind->help,
+                                          option_set_path, offset, RECORD_OTHER});
+            }
+        }
+    }
+    return (option_table){all.items, all.count};
+}
+
+int common_refuse(const struct common_settings *settings, const char *message) {
+    reports_refuse(&settings->reports, settings->arguments.operands, message);
+    return command_fail(message);
+}
+
 bool common_parse(struct arena *arena, const char *usage, option_table table, string_list words,
                   struct common_settings *common, int *code) {
     struct error err;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options/options.h"
-#include "report/terminal/terminal.h"
+#include "report/reports.h"
 
 #include <stddef.h>
 
@@ -10,12 +10,7 @@
 struct common_settings {
     struct arguments arguments;
     const char *state_dir;
-    const char *json;
-    const char *junit;
-    const char *html;
-    const char *markdown;
-    enum verbosity verbosity;
-    enum colour_choice colour;
+    struct report_choice reports;
     bool fail_on_missing;
 };
 
@@ -27,27 +22,23 @@ bool common_set_quiet(const struct option_use *use);
 #define COMMON_OPTION(names, takes, value_name, help, set, member)                                 \
     { names, takes, value_name, help, set, offsetof(struct common_settings, member), RECORD_OTHER }
 
+/* For a command that answers a question, and has no run to report. */
 #define OPTION_JSON                                                                                \
     COMMON_OPTION("--json", VALUE_REQUIRED, "F", "write JSON to F; - is standard output",          \
-                  option_set_path, json)
-#define OPTION_JUNIT                                                                               \
-    COMMON_OPTION("--junit --output-junit", VALUE_REQUIRED, "F", "write JUnit XML to F",           \
-                  option_set_path, junit)
-#define OPTION_HTML                                                                                \
-    COMMON_OPTION("--html", VALUE_REQUIRED, "F", "write a page for a browser to F",                \
-                  option_set_path, html)
-#define OPTION_MARKDOWN                                                                            \
-    COMMON_OPTION("--markdown", VALUE_REQUIRED, "F",                                               \
-                  "write a bench's table for a pull request to F", option_set_path, markdown)
+                  option_set_path, reports.files[REPORT_JSON])
+/* Stands for the flags of the reports in `scopes`, which common_with_reports() puts in its place.
+ */
+#define OPTION_REPORTS(scopes)                                                                     \
+    { .offset = (scopes) }
 #define OPTION_VERBOSE                                                                             \
     COMMON_OPTION("-v --verbose -V -VV --extra-verbose", VALUE_NONE, NULL,                         \
-                  "show every test, with all its output", common_set_verbose, verbosity)
+                  "show every test, with all its output", common_set_verbose, reports.verbosity)
 #define OPTION_QUIET                                                                               \
     COMMON_OPTION("-q --quiet -Q", VALUE_NONE, NULL, "show only failures and the summary",         \
-                  common_set_quiet, verbosity)
+                  common_set_quiet, reports.verbosity)
 #define OPTION_COLOUR                                                                              \
     COMMON_OPTION("--color", VALUE_REQUIRED, "WHEN", "auto, always or never; auto heeds NO_COLOR", \
-                  common_set_colour, colour)
+                  common_set_colour, reports.colour)
 #define OPTION_STATE_DIR                                                                           \
     COMMON_OPTION("--state-dir", VALUE_REQUIRED, "DIR",                                            \
                   "where runs are stored ($TARE_STATE_DIR or .tare)", option_set_path, state_dir)
@@ -60,6 +51,12 @@ bool common_set_quiet(const struct option_use *use);
 #define COMMON_RUN_HELP                                                                            \
     "A RUN is an id or its start, last, last~N, a name given with `run --name`, a\n"               \
     "file written by --json, or a pickle written by gvtester.\n"
+
+/** `table` with the reports' flags in the place of each OPTION_REPORTS. */
+option_table common_with_reports(struct arena *arena, option_table table);
+
+/** reports_refuse(), and command_fail(). */
+int common_refuse(const struct common_settings *settings, const char *message);
 
 /** Parses `words` into the settings that start with `common`. Returns false, with the exit code in
  *  `code`, if it has printed the help or an error, and the command is not to go on. */

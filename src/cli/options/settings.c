@@ -290,9 +290,7 @@ static const struct option options[] = {
      option_set_path, AT(reader.languages), RECORD_SUITE},
 
     {.help = "Report"},
-    OPTION_JSON,
-    OPTION_JUNIT,
-    OPTION_HTML,
+    OPTION_REPORTS(REPORT_OF_RUN | REPORT_OF_ANY),
     OPTION_VERBOSE,
     OPTION_QUIET,
     {"--output-on-failure --progress --force-new-ctest-process", VALUE_NONE, NULL, NULL, NULL, 0,
@@ -306,7 +304,12 @@ static const struct option options[] = {
 };
 
 option_table settings_options(void) {
-    return (option_table){options, COUNT_OF(options)};
+    static struct arena arena;
+    static option_table table;
+    if (!table.count) {
+        table = common_with_reports(&arena, (option_table){options, COUNT_OF(options)});
+    }
+    return table;
 }
 
 struct settings settings_defaults(void) {

@@ -114,7 +114,7 @@ static bool load_baseline(struct runner *runner, struct run *run, struct error *
     bool is_stored = baseline->run.folder && path_is_same(path_folder(arena, baseline->run.folder),
                                                           path_join(arena, session->store, "runs"));
     run->baseline = is_stored ? path_name(baseline->run.folder) : path_absolute(arena, word);
-    const char *json = session->settings.common.json;
+    const char *json = session->settings.common.reports.files[REPORT_JSON];
     if (!is_stored && json && path_is_same(json, word)) {
         command_warn("--json replaces the baseline, so what breaks now will be a known failure in "
                      "the next run, even a retry of this one");
@@ -153,7 +153,7 @@ bool runner_prepare(struct runner *runner, struct error *err) {
     settings->policy.rerun = strcmp(runner->command, "run") == 0 ? rerun_command(session) : NULL;
     settings->policy.rerun_project = settings->common.arguments.project;
     settings->policy.instruments = settings->build.instruments;
-    settings->policy.keep_output |= settings->common.verbosity == VERBOSITY_VERBOSE;
+    settings->policy.keep_output |= settings->common.reports.verbosity == VERBOSITY_VERBOSE;
     runner->pasts = ARENA_NEW(&session->arena, struct test_past, session->graph.tests.count);
     if (!run->cwd) {
         runner_describe(runner, session->catalog.suites.items[0]->source);

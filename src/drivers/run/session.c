@@ -1,7 +1,6 @@
 #include "drivers/run/session.h"
 
 #include "cli/command.h"
-#include "cli/refusal.h"
 #include "drivers/run/devices.h"
 #include "drivers/run/earlier_run.h"
 #include "os/path_lookup.h"
@@ -20,7 +19,7 @@ static bool read_project(struct session *session, struct operand operand, const 
         .file = file,
         .words = settings->common.arguments.project,
         .settings = settings->build,
-        .nameless = !session->is_listing || !settings->common.json,
+        .nameless = !session->is_listing || !settings->common.reports.files[REPORT_JSON],
     };
     if (!project_load(project, arena, &request, err)) {
         return false;
@@ -152,7 +151,7 @@ bool session_open(struct session *session, struct error *err) {
 int session_fail(const struct session *session, const struct common_settings *reports,
                  const struct error *err) {
     if (!session->project || !session->project->help) {
-        return reports ? refusal_fail(reports, err->message) : command_fail(err->message);
+        return reports ? common_refuse(reports, err->message) : command_fail(err->message);
     }
     struct buffer help = {0};
     buffer_add(&help, session->project->help);

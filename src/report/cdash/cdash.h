@@ -1,19 +1,13 @@
 /* Sends stored runs to a CDash dashboard. */
 #pragma once
 
+#include "report/secret.h"
 #include "store/recording.h"
 
 #include <time.h>
 
 /** Experimental, Nightly and Continuous, ended by NULL. */
 extern const char *const CDASH_GROUPS[];
-
-/** Moves $CDASH_TOKEN out of the environment, so that no test or build can print it. Call it before
- *  any process is forked. */
-void cdash_take_token(void);
-
-/** `text` without the password or token of any address in it. Such an address stays usable. */
-const char *cdash_hide_secrets(struct arena *arena, const char *text);
 
 /** What is NULL is not in the file. */
 struct cdash_config {

@@ -5,7 +5,7 @@
 #include "report/cdash/answer.h"
 #include "report/cdash/dashboard.h"
 #include "report/cdash/http.h"
-#include "report/cdash/secret.h"
+#include "report/secret.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,11 +1,11 @@
-#include "report/github/github.h"
-
+/* On GitHub Actions: failures as annotations, and a summary of the job. It never fails, since
+ * nobody asked for it. */
 #include "base/escape.h"
 #include "base/job_log.h"
 #include "os/file.h"
-
 #include "report/github/place.h"
 #include "report/github/quote.h"
+#include "report/github/summary.h"
 #include "report/outcome.h"
 
 #include <unistd.h>
@@ -16,6 +16,13 @@ enum {
     QUOTED_LINES = 20,
     LONGEST_TITLE = 200,
     LONGEST_REASON = 1000,
+};
+
+struct github {
+    struct report report;
+    size_t errors;
+    size_t warnings;
+    struct github_summary summary;
 };
 
 struct annotation {
@@ -48,9 +55,10 @@ static void annotate(struct github *github, const struct annotation *annotation)
     if ((annotation->is_error ? github->errors++ : github->warnings++) >= MOST_ANNOTATIONS) {
         return;
     }
+    int fd = github->report.context->screen.fd;
     struct buffer line = {0};
     /* A terminal may be showing the progress line. */
-    buffer_format(&line, "%s::%s ", isatty(github->fd) ? "\n" : "",
+    buffer_format(&line, "%s::%s ", isatty(fd) ? "\n" : "",
                   annotation->is_error ? "error" : "warning");
     if (annotation->place.file) {
         buffer_add(&line, "file=");
@@ -68,7 +76,7 @@ static void annotate(struct github *github, const struct annotation *annotation)
     buffer_add(&line, quote.length ? "%0A" : "");
     add_encoded(&line, quote, IN_MESSAGE);
     buffer_put(&line, '\n');
-    file_write_all(github->fd, buffer_slice(&line));
+    file_write_all(fd, buffer_slice(&line));
     buffer_destroy(&line);
 }
 
@@ -159,14 +167,14 @@ static void annotate_problem(struct github *github, const struct run *run, const
 static void finish(struct github *github, const struct run *run) {
     struct arena arena = {0};
     struct error err;
-    const char *verdict = github->verdict ? github->verdict : outcome_of(run);
+    const char *verdict = outcome_in(github->report.context, run);
     for (size_t i = 0; run->fail_on_missing && i < run->missing.count; i++) {
         annotate(github, &(struct annotation){
                              .is_error = true,
                              .title = arena_format(&arena, "missing: %s", run->missing.items[i]),
                              .reason = "it was in the baseline, and is gone"});
     }
-    if (!github->errors && (github->verdict ? github->is_bad : !run_has_passed(run))) {
+    if (!github->errors && outcome_is_bad(github->report.context, run)) {
         const char *reason = arena_format(&arena, "%s: %s", verdict, outcome_counts(&arena, run));
         annotate(github, &(struct annotation){.is_error = true, .title = "tare", .reason = reason});
     }
@@ -195,10 +203,14 @@ static bool handle(void *state, const struct event *event, struct error *err) {
     return true;
 }
 
-struct listener github_listener(struct github *github) {
-    return (struct listener){handle, github};
+static void close_report(void *state) {
+    github_summary_destroy(&((struct github *)state)->summary);
 }
 
-void github_destroy(struct github *github) {
-    github_summary_destroy(&github->summary);
-}
+const struct report_kind GITHUB_REPORT = {
+    .is_wanted = job_log_is_read,
+    .tells_refusal = true,
+    .size = sizeof(struct github),
+    .handle = handle,
+    .close = close_report,
+};

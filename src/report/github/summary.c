@@ -3,8 +3,8 @@
 #include "base/escape.h"
 #include "base/number.h"
 #include "os/file.h"
+#include "report/bench_markdown.h"
 #include "report/github/quote.h"
-#include "report/markdown/markdown.h"
 #include "report/outcome.h"
 
 #include <fcntl.h>
@@ -210,7 +210,7 @@ bool github_summary_write(struct github_summary *summary, const struct run *run,
     struct buffer out = {0};
     buffer_put(&out, '\n');
     if (run->bench) {
-        markdown_write(&out, &summary->digest, run);
+        bench_markdown(&out, &summary->digest, run);
     } else {
         add_run(&out, summary, run, verdict);
     }

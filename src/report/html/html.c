@@ -1,7 +1,7 @@
-#include "report/html/html.h"
-
+/* The HTML report: the files of page/, with the run inside them as JSON. */
 #include "report/bench_digest.h"
 #include "report/html/page.h"
+#include "report/html/past.h"
 #include "report/outcome.h"
 #include "report/output.h"
 #include "store/record_bench.h"
@@ -21,6 +21,14 @@ enum {
 enum rank {
     RANK_ATTEMPT,
     RANK_RESULT,
+};
+
+struct html {
+    struct report report;
+    struct html_past past;
+    struct buffer json; /**< What is yet to be made fit for the page. */
+    string_list notes;
+    uint64_t long_output; /**< How much failures have taken of what they may have together. */
 };
 
 static bool take_piece(void *buffer, struct slice piece, struct error *err) {
@@ -92,9 +100,9 @@ static bool add_result(struct html *html, const struct event *event, struct erro
     record_result(json, &result, RECORD_WHOLE_PATHS);
     buffer_put(json, '}');
     buffer_destroy(&room);
-    html_page_move_json(&html->document.text, json);
-    return document_add(&html->document, result.position, is_last ? RANK_RESULT : RANK_ATTEMPT,
-                        err);
+    html_page_move_json(&html->report.document.text, json);
+    return document_add(&html->report.document, result.position,
+                        is_last ? RANK_RESULT : RANK_ATTEMPT, err);
 }
 
 static void add_stages(struct html *html, const struct run *run) {
@@ -136,9 +144,9 @@ static void add_comparisons(struct buffer *json, const struct run *run) {
 
 /* The results follow the run in one array, so each can start with its comma. */
 static bool finish(struct html *html, const struct run *run, struct error *err) {
-    struct arena *arena = &html->document.arena;
+    struct arena *arena = &html->report.document.arena;
     struct buffer *json = &html->json;
-    const char *verdict = html->verdict ? html->verdict : outcome_of(run);
+    const char *verdict = outcome_in(html->report.context, run);
     buffer_add(json, "[{");
     record_string(json, "version", TARE_VERSION);
     record_string(json, "verdict", verdict);
@@ -154,16 +162,17 @@ static bool finish(struct html *html, const struct run *run, struct error *err) 
     if (run->bench) {
         add_comparisons(json, run);
     }
-    html_past_write(&html->past, run, json);
+    html_past_write(&html->past, html->report.context, run, json);
     buffer_put(json, '}');
-    const char *rest = html_page_open(
-        &html->document.text, arena_format(arena, "%s: %s", verdict, outcome_counts(arena, run)));
-    html_page_move_json(&html->document.text, json);
-    return document_finish(&html->document, arena_format(arena, "]%s", rest), err);
+    const char *rest =
+        html_page_open(&html->report.document.text,
+                       arena_format(arena, "%s: %s", verdict, outcome_counts(arena, run)));
+    html_page_move_json(&html->report.document.text, json);
+    return document_finish(&html->report.document, arena_format(arena, "]%s", rest), err);
 }
 
 static void add_note(struct html *html, const char *text) {
-    struct arena *arena = &html->document.arena;
+    struct arena *arena = &html->report.document.arena;
     if (html->notes.count <= MOST_NOTES) {
         const char *note = html->notes.count < MOST_NOTES ? arena_string(arena, text)
                                                           : "further notes are in the run's log";
@@ -175,9 +184,6 @@ static bool handle(void *state, const struct event *event, struct error *err) {
     struct html *html = state;
     html_past_observe(&html->past, event);
     switch (event->kind) {
-    case EVENT_RUN_STARTED:
-        document_begin(&html->document, event->run);
-        return true;
     case EVENT_ATTEMPT:
     case EVENT_RESULT:
         return add_result(html, event, err);
@@ -191,12 +197,20 @@ static bool handle(void *state, const struct event *event, struct error *err) {
     }
 }
 
-struct listener html_listener(struct html *html) {
-    return (struct listener){handle, html};
-}
-
-void html_close(struct html *html) {
+static void close_report(void *state) {
+    struct html *html = state;
     html_past_destroy(&html->past);
     buffer_destroy(&html->json);
-    document_close(&html->document);
 }
+
+const struct report_kind HTML_REPORT = {
+    .flags = "--html",
+    .help = "write a page for a browser to F",
+    .scope = REPORT_OF_ANY,
+    .tells_refusal = true,
+    .opening = "<",
+    .sign = "require-trusted-types-for",
+    .size = sizeof(struct html),
+    .handle = handle,
+    .close = close_report,
+};

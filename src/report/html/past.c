@@ -104,24 +104,25 @@ static bool load_baseline(const char *store, const struct run *run, struct recor
     return !is_later || FAIL(err, "%s has been replaced since", run->baseline);
 }
 
-static void add_reference(struct html_past *past, const struct run *run, struct buffer *json) {
+static void add_reference(struct html_past *past, const struct report_context *context,
+                          const struct run *run, struct buffer *json) {
     struct recording found = {0};
     struct error err;
     buffer_add(json, ",\n\"reference\": {");
-    if (past->old) {
+    if (context->old) {
         record_string(json, "kind", "compare");
-        add_old_run(past, run, past->old, json);
+        add_old_run(past, run, context->old, json);
     } else if (run->baseline) {
         record_string(json, "kind", "baseline");
-        if (past->baseline && past->baseline->tests.count) {
-            add_old_run(past, run, past->baseline, json);
-        } else if (load_baseline(past->store, run, &found, &err)) {
+        if (context->baseline && context->baseline->tests.count) {
+            add_old_run(past, run, context->baseline, json);
+        } else if (load_baseline(context->store, run, &found, &err)) {
             add_old_run(past, run, &found, json);
         } else {
             record_string(json, "id", run->baseline);
             record_string(json, "trouble", err.message);
         }
-    } else if (run->tests.count && earlier_find_run(past->store, run, &found)) {
+    } else if (run->tests.count && earlier_find_run(context->store, run, &found)) {
         record_string(json, "kind", "previous");
         add_old_run(past, run, &found, json);
     }
@@ -196,7 +197,8 @@ static int depth_for(size_t tests) {
     return depth < LEAST_DEPTH ? LEAST_DEPTH : depth > MOST_DEPTH ? MOST_DEPTH : (int)depth;
 }
 
-static void add_history(struct html_past *past, const struct run *run, struct buffer *json) {
+static void add_history(struct html_past *past, const struct report_context *context,
+                        const struct run *run, struct buffer *json) {
     struct arena *arena = &past->arena;
     struct chronicle chronicle = {.arena = arena};
     for (size_t i = run->tests.count; i-- > 0;) {
@@ -209,7 +211,7 @@ static void add_history(struct html_past *past, const struct run *run, struct bu
                                         &chronicle};
     struct error err;
     buffer_add(json, ",\n\"history\": {");
-    if (earlier_results(past->store, run, &question, &err)) {
+    if (earlier_results(context->store, run, &question, &err)) {
         buffer_format(json, "\"runs\": [%s],\n\"rows\": [", buffer_string(&chronicle.runs));
         buffer_add(json, buffer_string(&chronicle.rows));
         buffer_put(json, ']');
@@ -223,10 +225,11 @@ static void add_history(struct html_past *past, const struct run *run, struct bu
     buffer_destroy(&chronicle.rows);
 }
 
-void html_past_write(struct html_past *past, const struct run *run, struct buffer *json) {
-    add_reference(past, run, json);
+void html_past_write(struct html_past *past, const struct report_context *context,
+                     const struct run *run, struct buffer *json) {
+    add_reference(past, context, run, json);
     if (run->tests.count && !run->bench) {
-        add_history(past, run, json);
+        add_history(past, context, run, json);
     }
 }
 

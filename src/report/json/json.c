@@ -1,5 +1,6 @@
 /* The JSON report. */
-#include "report/document.h"
+#include "base/escape.h"
+#include "report/outcome.h"
 #include "store/record_bench.h"
 #include "store/record_stage.h"
 
@@ -10,12 +11,12 @@ enum rank {
 };
 
 struct json {
-    struct document *document;
+    struct report report;
     bool *has_attempts; /**< By position. */
 };
 
 static bool add_result(struct json *json, const struct result *result, struct error *err) {
-    struct document *document = json->document;
+    struct document *document = &json->report.document;
     struct buffer *text = &document->text;
     buffer_add(text, result->position ? ",\n  {" : "\n  {");
     record_result(text, result, RECORD_WHOLE_PATHS);
@@ -33,12 +34,12 @@ static bool add_result(struct json *json, const struct result *result, struct er
 }
 
 static bool add_attempt(struct json *json, const struct result *result, struct error *err) {
-    struct buffer *text = &json->document->text;
+    struct buffer *text = &json->report.document.text;
     buffer_add(text, json->has_attempts[result->position] ? ",\n    {" : "\n    {");
     json->has_attempts[result->position] = true;
     record_result(text, result, RECORD_WHOLE_PATHS);
     buffer_put(text, '}');
-    return document_add(json->document, result->position, RANK_ATTEMPT, err);
+    return document_add(&json->report.document, result->position, RANK_ATTEMPT, err);
 }
 
 static void add_comparisons(struct buffer *text, comparison_list comparisons) {
@@ -75,24 +76,69 @@ static bool handle(void *state, const struct event *event, struct error *err) {
     struct json *json = state;
     switch (event->kind) {
     case EVENT_RUN_STARTED:
-        document_begin(json->document, event->run);
-        __attribute__((fallthrough));
     case EVENT_PLANNED:
-        json->has_attempts = ARENA_NEW(&json->document->arena, bool, event->run->tests.count);
+        json->has_attempts = ARENA_NEW(&json->report.document.arena, bool, event->run->tests.count);
         return true;
     case EVENT_ATTEMPT:
         return add_attempt(json, event->result, err);
     case EVENT_RESULT:
         return add_result(json, event->result, err);
     case EVENT_RUN_FINISHED:
-        return finish(json->document, event->run, err);
+        return finish(&json->report.document, event->run, err);
     default:
         return true;
     }
 }
 
-struct listener json_listener(struct document *document) {
-    struct json *json = ARENA_NEW(&document->arena, struct json, 1);
-    json->document = document;
-    return (struct listener){handle, json};
+static void write_ids(struct buffer *out, const char *key, pair_list pairs) {
+    buffer_format(out, ",\n \"%s\": [", key);
+    for (size_t i = 0; i < pairs.count; i++) {
+        buffer_add(out, i ? ", " : "");
+        escape_json(out, slice_of(pair_id(pairs.items[i])));
+    }
+    buffer_put(out, ']');
 }
+
+static void write_costs(struct buffer *out, pair_list pairs, bool is_time) {
+    buffer_format(out, ",\n \"%s\": [", is_time ? "seconds" : "peak_memory");
+    for (size_t i = 0; i < pairs.count; i++) {
+        struct pair pair = pairs.items[i];
+        buffer_add(out, i ? ", {" : "{");
+        record_string(out, "id", pair_id(pair));
+        if (is_time) {
+            record_seconds(out, "old", pair.old->usage.seconds);
+            record_seconds(out, "new", pair.new->usage.seconds);
+        } else {
+            record_whole(out, "old", pair.old->usage.peak_memory);
+            record_whole(out, "new", pair.new->usage.peak_memory);
+        }
+        buffer_put(out, '}');
+    }
+    buffer_put(out, ']');
+}
+
+static bool compare(struct report *report, struct error *err) {
+    const struct run_diff *comparison = report->context->diff;
+    struct buffer *out = &report->document.text;
+    buffer_put(out, '{');
+    record_whole(out, "format", RECORD_FORMAT);
+    record_string(out, "old_run", comparison->old->id);
+    record_string(out, "new_run", comparison->new->id);
+    for (enum change change = CHANGE_NONE + 1; change < CHANGE_COUNT; change++) {
+        write_ids(out, change_name(change), comparison->changes[change]);
+    }
+    write_ids(out, "new", comparison->added);
+    write_ids(out, "missing", comparison->missing);
+    write_costs(out, comparison->time, true);
+    write_costs(out, comparison->memory, false);
+    return document_finish(&report->document, "}\n", err);
+}
+
+const struct report_kind JSON_REPORT = {
+    .flags = "--json",
+    .help = "write JSON to F; - is standard output",
+    .scope = REPORT_OF_ANY,
+    .size = sizeof(struct json),
+    .handle = handle,
+    .compare = compare,
+};

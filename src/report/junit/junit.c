@@ -1,7 +1,7 @@
 /* The JUnit report, in the form that Maven's Surefire writes and GitLab and Jenkins read. */
 #include "base/escape.h"
 #include "base/number.h"
-#include "report/document.h"
+#include "report/report.h"
 
 enum rank {
     RANK_SUITE,
@@ -21,7 +21,7 @@ struct tally {
 };
 
 struct junit {
-    struct document *document;
+    struct report report;
     struct tally *tests; /**< By position. */
 };
 
@@ -82,7 +82,7 @@ static struct tally tally_of(const struct result *result) {
 
 static bool add_result(struct junit *junit, const struct event *event, struct error *err) {
     const struct result *result = event->result;
-    struct buffer *text = &junit->document->text;
+    struct buffer *text = &junit->report.document.text;
     struct tally tally = tally_of(result);
     const char *element = tally.failures  ? "failure"
                           : tally.errors  ? "error"
@@ -107,7 +107,7 @@ static bool add_result(struct junit *junit, const struct event *event, struct er
         }
         buffer_format(text, "</%s>\n", element);
     }
-    if (!document_add(junit->document, result->position, RANK_CASE, err)) {
+    if (!document_add(&junit->report.document, result->position, RANK_CASE, err)) {
         return false;
     }
     if (result->output.length) {
@@ -116,7 +116,7 @@ static bool add_result(struct junit *junit, const struct event *event, struct er
         buffer_add(text, "</system-out>\n");
     }
     buffer_add(text, "    </testcase>\n");
-    return document_add(junit->document, result->position, RANK_OUTPUT, err);
+    return document_add(&junit->report.document, result->position, RANK_OUTPUT, err);
 }
 
 /* Surefire calls an earlier failure flaky if the test passed in the end, and a rerun if it did not.
@@ -163,7 +163,7 @@ static void open_suite(struct buffer *text, const struct tally *tally, const str
 
 static bool add_suites(struct junit *junit, const struct run *run, struct tally *total,
                        struct error *err) {
-    struct document *document = junit->document;
+    struct document *document = &junit->report.document;
     bool ok = true;
     for (size_t first = 0, end = 0; ok && first < run->tests.count; first = end) {
         struct tally suite = {.suite = junit->tests[first].suite};
@@ -231,7 +231,7 @@ static bool add_problems(struct document *document, const struct run *run, struc
 }
 
 static bool finish(struct junit *junit, const struct run *run, struct error *err) {
-    struct document *document = junit->document;
+    struct document *document = &junit->report.document;
     struct tally total = {.suite = "tare"};
     if (!add_suites(junit, run, &total, err) || !add_problems(document, run, &total, err)) {
         return false;
@@ -246,13 +246,12 @@ static bool handle(void *state, const struct event *event, struct error *err) {
     struct junit *junit = state;
     switch (event->kind) {
     case EVENT_RUN_STARTED:
-        document_begin(junit->document, event->run);
-        __attribute__((fallthrough));
     case EVENT_PLANNED:
-        junit->tests = ARENA_NEW(&junit->document->arena, struct tally, event->run->tests.count);
+        junit->tests =
+            ARENA_NEW(&junit->report.document.arena, struct tally, event->run->tests.count);
         return true;
     case EVENT_ATTEMPT:
-        return add_attempt(junit->document, event, err);
+        return add_attempt(&junit->report.document, event, err);
     case EVENT_RESULT:
         return add_result(junit, event, err);
     case EVENT_RUN_FINISHED:
@@ -262,8 +261,13 @@ static bool handle(void *state, const struct event *event, struct error *err) {
     }
 }
 
-struct listener junit_listener(struct document *document) {
-    struct junit *junit = ARENA_NEW(&document->arena, struct junit, 1);
-    junit->document = document;
-    return (struct listener){handle, junit};
-}
+const struct report_kind JUNIT_REPORT = {
+    .flags = "--junit --output-junit",
+    .help = "write JUnit XML to F",
+    .scope = REPORT_OF_RUN,
+    .tells_refusal = true,
+    .opening = "<",
+    .sign = "<testsuites name=\"tare\"",
+    .size = sizeof(struct junit),
+    .handle = handle,
+};

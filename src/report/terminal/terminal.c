@@ -1,9 +1,12 @@
-#include "report/terminal/terminal.h"
-
+/* The report for people. A terminal gets a progress line and what needs attention; a pipe gets a
+ * plain line for every test. */
 #include "base/escape.h"
 #include "base/number.h"
+#include "report/report.h"
 #include "report/terminal/bench.h"
+#include "report/terminal/run_diff.h"
 #include "report/terminal/stage.h"
+#include "report/terminal/summary.h"
 #include "report/terminal/view.h"
 
 #include <inttypes.h>
@@ -17,6 +20,15 @@ enum {
 /* Often enough for a CI service that ends a silent job, and for people who watch its log. */
 static const double ACTIVITY_INTERVAL = 10;
 
+struct terminal {
+    struct report report;
+    struct screen *screen;
+    enum verbosity verbosity;
+    struct summary summary;
+    struct bench_digest digest; /**< Takes its place in a bench. */
+    double last_activity; /**< When in the current stage a pipe last got a line of progress. */
+};
+
 static void print_build(struct screen *screen, const struct build *build) {
     screen_print(screen, INK_PLAIN, "Build ");
     screen_quote(screen, build->name ? build->name : "");
@@ -25,7 +37,7 @@ static void print_build(struct screen *screen, const struct build *build) {
 }
 
 static void show_activity(struct terminal *terminal, const struct progress *progress) {
-    struct screen *screen = &terminal->screen;
+    struct screen *screen = terminal->screen;
     screen->status.length = 0;
     if (screen->is_terminal) {
         escape_line(&screen->status, slice_of(progress->activity));
@@ -36,10 +48,10 @@ static void show_activity(struct terminal *terminal, const struct progress *prog
 }
 
 static bool print_stage(struct terminal *terminal, const struct stage *stage, struct error *err) {
-    terminal->screen.status.length = 0;
+    terminal->screen->status.length = 0;
     terminal->last_activity = 0;
     return (terminal->verbosity == VERBOSITY_QUIET && !stage_fails_run(stage)) ||
-           stage_print(&terminal->screen, stage, terminal->verbosity == VERBOSITY_VERBOSE, err);
+           stage_print(terminal->screen, stage, terminal->verbosity == VERBOSITY_VERBOSE, err);
 }
 
 static void print_start(struct screen *screen, const struct run *run) {
@@ -67,12 +79,12 @@ static bool is_shown(const struct terminal *terminal, const struct result *resul
     bool notable = result_fails_run(result) || result->change == CHANGE_CHANGED ||
                    result->status == STATUS_FLAKY || result->leftovers.count ||
                    result->notes.count || (result->status == STATUS_PASS && result->reason);
-    return notable || (is_last && !terminal->screen.is_terminal);
+    return notable || (is_last && !terminal->screen->is_terminal);
 }
 
 static bool print_result(struct terminal *terminal, const struct event *event, struct error *err) {
     const struct result *result = event->result;
-    struct screen *screen = &terminal->screen;
+    struct screen *screen = terminal->screen;
     bool is_last = event->kind == EVENT_RESULT;
     bool failed = result_fails_run(result) || result->change == CHANGE_CHANGED;
     if (!is_shown(terminal, result, is_last)) {
@@ -84,8 +96,8 @@ static bool print_result(struct terminal *terminal, const struct event *event, s
     if (!view_result(screen, result, is_last, detail, err)) {
         return false;
     }
-    bool urgent =
-        failed || screen->is_terminal || terminal->shared || screen->pending.length > FLUSH_SIZE;
+    bool urgent = failed || screen->is_terminal || terminal->report.context->shares_terminal ||
+                  screen->pending.length > FLUSH_SIZE;
     return !urgent || screen_flush(screen, err);
 }
 
@@ -111,7 +123,7 @@ static void describe_progress(struct buffer *line, const struct run *run,
 }
 
 static bool handle_run(struct terminal *terminal, const struct event *event, struct error *err) {
-    struct screen *screen = &terminal->screen;
+    struct screen *screen = terminal->screen;
     bool quiet = terminal->verbosity == VERBOSITY_QUIET;
     summary_observe(&terminal->summary, event);
     if (event->kind == EVENT_ATTEMPT || event->kind == EVENT_RESULT) {
@@ -132,8 +144,8 @@ static bool handle_run(struct terminal *terminal, const struct event *event, str
     } else if (event->kind == EVENT_NOTE && !quiet) {
         screen_print(screen, INK_WARNING, "note: ");
         screen_quote_message(screen, event->text);
-    } else if (event->kind == EVENT_PROGRESS && screen->is_terminal && !terminal->shared &&
-               !quiet) {
+    } else if (event->kind == EVENT_PROGRESS && screen->is_terminal &&
+               !terminal->report.context->shares_terminal && !quiet) {
         describe_progress(&screen->status, event->run, event->progress);
     } else if (event->kind == EVENT_RUN_FINISHED) {
         screen->status.length = 0;
@@ -146,18 +158,18 @@ static bool handle_run(struct terminal *terminal, const struct event *event, str
 static bool print_bench_result(struct terminal *terminal, const struct result *result,
                                struct error *err) {
     enum verbosity verbosity = terminal->verbosity;
-    bool is_loud =
-        verbosity == VERBOSITY_VERBOSE ||
-        (verbosity == VERBOSITY_NORMAL && (!terminal->screen.is_terminal || result->output.length));
+    bool is_loud = verbosity == VERBOSITY_VERBOSE ||
+                   (verbosity == VERBOSITY_NORMAL &&
+                    (!terminal->screen->is_terminal || result->output.length));
     bool is_shown = result->status != STATUS_NOT_RUN && (is_loud || result_fails_run(result));
-    return !is_shown || view_result(&terminal->screen, result, true, VIEW_TAIL, err);
+    return !is_shown || view_result(terminal->screen, result, true, VIEW_TAIL, err);
 }
 
 static bool handle_bench(struct terminal *terminal, const struct event *event, struct error *err) {
     static const size_t most_same[] = {[VERBOSITY_NORMAL] = USUAL_SAME_ROWS,
                                        [VERBOSITY_QUIET] = 0,
                                        [VERBOSITY_VERBOSE] = SIZE_MAX};
-    struct screen *screen = &terminal->screen;
+    struct screen *screen = terminal->screen;
     bench_digest_observe(&terminal->digest, event);
     switch (event->kind) {
     case EVENT_RUN_STARTED:
@@ -178,16 +190,29 @@ static bool handle_bench(struct terminal *terminal, const struct event *event, s
     }
 }
 
-static bool handle(void *terminal, const struct event *event, struct error *err) {
+static bool handle(void *state, const struct event *event, struct error *err) {
+    struct terminal *terminal = state;
+    terminal->screen = &terminal->report.context->screen;
+    terminal->verbosity = terminal->report.context->verbosity;
     return (event->run->bench ? handle_bench : handle_run)(terminal, event, err);
 }
 
-struct listener terminal_listener(struct terminal *terminal) {
-    return (struct listener){handle, terminal};
+static bool compare(struct report *report, struct error *err) {
+    (void)err;
+    struct report_context *context = report->context;
+    run_diff_print(context->diff, context->fail_on_missing, &context->screen);
+    return true;
 }
 
-void terminal_destroy(struct terminal *terminal) {
+static void close_report(void *state) {
+    struct terminal *terminal = state;
     bench_digest_destroy(&terminal->digest);
     summary_destroy(&terminal->summary);
-    screen_destroy(&terminal->screen);
 }
+
+const struct report_kind TERMINAL_REPORT = {
+    .size = sizeof(struct terminal),
+    .handle = handle,
+    .compare = compare,
+    .close = close_report,
+};

@@ -1,8 +1,8 @@
-#include "report/cdash/secret.h"
+#include "report/secret.h"
 
+#include "base/list.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "report/cdash/cdash.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,8 +1,16 @@
-/* The token, and keeping it and passwords out of what is said. */
+/* The dashboard's token, and keeping it and passwords out of what is said. For the CDash report,
+ * and for whoever prints or stores words that may hold an address. */
 #pragma once
 
 #include "base/arena.h"
 #include "base/error.h"
+
+/** Moves $CDASH_TOKEN out of the environment, so that no test or build can print it. Call it before
+ *  any process is forked. */
+void cdash_take_token(void);
+
+/** `text` without the password or token of any address in it. Such an address stays usable. */
+const char *cdash_hide_secrets(struct arena *arena, const char *text);
 
 /** Sets `token` from the file if that is not NULL, else from $CDASH_TOKEN, else to NULL. */
 bool secret_find_token(struct arena *arena, const char *file, const char **token,

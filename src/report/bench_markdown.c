@@ -1,0 +1,112 @@
+#include "report/bench_markdown.h"
+
+#include "base/escape.h"
+
+enum {
+    /* For each table or list, so that the whole fits in a comment. */
+    MOST_LINES = 100
+};
+
+static void add_code(struct buffer *out, const char *text, bool in_table) {
+    escape_markdown_code(out, slice_of(text), in_table);
+}
+
+static void add_notes(struct buffer *out, struct arena *arena, const struct bench *bench,
+                      const struct comparison *row) {
+    if (row->estimate.trend == TREND_INCONCLUSIVE) {
+        buffer_add(out, bench_advice(arena, bench, row));
+    }
+    for (size_t i = 0; i < row->kernels.count; i++) {
+        buffer_add(out, i ? "; " : "");
+        add_code(out, row->kernels.items[i].name, true);
+        buffer_format(out, ": %s", bench_kernel_change(arena, &row->kernels.items[i]));
+    }
+}
+
+static void add_row(struct buffer *out, struct arena *arena, const struct bench *bench,
+                    const struct comparison *row) {
+    const char *bold = row->estimate.trend == TREND_SLOWER ? "**" : "";
+    buffer_format(out, "| %s%s%s | ", bold, trend_name(row->estimate.trend), bold);
+    add_code(out, row->id, true);
+    buffer_add(out, " | ");
+    add_code(out, comparison_title(arena, row), true);
+    buffer_format(
+        out, " | %s | %s | %s | %s | %zu | ", comparison_change(row->estimate.ratio).text,
+        bench_interval(arena, &row->estimate), bench_amount(row->medians[SIDE_OLD], row->unit).text,
+        bench_amount(row->medians[SIDE_NEW], row->unit).text, row->samples[SIDE_OLD].count);
+    add_notes(out, arena, bench, row);
+    buffer_add(out, " |\n");
+}
+
+static void add_rest(struct buffer *out, size_t count) {
+    if (count > MOST_LINES) {
+        buffer_format(out, "\nAnd %zu more.\n", count - MOST_LINES);
+    }
+}
+
+static void add_table(struct buffer *out, struct arena *arena, const struct bench *bench,
+                      comparison_list rows) {
+    buffer_add(out, "\n| Verdict | Test | Metric | Change | Interval | Old | New | Pairs | Note |\n"
+                    "|---|---|---|--:|---|--:|--:|--:|---|\n");
+    for (size_t i = 0; i < rows.count && i < MOST_LINES; i++) {
+        add_row(out, arena, bench, rows.items[i]);
+    }
+    add_rest(out, rows.count);
+}
+
+/* A long list of what did not change is folded away. */
+static void add_tables(struct buffer *out, struct bench_digest *digest, const struct bench *bench) {
+    comparison_list rows = digest->rows;
+    size_t same = comparisons_count(rows, TREND_SAME);
+    size_t folded = same > 10 ? same : 0;
+    if (rows.count > folded) {
+        add_table(out, &digest->arena, bench, (comparison_list){rows.items, rows.count - folded});
+    }
+    if (folded) {
+        buffer_format(out, "\n<details><summary>%zu same</summary>\n", folded);
+        add_table(out, &digest->arena, bench,
+                  (comparison_list){rows.items + rows.count - folded, folded});
+        buffer_add(out, "\n</details>\n");
+    }
+}
+
+static void add_remarks(struct buffer *out, const char *title, remark_list remarks) {
+    if (remarks.count) {
+        buffer_format(out, "\n%s:\n\n", title);
+    }
+    for (size_t i = 0; i < remarks.count && i < MOST_LINES; i++) {
+        buffer_add(out, "- ");
+        add_code(out, remarks.items[i].id, false);
+        buffer_add(out, ": ");
+        add_code(out, remarks.items[i].reason, false);
+        buffer_put(out, '\n');
+    }
+    add_rest(out, remarks.count);
+}
+
+static remark_list list_problems(struct arena *arena, const struct run *run) {
+    remark_list problems = {0};
+    const struct stage *stage = run_failed_stage(run);
+    if (stage) {
+        const char *reason = stage->result.reason;
+        LIST_PUSH(arena, &problems, (struct bench_remark){stage->name, reason ? reason : "failed"});
+    }
+    for (size_t i = 0; i < run->problems.count; i++) {
+        LIST_PUSH(arena, &problems, (struct bench_remark){"tare", run->problems.items[i]});
+    }
+    return problems;
+}
+
+void bench_markdown(struct buffer *out, struct bench_digest *digest, const struct run *run) {
+    bench_digest_finish(digest, run);
+    buffer_format(out, "### tare bench: %s\n\n**%s**: ", bench_digest_tally(digest, run),
+                  bench_outcome(run));
+    add_code(out, run->bench->sides[SIDE_NEW], false);
+    buffer_add(out, " against ");
+    add_code(out, run->bench->sides[SIDE_OLD], false);
+    buffer_format(out, ", with a threshold of %.3g%%.\n", 100 * run->bench->threshold);
+    add_remarks(out, "Problems", list_problems(&digest->arena, run));
+    add_remarks(out, "Failures", digest->failures);
+    add_tables(out, digest, run->bench);
+    add_remarks(out, "Not compared", digest->uncompared);
+}
