@@ -20,7 +20,7 @@ LAYERS: dict[str, dict[str, list[str]]] = {
     "store": {},
     "process": {"pool": ["keeper"]},
     "machine": {},
-    "suites": {"project": ["ctest", "gherkin", "header", "lua"]},
+    "suites": {"project": ["ctest", "gherkin", "lua"]},
     "engine": {},
     "report": {"github": ["markdown"]},
     "drivers": {"ci": ["run"], "bench": ["ci", "run"]},

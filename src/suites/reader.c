@@ -1,44 +1,31 @@
 #include "suites/reader.h"
 
 #include "base/path.h"
-#include "base/shell.h"
+#include "os/path_lookup.h"
+#include "suites/formats.h"
 
 #include <unistd.h>
 
-static const char TESTFILE[] = "CTestTestfile.cmake";
-
-/** The nearest folder below `path` that is a CTest tree, "build" before any other; or NULL. */
-static const char *find_build_tree(struct arena *arena, const char *path) {
-    static const char *const places[] = {"build", "*", "*/*", "*/*/*"};
-    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
-        string_list found = path_glob(arena, path, path_join(arena, places[i], TESTFILE));
-        if (found.count) {
-            return path_tidy(arena, path_folder(arena, found.items[0]));
+static bool fail_no_format(struct arena *arena, const char *path, struct error *err) {
+    const char *folder = path_is_folder(path) ? path : path_folder(arena, path);
+    string_list marks = {0};
+    struct buffer unmet = {0};
+    struct buffer advice = {0};
+    for (size_t i = 0; i < suite_format_count; i++) {
+        const struct suite_format *format = &suite_formats[i];
+        if (format->mark) {
+            LIST_PUSH(arena, &marks, format->mark);
+        } else {
+            buffer_format(&unmet, ", and %s", format->unmet);
+        }
+        if (format->advise) {
+            format->advise(arena, folder, &advice);
         }
     }
-    return NULL;
-}
-
-static bool fail_unknown_kind(struct arena *arena, const char *path, struct error *err) {
-    const char *folder = path_is_folder(path) ? path : path_folder(arena, path);
-    const char *tree =
-        path_is_file(path_join(arena, folder, TESTFILE)) ? folder : find_build_tree(arena, folder);
-    struct buffer advice = {0};
-    if (tree) {
-        buffer_add(&advice, "; there is a CTest tree nearby: try tare run ");
-        shell_quote(&advice, tree);
-    } else if (path_exists(path_join(arena, folder, "CMakeCache.txt"))) {
-        buffer_add(&advice, "; this build has no tests: did configuring succeed, and does the "
-                            "project call enable_testing()?");
-    } else if (path_exists(path_join(arena, folder, "CMakeLists.txt"))) {
-        buffer_add(&advice,
-                   "; this is a source folder: give its build folder, or build it with tare ci");
-    }
-    return FAIL(err,
-                "%s is not a suite: it is no folder with a tare.lua, a %s or .feature files, and "
-                "no --tool was given for a "
-                "header suite%s",
-                strcmp(path, ".") == 0 ? "the current folder" : path, TESTFILE,
+    const char *last = marks.count ? marks.items[--marks.count] : "";
+    return FAIL(err, "%s is not a suite: it is no folder with %s or %s%s%s",
+                strcmp(path, ".") == 0 ? "the current folder" : path,
+                strings_join(arena, marks, ", "), last, buffer_finish(&unmet, arena),
                 buffer_finish(&advice, arena));
 }
 
@@ -49,14 +36,20 @@ bool reader_read_suite(struct catalog *catalog, const char *path, const char *pr
     }
     struct suite *suite = catalog_add_suite(catalog, path, prefix);
     strings_extend(&catalog->arena, &suite->environment, options->environment);
-    if (options->tool) {
-        return header_suite_read(catalog, suite, options, err);
+    for (size_t i = 0; i < suite_format_count; i++) {
+        if (suite_formats[i].fits(&catalog->arena, path, options)) {
+            return suite_formats[i].read(catalog, suite, options, err);
+        }
     }
-    if (path_is_file(path_join(&catalog->arena, path, TESTFILE))) {
-        return ctest_suite_read(catalog, suite, options, err);
+    return fail_no_format(&catalog->arena, path, err);
+}
+
+bool reader_check_flags(const struct catalog *catalog, const struct reader_options *options,
+                        struct error *err) {
+    for (size_t i = 0; i < suite_format_count; i++) {
+        if (suite_formats[i].check_flags && !suite_formats[i].check_flags(catalog, options, err)) {
+            return false;
+        }
     }
-    if (gherkin_suite_fits(path)) {
-        return gherkin_suite_read(catalog, suite, options, err);
-    }
-    return fail_unknown_kind(&catalog->arena, path, err);
+    return true;
 }

@@ -1,4 +1,5 @@
-/* What the readers of the kinds of suite have in common. */
+/* Reads a suite of any format into a catalog. The drivers call it for each PATH, and a project file
+ * for each tare.suite. */
 #pragma once
 
 #include "model/catalog.h"
@@ -18,14 +19,22 @@ struct reader_options {
     bool only_named;         /**< No others are looked for, and those may lie anywhere. */
     string_list code_names;  /**< For exit codes, by index, "" for none; instead of GPUVerify's. */
 
+    /* Project files. `build` and `project` must be set, unless `includer` or `tool` is. */
+    const struct build_settings *build;
+    /** Where to note the first project that is read, or the one whose help was asked for. */
+    const struct project **project;
+    string_list project_words;              /**< Those after "--". */
+    bool names_build;                       /**< Run the probes for a build name and a compiler. */
+    const struct project_reading *includer; /**< The project whose tare.suite this is, or NULL. */
+
     /* CTest trees. */
     const char *configuration;
 
     /* Gherkin. */
     string_list step_files;
-    string_list userdata;  /**< NAME=VALUE or NAME, from -D. */
-    const char *languages; /**< Cucumber's file of them; NULL to look for it. */
-    struct steps *steps;   /**< Those of the project that names the suite, or NULL. */
+    string_list userdata;      /**< NAME=VALUE or NAME, from -D. */
+    const char *languages;     /**< Cucumber's file of them; NULL to look for it. */
+    struct step_source *steps; /**< Those of the project that names the suite, or NULL. */
 };
 
 /** Reads the suite at `path` into the catalog, with the reader that fits it. `prefix` may be NULL.
@@ -33,15 +42,7 @@ struct reader_options {
 bool reader_read_suite(struct catalog *catalog, const char *path, const char *prefix,
                        const struct reader_options *options, struct error *err);
 
-bool header_suite_read(struct catalog *catalog, struct suite *suite,
-                       const struct reader_options *options, struct error *err);
-
-/** Whether `path` is a feature file, or a folder that holds some. */
-bool gherkin_suite_fits(const char *path);
-
-/** If files cannot be parsed, each error goes to the catalog's `errors`, and `err` counts them. */
-bool gherkin_suite_read(struct catalog *catalog, struct suite *suite,
-                        const struct reader_options *options, struct error *err);
-
-bool ctest_suite_read(struct catalog *catalog, struct suite *suite,
-                      const struct reader_options *options, struct error *err);
+/** Call it when all suites are read. Fails if a flag was given for a format that none of them has.
+ */
+bool reader_check_flags(const struct catalog *catalog, const struct reader_options *options,
+                        struct error *err);

@@ -2,8 +2,8 @@
 #include "fuzz.h"
 #include "suites/ctest/cmake_syntax.h"
 #include "suites/ctest/resource_file.h"
+#include "suites/ctest/suite.h"
 #include "suites/header/header.h"
-#include "suites/reader.h"
 #include "suites/test_list.h"
 
 static bool names_place(const struct input *input) {

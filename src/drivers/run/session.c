@@ -3,84 +3,24 @@
 #include "cli/command.h"
 #include "drivers/run/devices.h"
 #include "drivers/run/earlier_run.h"
-#include "os/path_lookup.h"
 #include "plan/shard.h"
 #include "store/store.h"
 #include "suites/test_list.h"
-
-static bool read_project(struct session *session, struct operand operand, const char *file,
-                         struct error *err) {
-    struct arena *arena = &session->arena;
-    struct settings *settings = &session->settings;
-    struct project *project = ARENA_NEW(arena, struct project, 1);
-    struct project_request request = {
-        .pool = session->pool,
-        .source = path_folder(arena, path_absolute(arena, file)),
-        .file = file,
-        .words = settings->common.arguments.project,
-        .settings = settings->build,
-        .nameless = !session->is_listing || !settings->common.reports.files[REPORT_JSON],
-    };
-    if (!project_load(project, arena, &request, err)) {
-        return false;
-    }
-    session->project = session->project && !project->help ? session->project : project;
-    if (project->help) {
-        return FAIL(err, "the project's help was asked for");
-    }
-    command_warn_all(project->notes);
-    return project_add_tests(project, &session->catalog, operand.path, operand.prefix,
-                             &settings->reader, err);
-}
-
-static const char *project_file(struct session *session, struct operand operand) {
-    return session->settings.reader.tool ? NULL : project_file_of(&session->arena, operand.path);
-}
-
-static bool check_no_project_options(const struct settings *settings, struct error *err) {
-    if (settings->common.arguments.project.count) {
-        return FAIL(err, "what follows -- is for a project's own options, and these suites have "
-                         "none; --tool-arg passes an argument to a tool");
-    }
-    const struct build_settings *build = &settings->build;
-    const char *flag = build->folder ? "--build-dir" : build->type ? "--build-type" : "--coverage";
-    return !(build->folder || build->type || build->coverage) ||
-           FAIL(
-               err,
-               "%s is for a project with a tare.lua, or for `tare ci`; give a CTest tree as a PATH",
-               flag);
-}
 
 static bool read_operands(struct session *session, struct error *err) {
     struct settings *settings = &session->settings;
     operand_list operands = settings_operands(settings, &session->arena);
     for (size_t i = 0; i < operands.count; i++) {
         struct operand operand = operands.items[i];
-        const char *file = project_file(session, operand);
-        if (file ? !read_project(session, operand, file, err)
-                 : !reader_read_suite(&session->catalog, operand.path, operand.prefix,
-                                      &settings->reader, err)) {
+        if (!reader_read_suite(&session->catalog, operand.path, operand.prefix, &settings->reader,
+                               err)) {
             return false;
         }
     }
-    if (!session->project) {
-        return check_no_project_options(settings, err);
+    if (session->project) {
+        settings->build.instruments = session->project->settings.instruments;
     }
-    settings->build.instruments = session->project->settings.instruments;
     return true;
-}
-
-static bool check_gherkin_options(const struct session *session, struct error *err) {
-    const struct reader_options *reader = &session->settings.reader;
-    if (session->catalog.wordings.count) {
-        return true;
-    }
-    if (reader->userdata.count) {
-        return FAIL(err, "-D is for Gherkin's step definitions, and these suites have no "
-                         "scenarios; a -D for CMake goes after --");
-    }
-    return !reader->step_files.count ||
-           FAIL(err, "--steps is for Gherkin, and these suites have no scenarios");
 }
 
 static bool read_suites(struct session *session, struct error *err) {
@@ -91,12 +31,17 @@ static bool read_suites(struct session *session, struct error *err) {
                   settings->filter.only.items[i].id);
     }
     settings->reader.userdata = settings->build.userdata;
+    settings->reader.build = &settings->build;
+    settings->reader.project = &session->project;
+    settings->reader.project_words = settings->common.arguments.project;
+    settings->reader.names_build =
+        session->is_listing && settings->common.reports.files[REPORT_JSON];
     const struct project *project = session->project;
     bool ok = project ? project_add_tests(project, &session->catalog,
                                           project->file ? project->file : project->source, NULL,
                                           &settings->reader, err)
                       : read_operands(session, err);
-    return ok && check_gherkin_options(session, err);
+    return ok && reader_check_flags(&session->catalog, &settings->reader, err);
 }
 
 static bool choose_tests(struct session *session, struct error *err) {

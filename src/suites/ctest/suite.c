@@ -1,4 +1,5 @@
-/* A CTest build tree: its tests, and the settings that lie beside them. */
+#include "suites/ctest/suite.h"
+
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/path.h"
@@ -7,7 +8,6 @@
 #include "suites/ctest/custom.h"
 #include "suites/ctest/settings.h"
 #include "suites/ctest/tree.h"
-#include "suites/reader.h"
 
 /** Reads directly if it can, and else starts again, with an empty tree, through ctest. */
 static bool evaluate(struct ctest_script *script, struct ctest_tree *tree, struct pool *pool,
@@ -127,7 +127,7 @@ bool ctest_suite_read(struct catalog *catalog, struct suite *suite,
     struct ctest_script script = {
         .arena = arena,
         .folder = suite->folder,
-        .file = "CTestTestfile.cmake",
+        .file = CTEST_TESTFILE,
         .configuration = configuration,
         .wanted = {wanted, COUNT_OF(wanted)},
         .environment = &suite->environment,
@@ -150,4 +150,36 @@ bool ctest_suite_read(struct catalog *catalog, struct suite *suite,
            FAIL(err, "no tests in %s: %s", suite->path,
                 tree.tests.count ? "CTEST_CUSTOM_TESTS_IGNORE names them all"
                                  : "its CTestTestfile.cmake declares none");
+}
+
+bool ctest_suite_fits(struct arena *arena, const char *path, const struct reader_options *options) {
+    (void)options;
+    return path_is_file(path_join(arena, path, CTEST_TESTFILE));
+}
+
+/** The nearest folder below `path` that is a CTest tree, "build" before any other; or NULL. */
+static const char *find_build_tree(struct arena *arena, const char *path) {
+    static const char *const places[] = {"build", "*", "*/*", "*/*/*"};
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+        string_list found = path_glob(arena, path, path_join(arena, places[i], CTEST_TESTFILE));
+        if (found.count) {
+            return path_tidy(arena, path_folder(arena, found.items[0]));
+        }
+    }
+    return NULL;
+}
+
+void ctest_advise(struct arena *arena, const char *folder, struct buffer *message) {
+    const char *tree =
+        ctest_suite_fits(arena, folder, NULL) ? folder : find_build_tree(arena, folder);
+    if (tree) {
+        buffer_add(message, "; there is a CTest tree nearby: try tare run ");
+        shell_quote(message, tree);
+    } else if (path_exists(path_join(arena, folder, "CMakeCache.txt"))) {
+        buffer_add(message, "; this build has no tests: did configuring succeed, and does the "
+                            "project call enable_testing()?");
+    } else if (path_exists(path_join(arena, folder, "CMakeLists.txt"))) {
+        buffer_add(message,
+                   "; this is a source folder: give its build folder, or build it with tare ci");
+    }
 }

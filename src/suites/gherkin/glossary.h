@@ -25,6 +25,13 @@ struct definition {
 
 typedef LIST(struct definition *) glossary;
 
+/** Where definitions come from. Those that users write are Lua, which project/steps.c runs. */
+struct step_source {
+    /** Sets `definitions` to the built-in ones, a project's own, and those in `files`. */
+    bool (*gather)(struct step_source *source, string_list files, glossary *definitions,
+                   struct error *err);
+};
+
 /** A scenario on its way to being a test. */
 struct binding {
     struct recipe recipe;

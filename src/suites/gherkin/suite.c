@@ -1,13 +1,12 @@
-/* A Gherkin suite: a feature file, or a folder that holds some. */
+#include "suites/gherkin/suite.h"
+
 #include "base/number.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "machine/gpu_needs.h"
 #include "os/interrupt.h"
 #include "suites/gherkin/files.h"
-#include "suites/project/project.h"
-#include "suites/project/steps.h"
-#include "suites/reader.h"
+#include "suites/gherkin/glossary.h"
 
 enum {
     MOST_FILE_BYTES = 64 << 20
@@ -18,7 +17,7 @@ struct reading {
     struct suite *suite;
     const struct reader_options *options;
     struct languages languages;
-    struct steps *steps;
+    struct step_source *steps;
     struct table glossaries; /**< By folder. */
     struct arena file_arena;
     struct arena scratch;
@@ -34,18 +33,6 @@ struct feature_file {
     glossary definitions;
 };
 
-bool gherkin_suite_fits(const char *path) {
-    if (!path_is_folder(path)) {
-        return files_is_feature(path);
-    }
-    struct arena arena = {0};
-    string_list found = {0};
-    struct error when_it_is_read;
-    files_find_features(&arena, path, &found, &when_it_is_read);
-    arena_destroy(&arena);
-    return found.count > 0;
-}
-
 static bool find_definitions(struct reading *reading, struct feature_file *file) {
     struct arena *arena = &reading->catalog->arena;
     glossary *known = table_get(&reading->glossaries, file->folder);
@@ -55,7 +42,7 @@ static bool find_definitions(struct reading *reading, struct feature_file *file)
         known = ARENA_NEW(arena, glossary, 1);
         table_put(&reading->glossaries, file->folder, known);
         if (!files_find_steps(arena, reading->suite->folder, file->folder, &paths, reading->err) ||
-            !steps_gather(reading->steps, paths, known, reading->err)) {
+            !reading->steps->gather(reading->steps, paths, known, reading->err)) {
             return false;
         }
     }
@@ -223,14 +210,14 @@ static bool conclude(struct reading *reading, size_t tests_before) {
 }
 
 bool gherkin_suite_read(struct catalog *catalog, struct suite *suite,
-                        const struct reader_options *options, struct error *err) {
+                        const struct reader_options *options, struct step_source *steps,
+                        struct error *err) {
     struct reading reading = {
         .catalog = catalog,
         .suite = suite,
         .options = options,
         .languages = {.file = options->languages, .near = suite->folder},
-        .steps = options->steps ? options->steps
-                                : project_open_steps(&catalog->arena, suite->folder, options),
+        .steps = steps,
         .err = err,
     };
     size_t before = catalog->tests.count;
@@ -241,4 +228,50 @@ bool gherkin_suite_read(struct catalog *catalog, struct suite *suite,
     arena_destroy(&reading.file_arena);
     arena_destroy(&reading.scratch);
     return ok;
+}
+
+bool gherkin_suite_fits(struct arena *arena, const char *path,
+                        const struct reader_options *options) {
+    (void)options;
+    if (!path_is_folder(path)) {
+        return files_is_feature(path);
+    }
+    string_list found = {0};
+    struct error when_it_is_read;
+    files_find_features(arena, path, &found, &when_it_is_read);
+    return found.count > 0;
+}
+
+bool gherkin_check_flags(const struct catalog *catalog, const struct reader_options *options,
+                         struct error *err) {
+    if (catalog->wordings.count) {
+        return true;
+    }
+    if (options->userdata.count) {
+        return FAIL(err, "-D is for Gherkin's step definitions, and these suites have no "
+                         "scenarios; a -D for CMake goes after --");
+    }
+    return !options->step_files.count ||
+           FAIL(err, "--steps is for Gherkin, and these suites have no scenarios");
+}
+
+bool gherkin_draft(struct draft *draft, string_list files, struct error *err) {
+    (void)err;
+    struct arena *arena = draft->arena;
+    string_list tops = {0};
+    for (size_t i = 0; i < files.count; i++) {
+        LIST_PUSH(arena, &tops, arena_copy(arena, files.items[i], strcspn(files.items[i], "/")));
+    }
+    strings_sort_unique(&tops);
+    for (size_t i = 0; i < tops.count; i++) {
+        const char *path = draft_quote(arena, tops.items[i]);
+        /* Two folders may hold files of one name. */
+        bool needs_name = tops.count > 1 && !files_is_feature(tops.items[i]);
+        buffer_format(&draft->text, "tare.suite { %s%s%s }\n", path, needs_name ? ", name = " : "",
+                      needs_name ? path : "");
+    }
+    if (tops.count) {
+        LIST_PUSH(arena, &draft->found, "Gherkin scenarios");
+    }
+    return true;
 }

@@ -12,6 +12,7 @@
 #include <strings.h>
 
 enum {
+    FIRST_LINES = 256,
     USUAL_HEADER = 4096,
     LONGEST_HEADER = 1 << 20,
 };
@@ -120,17 +121,23 @@ static bool parse_code(struct parser *parser, struct slice text) {
     return true;
 }
 
-static bool parse_outcome(struct parser *parser) {
+/** Sets `whole` to the first line but a "#!" one, and returns what follows its comment mark. */
+static struct slice take_mark(struct parser *parser, struct slice *whole) {
     static const char *const marks[] = {"//", "#", ";", "--", "!"};
-    struct slice line;
-    next_line(parser, &line);
-    if (slice_take(&line, "#!")) {
-        next_line(parser, &line);
+    next_line(parser, whole);
+    if (slice_take(whole, "#!")) {
+        next_line(parser, whole);
     }
-    struct slice whole = line;
+    struct slice line = *whole;
     for (size_t i = 0; i < COUNT_OF(marks) && !parser->mark; i++) {
         parser->mark = slice_take(&line, marks[i]) ? marks[i] : NULL;
     }
+    return line;
+}
+
+static bool parse_outcome(struct parser *parser) {
+    struct slice whole;
+    struct slice line = take_mark(parser, &whole);
     struct slice words = text_trim(line);
     parser->indent = (size_t)(words.data - line.data);
     if (parser->mark && take_word(&words, "pass")) {
@@ -139,7 +146,7 @@ static bool parse_outcome(struct parser *parser) {
     if (parser->mark && take_word(&words, "xfail") && slice_take(&words, ":") && words.length) {
         return parse_code(parser, text_trim(words));
     }
-    const char *mark = parser->mark ? parser->mark : marks[0];
+    const char *mark = parser->mark ? parser->mark : "//";
     return FAIL(parser->err,
                 "a test must start with \"%spass\" or \"%sxfail:CODE\", not \"%.*s\"%s", mark, mark,
                 whole.length < 60 ? (int)whole.length : 60, whole.data, text_lookalike_hint(whole));
@@ -240,4 +247,24 @@ bool header_read(struct arena *arena, const char *path, const char *shown, strin
                 shown, parser.line);
         }
     }
+}
+
+bool header_is_in_file(const char *path) {
+    struct buffer start = {0};
+    struct error ignored;
+    file_read_start(path, FIRST_LINES, &start, &ignored);
+    text_normalise(&start);
+    struct parser parser = {.rest = buffer_slice(&start)};
+    struct slice whole;
+    struct slice words = take_mark(&parser, &whole);
+    while (parser.mark && slice_take(&words, parser.mark)) {
+    }
+    words = text_trim(words);
+    struct slice after = text_trim(slice_from(words, word_length(words)));
+    words.length = word_length(words);
+    bool is_header = parser.mark && (take_word(&words, "pass")
+                                         ? !word_length(after)
+                                         : take_word(&words, "xfail") && slice_take(&after, ":"));
+    buffer_destroy(&start);
+    return is_header;
 }

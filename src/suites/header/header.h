@@ -1,4 +1,5 @@
-/* The first lines of a file that say how to run it and what must come of it. */
+/* The first lines of a file that say how to run it and what must come of it. suite.c reads
+ * them for each test, and `tare init` looks for them. */
 #pragma once
 
 #include "model/test.h"
@@ -16,6 +17,11 @@ struct header {
  * Returns false and fills `err` (file, line, cause) if it cannot. */
 bool header_read(struct arena *arena, const char *path, const char *shown, string_list code_names,
                  struct header *out, struct error *err);
+
+/** Whether the file looks like a test. Stricter than header_read(), which takes "# pass the mesh
+ * on"; and laxer, since a tool may have codes of its own, and a header with a mistake is still a
+ * test. */
+bool header_is_in_file(const char *path);
 
 /** GPUVerify's names for exit codes, by index. */
 string_list header_code_names(void);

@@ -1,8 +1,8 @@
-/* A header suite: files that one tool is run on, each with a header that says how. */
+#include "suites/header/suite.h"
+
 #include "base/path.h"
 #include "base/text.h"
 #include "suites/header/header.h"
-#include "suites/reader.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -178,6 +178,13 @@ static struct test *read_test(struct catalog *catalog, const struct suite *suite
         }
     }
     return test;
+}
+
+bool header_suite_fits(struct arena *arena, const char *path,
+                       const struct reader_options *options) {
+    (void)arena;
+    (void)path;
+    return options->tool != NULL;
 }
 
 bool header_suite_read(struct catalog *catalog, struct suite *suite,

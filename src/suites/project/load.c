@@ -134,11 +134,11 @@ static struct loader *open_loader(struct project *project, struct arena *arena,
     return loader;
 }
 
-struct steps *project_open_steps(struct arena *arena, const char *folder,
-                                 const struct reader_options *options) {
+struct step_source *project_open_steps(struct arena *arena, const char *folder,
+                                       const struct reader_options *options) {
     struct project_request request = {
         .pool = options->pool, .source = folder, .settings.userdata = options->userdata};
-    return open_loader(ARENA_NEW(arena, struct project, 1), arena, &request)->steps;
+    return &open_loader(ARENA_NEW(arena, struct project, 1), arena, &request)->steps->source;
 }
 
 static bool read_words(struct loader *loader, struct error *err) {

@@ -1,4 +1,5 @@
 /* A project: what its tare.lua and the words after "--" say of its build and its tests.
+ * formats.c reads one as a suite; `tare ci` loads one first, to build it, and adds its tests later.
  *
  * Lua runs while the project is loaded, and for step definitions while its suites are read. The
  * tests are plain data. */
@@ -64,13 +65,21 @@ bool project_load(struct project *project, struct arena *arena,
                   const struct project_request *request, struct error *err);
 
 /** An interpreter for the steps of a Gherkin suite that no project names. It lives in `arena`. */
-struct steps *project_open_steps(struct arena *arena, const char *folder,
-                                 const struct reader_options *options);
+struct step_source *project_open_steps(struct arena *arena, const char *folder,
+                                       const struct reader_options *options);
 
 /** Adds the tests and the suites that the file declares, and the CTest tree in the build folder if
  *  there is one. `path` and `prefix` are as for reader_read_suite(). No test at all is an error. */
 bool project_add_tests(const struct project *project, struct catalog *catalog, const char *path,
                        const char *prefix, const struct reader_options *options, struct error *err);
+
+/* Its row in formats.c. */
+bool project_suite_fits(struct arena *arena, const char *path,
+                        const struct reader_options *options);
+bool project_suite_read(struct catalog *catalog, struct suite *suite,
+                        const struct reader_options *options, struct error *err);
+bool project_check_flags(const struct catalog *catalog, const struct reader_options *options,
+                         struct error *err);
 
 /** Writes the file's tests into the build folder, for plain ctest. Sets `report` to a few lines on
  *  what it wrote and how to run it. */

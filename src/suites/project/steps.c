@@ -26,17 +26,6 @@ static void destroy_phrase(void *definition) {
     phrase_destroy(&((struct definition *)definition)->phrase);
 }
 
-static void destroy_steps(void *steps) {
-    table_destroy(&((struct steps *)steps)->files);
-}
-
-struct steps *steps_create(struct arena *arena, struct script *script) {
-    struct steps *steps = ARENA_NEW(arena, struct steps, 1);
-    *steps = (struct steps){.arena = arena, .script = script, .open = &steps->common};
-    arena_defer(arena, destroy_steps, steps);
-    return steps;
-}
-
 static void push_value(lua_State *lua, struct phrase_value value) {
     if (value.kind == PHRASE_FLOAT) {
         lua_pushnumber(lua, strtod(value.text, NULL));
@@ -185,8 +174,9 @@ static bool gather_file(struct steps *steps, const char *path, struct table *see
     return own != NULL;
 }
 
-bool steps_gather(struct steps *steps, string_list files, glossary *definitions,
-                  struct error *err) {
+static bool gather(struct step_source *source, string_list files, glossary *definitions,
+                   struct error *err) {
+    struct steps *steps = (struct steps *)source;
     if (!steps->builtins.count) {
         if (!script_run(steps->script, begin, err)) {
             return false;
@@ -207,4 +197,16 @@ bool steps_gather(struct steps *steps, string_list files, glossary *definitions,
     }
     table_destroy(&seen);
     return ok;
+}
+
+static void destroy_steps(void *steps) {
+    table_destroy(&((struct steps *)steps)->files);
+}
+
+struct steps *steps_create(struct arena *arena, struct script *script) {
+    struct steps *steps = ARENA_NEW(arena, struct steps, 1);
+    *steps = (struct steps){
+        .source.gather = gather, .arena = arena, .script = script, .open = &steps->common};
+    arena_defer(arena, destroy_steps, steps);
+    return steps;
 }

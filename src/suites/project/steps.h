@@ -6,6 +6,7 @@
 
 /** The definitions of one interpreter. It lives, with that, until its arena is destroyed. */
 struct steps {
+    struct step_source source; /**< What gherkin/ sees of it. It reads each file only once. */
     struct arena *arena;
     struct script *script;
     glossary builtins;
@@ -24,10 +25,6 @@ struct steps *steps_create(struct arena *arena, struct script *script);
 
 /** Sets `step` and `userdata` in the table on top. Each of `userdata` is NAME=VALUE or NAME. */
 void steps_offer(lua_State *lua, string_list userdata);
-
-/** Sets `definitions` to the built-in and common ones and those of `files`, each of which is read
- * only once. */
-bool steps_gather(struct steps *steps, string_list files, glossary *definitions, struct error *err);
 
 /** Pushes the `scenario` of the call that is being applied. */
 void steps_push_scenario(lua_State *lua);

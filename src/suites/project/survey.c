@@ -2,22 +2,17 @@
 
 #include "base/memory.h"
 #include "base/path.h"
-#include "base/regex.h"
 #include "base/text.h"
 #include "os/file.h"
 #include "suites/ctest/cmake_syntax.h"
-#include "suites/gherkin/files.h"
+#include "suites/formats.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
     LARGEST_FILE = 16 << 20,
-    HEADER_START = 256,
 };
-
-static const char FIRST_LINE[] =
-    "(?i)\\A(#!.*\\n)?(//|#|;|--|!)+[ \\t]*(pass[ \\t]*([^\\w \\t]|\\Z)|xfail[ \\t]*:)";
 
 /** With LF line ends; "" if it cannot be read. */
 static const char *read_text(struct arena *arena, const char *folder, const char *name) {
@@ -101,18 +96,6 @@ static string_list find_make_targets(struct arena *arena, const char *folder) {
     return found;
 }
 
-/* Stricter than the reader, which takes "# pass the mesh on"; and laxer, since a checker may have
- * codes of its own, and a header with a mistake is still a test. */
-static bool has_header(struct regex *first_line, const char *path) {
-    struct buffer start = {0};
-    struct error ignored;
-    bool has = file_read_start(path, HEADER_START, &start, &ignored);
-    text_normalise(&start);
-    has = has && regex_search(first_line, buffer_slice(&start)) == REGEX_FOUND;
-    buffer_destroy(&start);
-    return has;
-}
-
 static bool is_named_as_test(const char *below) {
     struct slice folder = slice_of(below);
     struct slice name = slice_of(path_name(below));
@@ -120,13 +103,16 @@ static bool is_named_as_test(const char *below) {
            slice_take(&name, "test");
 }
 
-static void add_file(struct arena *arena, struct regex *first_line, const char *path,
-                     const char *below, struct survey *survey) {
-    if (files_is_feature(path)) {
-        LIST_PUSH(arena, &survey->features, arena_copy(arena, below, strcspn(below, "/")));
-    } else if (has_header(first_line, path)) {
-        LIST_PUSH(arena, &survey->headers, below);
-    } else if (is_named_as_test(below) && access(path, X_OK) == 0) {
+static void add_file(struct arena *arena, const char *path, const char *below,
+                     struct survey *survey) {
+    /* From the last row on, since the first takes any file that it is given a tool for. */
+    for (size_t i = suite_format_count; i--;) {
+        if (suite_formats[i].is_test_file && suite_formats[i].is_test_file(path)) {
+            LIST_PUSH(arena, &survey->by_format[i], below);
+            return;
+        }
+    }
+    if (is_named_as_test(below) && access(path, X_OK) == 0) {
         LIST_PUSH(arena, &survey->scripts, below);
     } else if (is_named_as_test(below) &&
                (text_ends_with(below, ".py") || text_ends_with(below, ".sh"))) {
@@ -140,8 +126,6 @@ static void add_file(struct arena *arena, struct regex *first_line, const char *
 /* Build trees hold copies of tests and other people's code. "*" passes over hidden entries. */
 static void walk(struct arena *arena, const char *root, struct survey *survey) {
     string_list paths = path_glob(arena, root, "*");
-    struct error cannot_happen;
-    struct regex *first_line = regex_compile(FIRST_LINE, REGEX_PYTHON, &cannot_happen);
     for (size_t i = 0; i < paths.count && i < SURVEY_MOST_FILES; i++) {
         const char *path = paths.items[i];
         const char *below = path_below(root, path);
@@ -152,7 +136,7 @@ static void walk(struct arena *arena, const char *root, struct survey *survey) {
         }
         if (!S_ISDIR(status.st_mode)) {
             if (path_is_file(path)) {
-                add_file(arena, first_line, path, below, survey);
+                add_file(arena, path, below, survey);
             }
         } else if (!path_exists(path_join(arena, path, "CMakeCache.txt"))) {
             strings_extend(arena, &paths, path_glob(arena, path, "*"));
@@ -161,19 +145,18 @@ static void walk(struct arena *arena, const char *root, struct survey *survey) {
             survey->build_folder = below;
         }
     }
-    regex_free(first_line);
     survey->is_partial = paths.count > SURVEY_MOST_FILES;
 }
 
 struct survey survey_folder(struct arena *arena, const char *folder) {
     struct survey survey = {
         .name = path_name(folder),
+        .by_format = ARENA_NEW(arena, string_list, suite_format_count),
         .has_cmake = path_is_file(path_join(arena, folder, "CMakeLists.txt")),
         .has_presets = path_is_file(path_join(arena, folder, "CMakePresets.json")) ||
                        path_is_file(path_join(arena, folder, "CMakeUserPresets.json")),
     };
     walk(arena, folder, &survey);
-    strings_sort_unique(&survey.features);
     if (survey.has_cmake) {
         /* CMake declares those that are tests. */
         survey.scripts = survey.passed_over = (string_list){0};

@@ -1,4 +1,4 @@
-/* What a folder holds that a project file could describe. */
+/* What a folder holds that a project file could describe. init.c writes the file from it. */
 #pragma once
 
 #include "base/error.h"
@@ -20,8 +20,7 @@ struct survey {
         *cmake_below; /**< If it has no CMakeLists.txt: the topmost folder that has; or NULL. */
     const char *build_folder; /**< One that is configured from this folder; or NULL. */
     LIST(struct cmake_option) options;
-    string_list features;    /**< The topmost folders and the files that hold scenarios. */
-    string_list headers;     /**< Files that start with a test's header. */
+    string_list *by_format;  /**< The test files of each row of suite_formats. */
     string_list scripts;     /**< Executable files that are named as tests are. */
     string_list passed_over; /**< Scripts that are named so, but cannot be executed. */
     string_list make_targets;

@@ -2,23 +2,21 @@
 #include "base/path.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "suites/ctest/suite.h"
 #include "suites/project/declarations.h"
 #include "suites/project/project.h"
 #include "suites/project/steps.h"
 
-struct adding {
+struct project_reading {
     const struct project *project;
     struct catalog *catalog;
     const char *prefix;
     const struct reader_options *options;
-    const struct adding *outer; /**< The project whose tare.suite names this one. */
     struct error *err;
     struct suite *suite;
     size_t first_own; /**< The index of the file's first test. */
     bool has_tree;
 };
-
-static bool add_project(struct adding adding, const char *path);
 
 /** Where commands start. */
 static const char *home_of(const struct project *project) {
@@ -30,12 +28,13 @@ static const char *below(struct arena *arena, const char *folder, const char *pa
 }
 
 /** The options for a suite of the project, which starts with `own`. */
-static struct reader_options options_for(const struct adding *adding, struct reader_options own) {
-    struct arena *arena = &adding->catalog->arena;
-    struct reader_options options = *adding->options;
+static struct reader_options options_for(const struct project_reading *reading,
+                                         struct reader_options own) {
+    struct arena *arena = &reading->catalog->arena;
+    struct reader_options options = *reading->options;
     options.environment = (string_list){0};
-    strings_extend(arena, &options.environment, adding->options->environment);
-    strings_extend(arena, &options.environment, adding->project->environment);
+    strings_extend(arena, &options.environment, reading->options->environment);
+    strings_extend(arena, &options.environment, reading->project->environment);
     strings_extend(arena, &options.environment, own.environment);
     options.tool = own.tool;
     options.tool_arguments = own.tool_arguments;
@@ -44,13 +43,14 @@ static struct reader_options options_for(const struct adding *adding, struct rea
     /* A listed name could be a file of any of the suites, and no test of this one. */
     options.named_files = (string_list){0};
     options.configuration = own.configuration ? own.configuration : options.configuration;
-    options.steps = adding->project->steps;
-    options.userdata = adding->project->settings.userdata;
+    options.includer = reading;
+    options.steps = &reading->project->steps->source;
+    options.userdata = reading->project->settings.userdata;
     options.step_files = (string_list){0};
-    strings_extend(arena, &options.step_files, adding->options->step_files);
+    strings_extend(arena, &options.step_files, reading->options->step_files);
     for (size_t i = 0; i < own.step_files.count; i++) {
         LIST_PUSH(arena, &options.step_files,
-                  below(arena, adding->project->source, own.step_files.items[i]));
+                  below(arena, reading->project->source, own.step_files.items[i]));
     }
     return options;
 }
@@ -74,12 +74,12 @@ static void drop_generated(struct catalog *catalog, size_t first) {
     }
 }
 
-static bool names_build_folder(const struct adding *adding) {
-    const struct project *project = adding->project;
+static bool names_build_folder(const struct project_reading *reading) {
+    const struct project *project = reading->project;
     for (size_t i = 0; i < project->declarations->suites.count; i++) {
         const struct declared_suite *suite = &project->declarations->suites.items[i];
         if (!suite->options.tool &&
-            path_is_same(below(&adding->catalog->arena, project->source, suite->path),
+            path_is_same(below(&reading->catalog->arena, project->source, suite->path),
                          project->settings.folder)) {
             return true;
         }
@@ -87,24 +87,23 @@ static bool names_build_folder(const struct adding *adding) {
     return false;
 }
 
-static bool add_tree(struct adding *adding) {
-    struct catalog *catalog = adding->catalog;
-    const char *folder = adding->project->settings.folder;
-    adding->has_tree =
-        folder && path_is_file(path_join(&catalog->arena, folder, "CTestTestfile.cmake"));
-    if (!adding->has_tree || names_build_folder(adding)) {
+static bool add_tree(struct project_reading *reading) {
+    struct catalog *catalog = reading->catalog;
+    const char *folder = reading->project->settings.folder;
+    reading->has_tree = folder && ctest_suite_fits(&catalog->arena, folder, reading->options);
+    if (!reading->has_tree || names_build_folder(reading)) {
         return true;
     }
-    struct reader_options options = options_for(adding, (struct reader_options){0});
+    struct reader_options options = options_for(reading, (struct reader_options){0});
     options.configuration =
-        options.configuration ? options.configuration : adding->project->settings.type;
+        options.configuration ? options.configuration : reading->project->settings.type;
     size_t first = catalog->tests.count;
-    struct suite *tree = catalog_add_suite(catalog, folder, adding->prefix);
-    tree->name = adding->suite->name;
+    struct suite *tree = catalog_add_suite(catalog, folder, reading->prefix);
+    tree->name = reading->suite->name;
     tree->environment = options.environment;
-    tree->fixture_scope = adding->suite->fixture_scope;
+    tree->fixture_scope = reading->suite->fixture_scope;
     options.may_be_empty = true;
-    if (!ctest_suite_read(catalog, tree, &options, adding->err)) {
+    if (!ctest_suite_read(catalog, tree, &options, reading->err)) {
         return false;
     }
     drop_generated(catalog, first);
@@ -112,13 +111,14 @@ static bool add_tree(struct adding *adding) {
     return true;
 }
 
-static struct test *make_test(const struct adding *adding, const struct declared_test *declared) {
-    struct arena *arena = &adding->catalog->arena;
+static struct test *make_test(const struct project_reading *reading,
+                              const struct declared_test *declared) {
+    struct arena *arena = &reading->catalog->arena;
     struct test *test = ARENA_NEW(arena, struct test, 1);
     struct step step = declared->step;
-    step.folder = below(arena, home_of(adding->project), step.folder);
+    step.folder = below(arena, home_of(reading->project), step.folder);
     *test = declared->test;
-    test->suite = adding->suite;
+    test->suite = reading->suite;
     test->place = declared->place;
     LIST_PUSH(arena, &test->steps, step);
     test->attachments = (attachment_list){0};
@@ -134,51 +134,27 @@ static struct test *make_test(const struct adding *adding, const struct declared
     return test;
 }
 
-static const char *id_of(const struct adding *adding, const char *name) {
-    return adding->prefix ? arena_format(&adding->catalog->arena, "%s/%s", adding->prefix, name)
-                          : name;
+static const char *id_of(const struct project_reading *reading, const char *name) {
+    return reading->prefix ? arena_format(&reading->catalog->arena, "%s/%s", reading->prefix, name)
+                           : name;
 }
 
-static bool add_own(struct adding *adding) {
-    struct catalog *catalog = adding->catalog;
-    adding->first_own = catalog->tests.count;
-    for (size_t i = 0; i < adding->project->declarations->tests.count; i++) {
-        const struct declared_test *declared = adding->project->declarations->tests.items[i];
-        const struct test *other = table_get(&catalog->by_id, id_of(adding, declared->test.name));
-        if (other && other->suite->fixture_scope == adding->suite->fixture_scope) {
-            return FAIL(adding->err, "%s: CMake also declares a test called \"%s\"; rename one",
+static bool add_own(struct project_reading *reading) {
+    struct catalog *catalog = reading->catalog;
+    reading->first_own = catalog->tests.count;
+    for (size_t i = 0; i < reading->project->declarations->tests.count; i++) {
+        const struct declared_test *declared = reading->project->declarations->tests.items[i];
+        const struct test *other = table_get(&catalog->by_id, id_of(reading, declared->test.name));
+        if (other && other->suite->fixture_scope == reading->suite->fixture_scope) {
+            return FAIL(reading->err, "%s: CMake also declares a test called \"%s\"; rename one",
                         declared->place, declared->test.name);
         }
-        if (!catalog_add_test(catalog, make_test(adding, declared), declared->test.name,
-                              adding->err)) {
+        if (!catalog_add_test(catalog, make_test(reading, declared), declared->test.name,
+                              reading->err)) {
             return false;
         }
     }
     return true;
-}
-
-static bool add_inner_project(const struct adding *outer, const char *path, const char *file,
-                              const char *prefix, const struct reader_options *options) {
-    struct arena *arena = &outer->catalog->arena;
-    for (const struct adding *link = outer; link; link = link->outer) {
-        if (path_is_same(link->project->file, file)) {
-            return FAIL(outer->err, "%s would include itself", file);
-        }
-    }
-    struct project *project = ARENA_NEW(arena, struct project, 1);
-    struct project_request request = {.pool = options->pool,
-                                      .source = path_folder(arena, path_absolute(arena, file)),
-                                      .file = file,
-                                      .settings.userdata = options->userdata,
-                                      .nameless = true};
-    return project_load(project, arena, &request, outer->err) &&
-           add_project((struct adding){.project = project,
-                                       .catalog = outer->catalog,
-                                       .prefix = prefix,
-                                       .options = options,
-                                       .outer = outer,
-                                       .err = outer->err},
-                       path);
 }
 
 /** A tool with a folder in its name may be built, or lie among the sources. */
@@ -194,49 +170,49 @@ static const char *find_tool(struct arena *arena, const struct project *project,
                                    : tool;
 }
 
-static bool add_suite(const struct adding *adding, const struct declared_suite *declared) {
-    struct catalog *catalog = adding->catalog;
+static bool add_suite(const struct project_reading *reading,
+                      const struct declared_suite *declared) {
+    struct catalog *catalog = reading->catalog;
     struct arena *arena = &catalog->arena;
-    const char *path = below(arena, path_folder(arena, adding->project->file), declared->path);
-    const char *prefix = declared->prefix ? id_of(adding, declared->prefix) : adding->prefix;
-    struct reader_options options = options_for(adding, declared->options);
-    options.tool = options.tool ? find_tool(arena, adding->project, options.tool) : NULL;
-    const char *file = options.tool ? NULL : project_file_of(arena, path);
+    const char *path = below(arena, path_folder(arena, reading->project->file), declared->path);
+    const char *prefix = declared->prefix ? id_of(reading, declared->prefix) : reading->prefix;
+    struct reader_options options = options_for(reading, declared->options);
+    options.tool = options.tool ? find_tool(arena, reading->project, options.tool) : NULL;
     size_t first = catalog->tests.count;
-    bool ok = file ? add_inner_project(adding, path, file, prefix, &options)
-                   : reader_read_suite(catalog, path, prefix, &options, adding->err);
+    bool ok = reader_read_suite(catalog, path, prefix, &options, reading->err);
     drop_generated(catalog, first);
-    return ok || FAIL_AT(adding->err, "%s", declared->place);
+    return ok || FAIL_AT(reading->err, "%s", declared->place);
 }
 
-static bool fail_unknown(const struct adding *adding, const struct declared_test *declared,
-                         const char *name) {
-    struct catalog *catalog = adding->catalog;
-    struct suggestion suggestion = {.typed = id_of(adding, name)};
+static bool fail_unknown(const struct project_reading *reading,
+                         const struct declared_test *declared, const char *name) {
+    struct catalog *catalog = reading->catalog;
+    struct suggestion suggestion = {.typed = id_of(reading, name)};
     for (size_t i = 0; i < catalog->tests.count; i++) {
         suggest_offer(&suggestion, catalog->tests.items[i]->id);
     }
-    return FAIL(adding->err, "%s: the test %s waits for \"%s\", which is not a test%s",
+    return FAIL(reading->err, "%s: the test %s waits for \"%s\", which is not a test%s",
                 declared->place, declared->test.name, name,
                 suggest_hint(&catalog->arena, &suggestion, ""));
 }
 
 /** Whether CMake may yet declare tests. */
-static bool awaits_cmake(const struct adding *adding) {
-    return !adding->has_tree && path_is_file(path_join(&adding->catalog->arena,
-                                                       adding->project->source, "CMakeLists.txt"));
+static bool awaits_cmake(const struct project_reading *reading) {
+    return !reading->has_tree &&
+           path_is_file(
+               path_join(&reading->catalog->arena, reading->project->source, "CMakeLists.txt"));
 }
 
-static bool link_tests(const struct adding *adding, const struct declared_test *declared,
+static bool link_tests(const struct project_reading *reading, const struct declared_test *declared,
                        struct test *test, bool depends) {
-    struct arena *arena = &adding->catalog->arena;
+    struct arena *arena = &reading->catalog->arena;
     string_list names = depends ? declared->depends : declared->after;
     for (size_t i = 0; i < names.count; i++) {
-        struct test *other = table_get(&adding->catalog->by_id, id_of(adding, names.items[i]));
+        struct test *other = table_get(&reading->catalog->by_id, id_of(reading, names.items[i]));
         if (other) {
             LIST_PUSH(arena, depends ? &test->depends : &test->after, other);
-        } else if (!awaits_cmake(adding)) {
-            return fail_unknown(adding, declared, names.items[i]);
+        } else if (!awaits_cmake(reading)) {
+            return fail_unknown(reading, declared, names.items[i]);
         } else if (depends) {
             test->error_reason = arena_format(
                 arena,
@@ -247,43 +223,47 @@ static bool link_tests(const struct adding *adding, const struct declared_test *
     return true;
 }
 
-static bool complete_own(const struct adding *adding) {
-    for (size_t i = 0; i < adding->project->declarations->tests.count; i++) {
-        const struct declared_test *declared = adding->project->declarations->tests.items[i];
-        struct test *test = adding->catalog->tests.items[adding->first_own + i];
-        if (!link_tests(adding, declared, test, true) ||
-            !link_tests(adding, declared, test, false)) {
+static bool complete_own(const struct project_reading *reading) {
+    for (size_t i = 0; i < reading->project->declarations->tests.count; i++) {
+        const struct declared_test *declared = reading->project->declarations->tests.items[i];
+        struct test *test = reading->catalog->tests.items[reading->first_own + i];
+        if (!link_tests(reading, declared, test, true) ||
+            !link_tests(reading, declared, test, false)) {
             return false;
         }
     }
     return true;
 }
 
-static bool fail_empty(const struct adding *adding, const char *path) {
-    const struct project *project = adding->project;
-    const char *cmake = adding->has_tree ? "CMake declares none"
-                        : project->settings.folder && !awaits_cmake(adding)
+static bool fail_empty(const struct project_reading *reading, const char *path) {
+    const struct project *project = reading->project;
+    const char *cmake = reading->has_tree ? "CMake declares none"
+                        : project->settings.folder && !awaits_cmake(reading)
                             ? "the build folder has no CTestTestfile.cmake"
                         : project->settings.folder
                             ? "the build folder has no CTestTestfile.cmake; is it configured, with "
                               "enable_testing()?"
                             : "there is no build folder";
-    return FAIL(adding->err, "no tests in %s: %s%s", path,
+    return FAIL(reading->err, "no tests in %s: %s%s", path,
                 project->file ? "it calls neither tare.test nor tare.suite, and " : "", cmake);
 }
 
-static bool add_project(struct adding adding, const char *path) {
-    const struct project *project = adding.project;
-    struct catalog *catalog = adding.catalog;
+static bool add_project(const struct project *project, struct catalog *catalog, struct suite *suite,
+                        const struct reader_options *options, struct error *err) {
+    struct project_reading reading = {.project = project,
+                                      .catalog = catalog,
+                                      .prefix = suite->prefix,
+                                      .options = options,
+                                      .err = err,
+                                      .suite = suite};
     size_t before = catalog->tests.count;
-    adding.suite = catalog_add_suite(catalog, path, adding.prefix);
-    adding.suite->environment = options_for(&adding, (struct reader_options){0}).environment;
-    if (project->name && !adding.prefix) {
-        adding.suite->name = text_repair(&catalog->arena, slice_of(project->name)).data;
+    reading.suite->environment = options_for(&reading, (struct reader_options){0}).environment;
+    if (project->name && !reading.prefix) {
+        reading.suite->name = text_repair(&catalog->arena, slice_of(project->name)).data;
     }
-    bool ok = add_tree(&adding) && add_own(&adding);
+    bool ok = add_tree(&reading) && add_own(&reading);
     for (size_t i = 0; ok && i < project->declarations->suites.count; i++) {
-        ok = add_suite(&adding, &project->declarations->suites.items[i]);
+        ok = add_suite(&reading, &project->declarations->suites.items[i]);
     }
     const struct steps *steps = project->steps;
     if (ok && steps->common.count && !steps->builtins.count) {
@@ -292,17 +272,73 @@ static bool add_project(struct adding adding, const char *path) {
                      "tare.suite { \"features\" }",
                      steps->common.items[0]->place);
     }
-    return ok && complete_own(&adding) &&
-           (catalog->tests.count > before || fail_empty(&adding, path));
+    return ok && complete_own(&reading) &&
+           (catalog->tests.count > before || fail_empty(&reading, suite->path));
 }
 
 bool project_add_tests(const struct project *project, struct catalog *catalog, const char *path,
                        const char *prefix, const struct reader_options *options,
                        struct error *err) {
-    return add_project((struct adding){.project = project,
-                                       .catalog = catalog,
-                                       .prefix = prefix,
-                                       .options = options,
-                                       .err = err},
-                       path);
+    return add_project(project, catalog, catalog_add_suite(catalog, path, prefix), options, err);
+}
+
+bool project_suite_fits(struct arena *arena, const char *path,
+                        const struct reader_options *options) {
+    (void)options;
+    return project_file_of(arena, path) != NULL;
+}
+
+/** For a project that a PATH names: only it hears the command line, and speaks to the user. */
+static bool load_named(struct project *project, struct catalog *catalog,
+                       struct project_request request, const struct reader_options *options,
+                       struct error *err) {
+    request.words = options->project_words;
+    request.settings = *options->build;
+    request.nameless = !options->names_build;
+    if (!project_load(project, &catalog->arena, &request, err)) {
+        return false;
+    }
+    *options->project = *options->project && !project->help ? *options->project : project;
+    strings_extend(&catalog->arena, &catalog->warnings, project->notes);
+    return !project->help || FAIL(err, "the project's help was asked for");
+}
+
+bool project_suite_read(struct catalog *catalog, struct suite *suite,
+                        const struct reader_options *options, struct error *err) {
+    struct arena *arena = &catalog->arena;
+    const char *file = project_file_of(arena, suite->path);
+    for (const struct project_reading *outer = options->includer; outer;
+         outer = outer->options->includer) {
+        if (path_is_same(outer->project->file, file)) {
+            return FAIL(err, "%s would include itself", file);
+        }
+    }
+    struct project *project = ARENA_NEW(arena, struct project, 1);
+    struct project_request request = {.pool = options->pool,
+                                      .source = path_folder(arena, path_absolute(arena, file)),
+                                      .file = file,
+                                      .settings.userdata = options->userdata,
+                                      .nameless = true};
+    return (options->includer ? project_load(project, arena, &request, err)
+                              : load_named(project, catalog, request, options, err)) &&
+           add_project(project, catalog, suite, options, err);
+}
+
+bool project_check_flags(const struct catalog *catalog, const struct reader_options *options,
+                         struct error *err) {
+    (void)catalog;
+    if (*options->project) {
+        return true;
+    }
+    if (options->project_words.count) {
+        return FAIL(err, "what follows -- is for a project's own options, and these suites have "
+                         "none; --tool-arg passes an argument to a tool");
+    }
+    const struct build_settings *build = options->build;
+    const char *flag = build->folder ? "--build-dir" : build->type ? "--build-type" : "--coverage";
+    return !(build->folder || build->type || build->coverage) ||
+           FAIL(
+               err,
+               "%s is for a project with a tare.lua, or for `tare ci`; give a CTest tree as a PATH",
+               flag);
 }

@@ -1,0 +1,15 @@
+/* A CTest build tree as a suite: its row in formats.c. A project reads its build folder with it. */
+#pragma once
+
+#include "base/buffer.h"
+#include "suites/reader.h"
+
+#define CTEST_TESTFILE "CTestTestfile.cmake"
+
+bool ctest_suite_fits(struct arena *arena, const char *path, const struct reader_options *options);
+
+bool ctest_suite_read(struct catalog *catalog, struct suite *suite,
+                      const struct reader_options *options, struct error *err);
+
+/** Points at a build tree in or below `folder`, or says why there is none. */
+void ctest_advise(struct arena *arena, const char *folder, struct buffer *message);
