@@ -3,13 +3,13 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/signal_name.h"
-#include "engine/engine_state.h"
+#include "engine/state.h"
 #include "engine/hooks.h"
 #include "os/clock.h"
 #include "os/interrupt.h"
-#include "os/process_tree.h"
 #include "plan/simulate.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static const double PROGRESS_INTERVAL = 0.1;
@@ -22,11 +22,7 @@ void engine_stop(struct engine *engine, const char *why, bool clean_up) {
     if (!engine->why_ended) {
         engine->why_ended = arena_string(&engine->stream->arena, why);
     }
-    if (engine->placement) {
-        placement_stop(engine->placement, clean_up);
-    } else {
-        schedule_stop(engine->schedule, clean_up);
-    }
+    placement_stop(engine->placement, clean_up);
 }
 
 /** Ends the running tests: `at_once` all of them, else all but the clean-ups of fixtures. */
@@ -34,17 +30,10 @@ static void end_run(struct engine *engine, const char *why, bool at_once) {
     engine->ending = true;
     engine_stop(engine, why, !at_once);
     for (unsigned i = 0; i < engine->policy->jobs; i++) {
-        struct slot *slot = &engine->slots[i];
-        struct remote *remote = engine->work->remote;
-        if (!slot->is_busy ||
-            (!at_once &&
-             engine_test_at(engine, slot->placed.assignment.position)->fixtures.cleans_up.count)) {
-            continue;
-        }
-        if (remote) {
-            remote->cancel(remote->context, slot->placed.node, i, at_once);
-        } else {
-            pool_cancel(slot->lease, at_once);
+        const struct slot *slot = &engine->slots[i];
+        if (slot->is_busy &&
+            (at_once || !engine_test_at(engine, slot_position(slot))->fixtures.cleans_up.count)) {
+            engine->executor->cancel(engine->executor, &slot->task, at_once);
         }
     }
 }
@@ -72,128 +61,112 @@ static void finish(struct engine *engine, size_t position, struct result *result
             engine,
             arena_format(&engine->scratch, "--stop-on-failure: %s failed first", result->id), true);
     }
-    if (engine->placement) {
-        placement_finish(engine->placement, position, result->status);
-    } else {
-        schedule_finish(engine->schedule, position, result->status);
-    }
+    placement_finish(engine->placement, position, result->status);
 }
 
+/* Only a run on one machine may have such a test. */
 static void take_resource_file(struct engine *engine, const char *path, struct result *result) {
     const struct work *work = engine->work;
     device_list devices = {0};
     struct error err;
     if (work->read_devices(work->arena, path, &devices, &err)) {
-        resources_replace(work->resources, devices);
+        resources_replace(&engine->executor->nodes.items[0].resources, devices);
     } else {
         result->status = STATUS_FAIL;
         result->reason = arena_string(&engine->scratch, err.message);
     }
 }
 
-static bool wants_another(const struct policy *policy, const struct test *test, unsigned attempt,
-                          struct result *result) {
-    if (policy->turns) {
-        return policy->turns->take(policy->turns->context, test, result);
-    }
-    return test != policy->debugged && !result->is_final &&
-           repeat_again(&policy->repeat, attempt, result->status);
-}
-
-void engine_stamp(const struct engine *engine, size_t index, struct result *result) {
-    const struct slot *slot = &engine->slots[index];
-    const struct remote *remote = engine->work->remote;
+void engine_stamp(const struct engine *engine, const struct slot *slot, struct result *result) {
     result->attempts = slot->attempt;
     result->had_slot = true;
     result->start = slot->started - engine->start;
-    result->slot = (unsigned)index;
-    result->host = remote ? remote->nodes.items[slot->placed.node].name : engine->stream->run.host;
+    result->slot = (unsigned)slot->task.slot;
+    result->host = engine_node_name(engine, slot->task.placed.node);
 }
 
-static void start_attempt(struct engine *engine, size_t index);
-
-void engine_end_attempt(struct engine *engine, size_t index, struct result *result) {
-    const struct policy *policy = engine->policy;
-    struct slot *slot = &engine->slots[index];
-    size_t position = slot->placed.assignment.position;
-    const struct test *test = engine_test_at(engine, position);
+void engine_free_slot(struct engine *engine, struct slot *slot) {
     slot->is_busy = false;
-    engine_stamp(engine, index, result);
-    if (test->resource_file && result->status == STATUS_PASS) {
-        take_resource_file(engine, test->resource_file, result);
-    }
-    if (result->leftovers.count && instruments_have_checker(&policy->instruments)) {
-        struct job job = engine_describe_job(engine, slot);
-        late_findings_expect(&engine->late, engine->stream, test->id, &job, result);
-    }
-    /* Each build must get its turn at a clean-up. */
-    bool is_spared = policy->turns && test_is_fixture(test) && engine->interrupts < 2;
-    if (wants_another(policy, test, slot->attempt, result) && (!engine->ending || is_spared)) {
-        recorder_record(&engine->recorder, EVENT_ATTEMPT, position, result);
-        start_attempt(engine, index);
-        return;
-    }
-    if (!policy->turns) {
-        result->status = repeat_status(&policy->repeat, slot->attempt, result->status);
-    }
-    if (test == policy->debugged && !result->reason) {
-        result->reason = "judged by the debugger's exit code alone";
-    }
-    if (result->usage.measured && result->status != STATUS_NOT_RUN && !policy->turns) {
-        engine->work->seconds[position] = result->usage.seconds;
-    }
-    forecast_observe(&engine->forecast, result->usage.seconds * slot->attempt);
-    heap_push(&engine->free_slots, index);
-    finish(engine, position, result);
+    heap_push(&engine->free_slots, slot->task.slot);
 }
 
-static void start_attempt(struct engine *engine, size_t index) {
-    struct slot *slot = &engine->slots[index];
-    double twice_usual = 2 * engine->work->past_seconds[slot->placed.assignment.position];
-    double slow_after = engine->policy->slow_after;
-    const struct turns *turns = engine->policy->turns;
-    const struct test *test = engine_test_at(engine, slot->placed.assignment.position);
-    slot->test = turns ? turns->choose(turns->context, test) : test;
+static void start_attempt(struct engine *engine, struct slot *slot) {
+    const struct work *work = engine->work;
+    struct task *task = &slot->task;
+    size_t position = slot_position(slot);
+    task->test = work->attempts.choose(work->attempts.context, engine_test_at(engine, position));
+    task->is_late = engine->ending;
     slot->attempt++;
-    slot->began_late = engine->ending;
     slot->started = clock_now();
-    slot->slow_at = twice_usual > slow_after ? twice_usual : slow_after;
-    size_t place = engine->work->places[slot->placed.assignment.position];
-    stream_emit(
-        engine->stream,
-        (struct event){.kind = EVENT_TEST_STARTED, .position = place, .slot = (unsigned)index});
+    slot->slow_at = fmax(2 * work->past_seconds[position], engine->policy->slow_after);
+    stream_emit(engine->stream, (struct event){.kind = EVENT_TEST_STARTED,
+                                               .position = work->places[position],
+                                               .slot = (unsigned)task->slot});
     struct job job = engine_describe_job(engine, slot);
-    slot->is_busy = true;
-    if (engine->placement) {
-        engine_start_remote(engine, index, job);
-        return;
-    }
     struct error err;
-    slot->lease = pool_start(engine->pool, &job, index, &err);
-    if (!slot->lease) {
-        engine_end_attempt(engine, index,
+    slot->is_busy = true;
+    if (!engine->executor->start(engine->executor, task, &job, &engine->scratch, &err)) {
+        engine_end_attempt(engine, slot,
                            &(struct result){.status = STATUS_ERROR, .reason = err.message});
     }
 }
 
+/* A setup that ran again has its result already. Only its users can still be affected. */
+static void end_restoring(struct engine *engine, struct slot *slot, const struct result *result) {
+    stream_say(engine->stream, EVENT_NOTE, "the setup %s ran again, on %s: %s%s%s",
+               slot->task.test->id, engine_node_name(engine, slot->task.placed.node),
+               status_name(result->status), result->reason ? ": " : "",
+               result->reason ? result->reason : "");
+    engine_free_slot(engine, slot);
+    placement_finish(engine->placement, slot_position(slot), result->status);
+}
+
+void engine_end_attempt(struct engine *engine, struct slot *slot, struct result *result) {
+    if (slot->task.placed.restores) {
+        end_restoring(engine, slot, result);
+        return;
+    }
+    const struct work *work = engine->work;
+    size_t position = slot_position(slot);
+    const struct test *test = engine_test_at(engine, position);
+    engine_stamp(engine, slot, result);
+    if (test->resource_file && result->status == STATUS_PASS) {
+        take_resource_file(engine, test->resource_file, result);
+    }
+    if (result->leftovers.count && instruments_have_checker(&engine->policy->instruments)) {
+        struct job job = engine_describe_job(engine, slot);
+        late_findings_expect(&engine->late, engine->stream, test->id, &job, result);
+    }
+    enum next_attempt next = work->attempts.take(work->attempts.context, test, result);
+    if (next != NEXT_NONE &&
+        (!engine->ending || (next == NEXT_REQUIRED && engine->interrupts < 2))) {
+        recorder_record(&engine->recorder, EVENT_ATTEMPT, position, result);
+        start_attempt(engine, slot);
+        return;
+    }
+    if (result->usage.measured && result->status != STATUS_NOT_RUN) {
+        work->seconds[position] = result->usage.seconds;
+    }
+    forecast_observe(&engine->forecast, result->usage.seconds * slot->attempt);
+    engine_free_slot(engine, slot);
+    finish(engine, position, result);
+}
+
 static bool next_test(struct engine *engine, struct placed *placed) {
-    *placed = (struct placed){0};
     check_for_trouble(engine);
-    return engine->placement ? placement_next(engine->placement, placed)
-                             : schedule_next(engine->schedule, &placed->assignment);
+    return placement_next(engine->placement, placed);
 }
 
 static void start_tests(struct engine *engine) {
     for (struct placed placed; next_test(engine, &placed);) {
         const struct assignment *next = &placed.assignment;
-        if (!placed.restores &&
-            !(engine->placement && placement_suspects(engine->placement, next->position))) {
+        if (!placed.restores && !placed.is_suspect) {
             forecast_remove(&engine->forecast, next->position);
         }
         if (next->start) {
             size_t index = heap_pop(&engine->free_slots);
-            engine->slots[index] = (struct slot){.placed = placed};
-            start_attempt(engine, index);
+            engine->slots[index] = (struct slot){.task = {.slot = index, .placed = placed}};
+            start_attempt(engine, &engine->slots[index]);
         } else {
             const char *reason = next->reason ? next->reason : engine->why_ended;
             finish(engine, next->position,
@@ -202,19 +175,23 @@ static void start_tests(struct engine *engine) {
     }
 }
 
-static void hear_keeper(struct engine *engine, size_t index, struct result *result) {
-    if (!engine->slots[index].began_late && result->status != STATUS_NOT_RUN &&
-        eviction_has_come(&engine->eviction, result)) {
-        result->status = STATUS_NOT_RUN;
-        result->reason = "interrupted while it ran";
-        result->is_final = true;
+static void hear(struct engine *engine, struct news *news) {
+    switch (news->kind) {
+    case NEWS_RESULT:
+        engine_end_attempt(engine, &engine->slots[news->slot], &news->result);
+        break;
+    case NEWS_JOB_LOST:
+        engine_lose_job(engine, &engine->slots[news->slot]);
+        break;
+    case NEWS_NODE_LOST:
+        engine_lose_node(engine, news);
+        break;
     }
-    engine_end_attempt(engine, index, result);
 }
 
 static void run_tests(struct engine *engine) {
     double next_progress = clock_now() + PROGRESS_INTERVAL;
-    for (start_tests(engine); !schedule_is_done(engine->schedule); start_tests(engine)) {
+    for (start_tests(engine); !placement_is_done(engine->placement); start_tests(engine)) {
         arena_reset(&engine->scratch);
         double now = clock_now();
         if (now >= next_progress) {
@@ -222,12 +199,9 @@ static void run_tests(struct engine *engine) {
             /* With tens of thousands of slots, it would take the time that feeding them needs. */
             next_progress = now + PROGRESS_INTERVAL * (engine->policy->jobs > MANY_SLOTS ? 10 : 1);
         }
-        struct result result;
-        size_t index = 0;
-        if (engine->placement) {
-            engine_hear_remote(engine, next_progress);
-        } else if (pool_wait(engine->pool, next_progress, &engine->scratch, &result, &index)) {
-            hear_keeper(engine, index, &result);
+        struct news news;
+        if (engine->executor->wait(engine->executor, next_progress, &engine->scratch, &news)) {
+            hear(engine, &news);
         }
     }
 }
@@ -237,8 +211,8 @@ static void estimate_saving(const struct work *work, unsigned jobs, struct run *
     for (size_t i = 0; i < work->graph->tests.count; i++) {
         one_at_a_time += work->seconds[i] > 0 ? work->seconds[i] : 0;
     }
-    double saved = one_at_a_time - simulate_run(work->graph, work->seconds, jobs, work->resources);
-    if (saved > 0.05 * one_at_a_time) {
+    double saved = one_at_a_time - simulate_run(work->graph, work->seconds, jobs, &work->executor->nodes.items[0].resources);
+ if (saved > 0.05 * one_at_a_time) {
         run->suggested_jobs = jobs;
         run->seconds_to_save = number_round_seconds(saved);
     }
@@ -247,22 +221,14 @@ static void estimate_saving(const struct work *work, unsigned jobs, struct run *
 void engine_run(struct pool *pool, const struct work *work, const struct policy *policy,
                 struct stream *stream) {
     struct engine engine = {
-        .pool = pool,
-        .work = work,
+        .executor = work->executor,
+.work = work,
         .policy = policy,
         .stream = stream,
-        .schedule =
-            schedule_create(work->graph, work->order,
-                            work->remote ? SCHEDULE_UNBOUNDED : policy->jobs, work->resources),
+.placement = placement_create(work->graph, work->order, &work->executor->nodes),
         .slots = memory_alloc(policy->jobs, sizeof *engine.slots),
-        .cpus = linux_cpu_count(),
-        .eviction = eviction_watch(),
         .start = clock_now() - stream->run.seconds,
     };
-    if (work->remote) {
-        engine.placement = placement_create(engine.schedule, work->graph, work->order,
-                                            &work->remote->nodes, work->remote->unavailable);
-    }
     engine.recorder = (struct recorder){work, policy, stream, &engine.scratch};
     forecast_init(&engine.forecast, work->graph->tests, work->past_seconds, policy->jobs);
     for (unsigned i = 0; i < policy->jobs; i++) {
@@ -278,12 +244,9 @@ void engine_run(struct pool *pool, const struct work *work, const struct policy 
     }
     run_tests(&engine);
     double end = clock_now();
-    if (work->remote) {
-        work->remote->close(work->remote->context);
-        placement_destroy(engine.placement);
-        /* Giving the nodes back is no more part of the run than waiting for them was. */
-        engine.start += clock_now() - end;
-    }
+    work->executor->finish(work->executor);
+    /* Giving nodes back is no more part of the run than waiting for them was. */
+    engine.start += clock_now() - end;
     hooks_run_after(&hooks);
     late_findings_report(engine.late, stream, &policy->instruments);
     stream->run.seconds = number_round_seconds(clock_now() - engine.start);
@@ -294,6 +257,6 @@ void engine_run(struct pool *pool, const struct work *work, const struct policy 
 
     heap_destroy(&engine.free_slots);
     free(engine.slots);
-    schedule_destroy(engine.schedule);
+    placement_destroy(engine.placement);
     arena_destroy(&engine.scratch);
 }

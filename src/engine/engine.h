@@ -1,23 +1,14 @@
-/* Runs a plan: feeds the keepers as the scheduler says, and turns what comes back into events. */
+/* Runs a plan: gives an executor each job that the scheduler frees, and turns what comes back into
+ * events. The drivers call it. */
 #pragma once
 
-#include "engine/remote.h"
+#include "engine/attempts.h"
+#include "engine/executor.h"
 #include "model/change.h"
 #include "model/event.h"
 #include "model/instruments.h"
 #include "model/repeat.h"
-#include "plan/graph.h"
-#include "plan/resources.h"
 #include "process/pool/pool.h"
-
-/** Lets `tare bench` run several builds of a test in turns, in that test's place in the plan. */
-struct turns {
-    /** What to run next for `test`. It must need just what `test` needs. */
-    const struct test *(*choose)(void *context, const struct test *test);
-    /** Takes the result of that, and may change it. Returns whether another turn is to follow. */
-    bool (*take)(void *context, const struct test *test, struct result *result);
-    void *context;
-};
 
 /** How the tests are to be run. */
 struct policy {
@@ -26,7 +17,6 @@ struct policy {
     double timeout;          /**< For tests that set none; negative leaves it to their suites. */
     double timeout_scale;
     struct repeat repeat;
-    const struct turns *turns; /**< If set, it takes the place of `repeat`. */
     bool stop_on_failure;
     string_list wrapper;         /**< For all tests but fixtures. */
     const struct test *debugged; /**< If set, this test runs on the terminal under `debugger`. */
@@ -34,7 +24,8 @@ struct policy {
     struct instrument_choice instruments;
     const char *profiler; /**< One of GPU_PROFILERS; or NULL. */
     bool times_gpu;       /**< Of all tests but fixtures, as in `struct job`. */
-    uint64_t max_output;
+    bool may_lack_gpu; /**< As in `struct job`. */
+ uint64_t max_output;
     bool keep_output;
     double slow_after; /**< When a test gets a note for being slow; 0 is never. */
     /** A tare command line that, with -R, repeats a test that cannot run without others; or NULL.
@@ -43,7 +34,10 @@ struct policy {
     string_list rerun_project; /**< The words for the project file, which end that line. */
 };
 
+/** What is to be run, and by what. */
 struct work {
+ struct executor *executor; /**< Its nodes have `policy->jobs` slots in all. */
+ struct attempts attempts;
     const struct graph *graph;
     struct precedence *precedence; /**< Of that graph; NULL if results need not tell of it. */
     const size_t *order;
@@ -51,8 +45,6 @@ struct work {
     struct test_past *pasts;     /**< By position. */
     const double *past_seconds;  /**< By position; negative where unknown. */
     double *seconds;             /**< The same, filled in for this run's tests. */
-    struct resources *resources; /**< NULL if requests for them are ignored. */
-    struct remote *remote;       /**< If set, the tests run there, and `resources` is NULL. */
     /** Reads the resource file that a test has written. The list must outlive the run. */
     bool (*read_devices)(struct arena *arena, const char *path, device_list *devices,
                          struct error *err);
@@ -60,6 +52,6 @@ struct work {
 };
 
 /** Emits the events between the start and the finish of the run, with one result for each
- *  test. The clock goes on from `stream->run.seconds`. */
+ *  test. The clock goes on from `stream->run.seconds`. `pool` is for the suites' hooks. */
 void engine_run(struct pool *pool, const struct work *work, const struct policy *policy,
                 struct stream *stream);

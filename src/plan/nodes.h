@@ -1,4 +1,5 @@
-/* The slots and devices of a cluster's nodes, and where a test fits among them. */
+/* The slots and devices of the nodes that run tests, and where a test fits among them. An executor
+ * describes its nodes so, and the placement shares them out. */
 #pragma once
 
 #include "plan/resources.h"
@@ -23,6 +24,8 @@ struct cluster_node {
 struct nodes {
     struct cluster_node *items;
     size_t count;
+ /** It is tare's own. It is never lost, and a test with more ranks than it has CPUs still runs. */
+ bool is_one_machine;
     uint64_t round; /**< Raising it lets go of all that is held. */
 };
 

@@ -29,8 +29,7 @@ struct placement {
     const struct graph *graph;
     const size_t *order;
     struct nodes *nodes;
-    enum status unavailable;
-    struct entry *entries; /**< By position, like the next two. */
+    struct entry *entries; /**< By position, like the next two; NULL on one machine. */
     bool *finished;
     struct fixture_group **fixture_groups;
     LIST(struct lane *) lanes;
@@ -43,12 +42,12 @@ struct placement {
 };
 
 static struct demand demand_of(const struct placement *placement, size_t position) {
-    const struct fixture_group *fixture_group = placement->fixture_groups[position];
-    bool is_pinned = fixture_group && fixture_group->has_node;
+    const struct fixture_group *group = placement->fixture_groups[position];
+    bool is_pinned = group && group->has_node;
     return (struct demand){
         .test = placement->graph->tests.items[position],
-        .companion = fixture_group && !is_pinned ? fixture_group->neediest : NULL,
-        .node = is_pinned ? fixture_group->node : NODES_ANY,
+        .companion = group && !is_pinned ? group->neediest : NULL,
+        .node = is_pinned ? group->node : NODES_ANY,
         .is_suspect = placement->entries[position].is_suspect,
     };
 }
@@ -74,12 +73,12 @@ static void enqueue(struct placement *placement, size_t position);
 
 /** The parked tests look again at what they lack. `ruin` is set if the setup cannot be had. */
 static void end_restoring(struct placement *placement, size_t position, const char *ruin) {
-    struct fixture_group *fixture_group = placement->fixture_groups[position];
-    index_list parked = fixture_group->parked;
+    struct fixture_group *group = placement->fixture_groups[position];
+    index_list parked = group->parked;
     placement->entries[position].restores = false;
-    fixture_group->is_restoring = false;
-    fixture_group->parked = (index_list){0};
-    fixture_group->ruin = ruin;
+    group->is_restoring = false;
+    group->parked = (index_list){0};
+    group->ruin = ruin;
     for (size_t i = 0; i < parked.count; i++) {
         enqueue(placement, parked.items[i]);
     }
@@ -97,59 +96,60 @@ static void settle(struct placement *placement, size_t position, enum status sta
 
 static bool may_run(const struct placement *placement, size_t position) {
     const struct entry *entry = &placement->entries[position];
-    const struct fixture_group *fixture_group = placement->fixture_groups[position];
+    const struct fixture_group *group = placement->fixture_groups[position];
     bool cleans_up = placement->graph->tests.items[position]->fixtures.cleans_up.count > 0;
     return !placement->stopped ||
            (placement->clean_up && (entry->is_spared || entry->restores || cleans_up) &&
-            (fixture_group ? fixture_group->has_begun : entry->is_spared));
+            (group ? group->has_begun : entry->is_spared));
 }
 
 /** Whether the test must wait for setups to run again, on the node that takes a lost one's place.
  */
 static bool lacks_setups(const struct placement *placement, size_t position) {
-    struct fixture_group *fixture_group = placement->fixture_groups[position];
-    if (!fixture_group || placement->entries[position].restores) {
+    struct fixture_group *group = placement->fixture_groups[position];
+    if (!group || placement->entries[position].restores) {
         return false;
     }
-    while (fixture_group->standing < fixture_group->setups.count && !fixture_group->is_restoring &&
+    while (group->standing < group->setups.count && !group->is_restoring &&
            !fixture_groups_need_setup(placement->graph, placement->finished,
-                                      fixture_group->setups.items[fixture_group->standing])) {
-        fixture_group->standing++;
+                                      group->setups.items[group->standing])) {
+        group->standing++;
     }
-    return fixture_group->ruin || fixture_group->standing < fixture_group->setups.count;
+    return group->ruin || group->standing < group->setups.count;
 }
 
 static void enqueue(struct placement *placement, size_t position) {
-    struct fixture_group *fixture_group = placement->fixture_groups[position];
+    struct fixture_group *group = placement->fixture_groups[position];
     if (!may_run(placement, position)) {
         settle(placement, position, STATUS_NOT_RUN, NULL);
-    } else if (!fixture_group || !lacks_setups(placement, position)) {
+    } else if (!group || !lacks_setups(placement, position)) {
         heap_push(&lane_for(placement, position)->ranks, placement->entries[position].rank);
-    } else if (fixture_group->ruin) {
+    } else if (group->ruin) {
         settle(placement, position, STATUS_ERROR,
                arena_format(&placement->arena,
                             "its fixture's node was lost, and it could not be set up again: %s",
-                            fixture_group->ruin));
+                            group->ruin));
     } else {
-        LIST_PUSH(&placement->arena, &fixture_group->parked, position);
-        if (!fixture_group->is_restoring) {
-            size_t setup = fixture_group->setups.items[fixture_group->standing];
-            fixture_group->is_restoring = placement->entries[setup].restores = true;
+        LIST_PUSH(&placement->arena, &group->parked, position);
+        if (!group->is_restoring) {
+            size_t setup = group->setups.items[group->standing];
+            group->is_restoring = placement->entries[setup].restores = true;
             enqueue(placement, setup);
         }
     }
 }
 
-struct placement *placement_create(struct schedule *schedule, const struct graph *graph,
-                                   const size_t *order, struct nodes *nodes,
-                                   enum status unavailable) {
+struct placement *placement_create(const struct graph *graph, const size_t *order,
+                                   struct nodes *nodes) {
     struct placement *placement = memory_alloc(1, sizeof *placement);
     struct arena *arena = &placement->arena;
-    *placement = (struct placement){.schedule = schedule,
-                                    .graph = graph,
-                                    .order = order,
-                                    .nodes = nodes,
-                                    .unavailable = unavailable};
+    *placement = (struct placement){.graph = graph, .order = order, .nodes = nodes};
+    if (nodes->is_one_machine) {
+        placement->schedule =
+            schedule_create(graph, order, nodes->items[0].slots, &nodes->items[0].resources);
+        return placement;
+    }
+    placement->schedule = schedule_create(graph, order, SCHEDULE_UNBOUNDED, NULL);
     placement->entries = ARENA_NEW(arena, struct entry, graph->tests.count);
     placement->finished = ARENA_NEW(arena, bool, graph->tests.count);
     placement->fixture_groups = fixture_groups_find(arena, graph);
@@ -173,17 +173,18 @@ static struct lane *best_lane(const struct placement *placement) {
 
 static void give_share(struct placement *placement, size_t position, struct placed *placed) {
     struct entry *entry = &placement->entries[position];
-    struct fixture_group *fixture_group = placement->fixture_groups[position];
+    struct fixture_group *group = placement->fixture_groups[position];
     entry->has_share = true;
-    if (fixture_group && !fixture_group->has_node) {
-        fixture_group->has_begun = fixture_group->has_node = true;
-        fixture_group->node = entry->share.node;
+    if (group && !group->has_node) {
+        group->has_begun = group->has_node = true;
+        group->node = entry->share.node;
     }
     *placed = (struct placed){
         .assignment = {.position = position, .start = true, .devices = entry->share.devices},
         .node = entry->share.node,
         .ranks = entry->share.ranks,
         .restores = entry->restores,
+.is_suspect = entry->is_suspect,
     };
 }
 
@@ -191,9 +192,9 @@ static void give_share(struct placement *placement, size_t position, struct plac
 static bool try_lane(struct placement *placement, struct lane *lane, struct placed *placed) {
     size_t position = placement->order[lane->ranks.items[0]];
     struct demand demand = demand_of(placement, position);
-    const struct fixture_group *fixture_group = placement->fixture_groups[position];
-    if (fixture_group && placement->entries[position].restores &&
-        fixture_group->setups.items[fixture_group->standing] != position) {
+    const struct fixture_group *group = placement->fixture_groups[position];
+    if (group && placement->entries[position].restores &&
+        group->setups.items[group->standing] != position) {
         /* While it waited, the setups before it were lost again. */
         heap_pop(&lane->ranks);
         end_restoring(placement, position, NULL);
@@ -216,7 +217,8 @@ static bool try_lane(struct placement *placement, struct lane *lane, struct plac
     } else if (placement->has_lost_node && nodes_fitted_once(placement->nodes, demand.test)) {
         settle(placement, position, STATUS_NOT_RUN, "no node that it fits is left");
     } else {
-        settle(placement, position, placement->unavailable,
+        bool skips = placement->nodes->items[0].resources.skips_unavailable;
+settle(placement, position, skips ? STATUS_SKIP : STATUS_ERROR,
                nodes_explain(placement->nodes, &placement->arena, &demand));
     }
     return fit == FIT_NOW;
@@ -225,7 +227,7 @@ static bool try_lane(struct placement *placement, struct lane *lane, struct plac
 bool placement_next(struct placement *placement, struct placed *placed) {
     *placed = (struct placed){0};
     while (schedule_next(placement->schedule, &placed->assignment)) {
-        if (!placed->assignment.start) {
+        if (!placed->assignment.start || placement->nodes->is_one_machine) {
             return true;
         }
         placement->entries[placed->assignment.position].is_spared = placement->stopped;
@@ -242,6 +244,7 @@ bool placement_next(struct placement *placement, struct placed *placed) {
         return false;
     }
     placed->assignment = placement->settled.items[placement->settled_taken++];
+placed->is_suspect = placement->entries[placed->assignment.position].is_suspect;
     return true;
 }
 
@@ -254,21 +257,25 @@ static void release(struct placement *placement, size_t position) {
 }
 
 void placement_finish(struct placement *placement, size_t position, enum status status) {
-    const struct test *test = placement->graph->tests.items[position];
-    struct fixture_group *fixture_group = placement->fixture_groups[position];
+if (placement->nodes->is_one_machine) {
+schedule_finish(placement->schedule, position, status);
+return;
+}
+const struct test *test = placement->graph->tests.items[position];
+    struct fixture_group *group = placement->fixture_groups[position];
     bool has_run = placement->entries[position].has_share;
     release(placement, position);
-    if (fixture_group && placement->entries[position].restores) {
-        fixture_group->standing += fixture_group->has_node;
+    if (group && placement->entries[position].restores) {
+        group->standing += group->has_node;
         end_restoring(placement, position,
                       status_fails(status) ? arena_format(&placement->arena, "%s ended as %s",
                                                           test->id, status_name(status))
                                            : NULL);
         return;
     }
-    if (fixture_group && has_run && test->fixtures.sets_up.count && !status_fails(status)) {
-        fixture_group->standing += fixture_group->has_node;
-        LIST_PUSH(&placement->arena, &fixture_group->setups, position);
+    if (group && has_run && test->fixtures.sets_up.count && !status_fails(status)) {
+        group->standing += group->has_node;
+        LIST_PUSH(&placement->arena, &group->setups, position);
     }
     placement->finished[position] = true;
     schedule_finish(placement->schedule, position, status);
@@ -288,20 +295,20 @@ void placement_stop(struct placement *placement, bool clean_up) {
     }
 }
 
+bool placement_is_done(const struct placement *placement) {
+return schedule_is_done(placement->schedule);
+}
+
 void placement_lose_node(struct placement *placement, size_t node) {
     placement->nodes->items[node].is_lost = true;
     placement->has_lost_node = true;
     for (size_t i = 0; i < placement->graph->tests.count; i++) {
-        struct fixture_group *fixture_group = placement->fixture_groups[i];
-        if (fixture_group && fixture_group->has_node && fixture_group->node == node) {
-            fixture_group->has_node = false;
-            fixture_group->standing = 0;
+        struct fixture_group *group = placement->fixture_groups[i];
+        if (group && group->has_node && group->node == node) {
+            group->has_node = false;
+            group->standing = 0;
         }
     }
-}
-
-bool placement_suspects(const struct placement *placement, size_t position) {
-    return placement->entries[position].is_suspect;
 }
 
 void placement_retry(struct placement *placement, size_t position) {
@@ -319,7 +326,8 @@ void placement_destroy(struct placement *placement) {
     for (size_t i = 0; i < placement->lanes.count; i++) {
         heap_destroy(&placement->lanes.items[i]->ranks);
     }
-    table_destroy(&placement->lanes_by_key);
+    schedule_destroy(placement->schedule);
+table_destroy(&placement->lanes_by_key);
     arena_destroy(&placement->arena);
     free(placement);
 }

@@ -1,8 +1,10 @@
-/* Spreads a schedule over the nodes of a cluster. It has no I/O and no clock.
+/* Tells the engine which test starts next, and on which node. It has no I/O and no clock.
  *
- * The scheduler, with no limit on slots, says which tests are free to start; so dependencies, locks
- * and exclusive tests mean what they always do. This finds each a node, in order of priority. One
- * that finds none holds on to what is free on the nearest fit, so it is not starved. */
+ * On one machine there is no node to choose, and the scheduler counts the slots and devices. On a
+ * cluster the scheduler has no limit on slots, and only says which tests are free to start; so
+ * dependencies, locks and exclusive tests mean what they always do. This finds each a node, in
+ * order of priority. One that finds none holds on to what is free on the nearest fit, so it is not
+ * starved. */
 #pragma once
 
 #include "plan/nodes.h"
@@ -16,25 +18,22 @@ struct placed {
     index_list ranks; /**< If it spans nodes: the node of each rank. */
     /** It is a setup that has its result, and runs again because its node was lost. */
     bool restores;
+ bool is_suspect; /**< A node has been lost while it ran this test. */
 };
 
-/** `schedule` must be SCHEDULE_UNBOUNDED. `unavailable` is the status of a test that needs more
- *  than the nodes have. The arguments must outlive the placement. */
-struct placement *placement_create(struct schedule *schedule, const struct graph *graph,
-                                   const size_t *order, struct nodes *nodes,
-                                   enum status unavailable);
+/** `order` is from priority.h. The arguments must outlive the placement. */
+struct placement *placement_create(const struct graph *graph, const size_t *order,
+                                   struct nodes *nodes);
 
-/* These take the place of the schedule's own. */
+/* As in schedule.h. */
 bool placement_next(struct placement *placement, struct placed *placed);
 void placement_finish(struct placement *placement, size_t position, enum status status);
 void placement_stop(struct placement *placement, bool clean_up);
+bool placement_is_done(const struct placement *placement);
 
 /** Nothing more is placed on the node. Each test that was running there must then be either
  *  finished or retried. */
 void placement_lose_node(struct placement *placement, size_t node);
-
-/** Whether a node has been lost while it ran this test. */
-bool placement_suspects(const struct placement *placement, size_t position);
 
 /** Has a test placed again. It shares no node with another that is retried, so that if that node
  *  is lost too, the blame is plain. */

@@ -101,8 +101,8 @@ static void lose(struct trial *trial, size_t node) {
     }
 }
 
-static void play(struct trial *trial, const struct schedule *schedule, bool with_trouble) {
-    while (!schedule_is_done(schedule)) {
+static void play(struct trial *trial, bool with_trouble) {
+    while (!placement_is_done(trial->placement)) {
         for (struct placed placed; placement_next(trial->placement, &placed);) {
             if (placed.assignment.start) {
                 check_start(trial, &placed);
@@ -112,7 +112,7 @@ static void play(struct trial *trial, const struct schedule *schedule, bool with
                 finish(trial, placed, placed.assignment.status);
             }
         }
-        assert_true(trial->running_count || schedule_is_done(schedule));
+        assert_true(trial->running_count || placement_is_done(trial->placement));
         unsigned luck = with_trouble ? random_below(&trial->state, 80) : NODES + 1;
         if (luck < NODES) {
             lose(trial, luck);
@@ -142,15 +142,12 @@ UNIT(every_rule_holds_and_each_test_has_one_result_whatever_is_lost) {
         struct error err;
         assert_true(graph_init(&trial.graph, tests, &err));
         const size_t *order = priority_shuffled(arena, &trial.graph, seed);
-        struct schedule *schedule = schedule_create(&trial.graph, order, SCHEDULE_UNBOUNDED, NULL);
-        trial.placement =
-            placement_create(schedule, &trial.graph, order, &trial.nodes, STATUS_ERROR);
-        play(&trial, schedule, seed % 3);
+trial.placement = placement_create(&trial.graph, order, &trial.nodes);
+        play(&trial, seed % 3);
         for (size_t i = 0; i < TESTS; i++) {
             assert_int_equal(trial.results[i], 1);
         }
         placement_destroy(trial.placement);
-        schedule_destroy(schedule);
         graph_destroy(&trial.graph);
         for (size_t i = 0; i < NODES; i++) {
             resources_destroy(&trial.items[i].resources);

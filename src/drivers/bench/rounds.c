@@ -82,22 +82,23 @@ static void drop_files(struct rounds *rounds, struct result *result) {
     result->attachments.count = 0;
 }
 
-static bool take(void *context, const struct test *planned, struct result *result) {
+static enum next_attempt take(void *context, const struct test *planned, struct result *result) {
     struct rounds *rounds = context;
     struct bench_test *bench_test = &rounds->bench_tests[planned->index];
     struct trial *trial = &bench_test->trial;
     bool goes_on = trial_take(trial, &rounds->trials, result);
     if (status_fails(result->status)) {
-        return false;
-    }
-    drop_files(rounds, result);
+return NEXT_NONE;
+}
+drop_files(rounds, result);
     if (!goes_on && trial_is_open(trial) &&
         (!trial->evidence.pairs || clock_now() < rounds->share_ends)) {
         trial_begin_pair(trial, &rounds->trials);
         goes_on = true;
     }
     bench_test->is_cut_short = goes_on;
-    return goes_on;
+    /* Each build must get its turn at a clean-up. */
+return !goes_on ? NEXT_NONE : test_is_fixture(planned) ? NEXT_REQUIRED : NEXT_WANTED;
 }
 
 static void report(struct rounds *rounds, struct bench_test *bench_test, struct result result) {
@@ -197,7 +198,7 @@ struct listener rounds_listener(struct rounds *rounds) {
 void rounds_init(struct rounds *rounds, struct stream *stream, struct pairing *pairing,
                  metric_list metrics, uint64_t seed) {
     *rounds = (struct rounds){.stream = stream, .pairing = pairing, .start = clock_now()};
-    rounds->turns = (struct turns){choose, take, rounds};
+    rounds->attempts = (struct attempts){choose, take, rounds};
     rounds->bench_tests = ARENA_NEW(&rounds->arena, struct bench_test, pairing->planned.count);
     rounds->trials.random = seed;
     struct standard *standard = &rounds->trials.standard;

@@ -1,18 +1,20 @@
-/* Tells the engine whose turn it is, shares out the time, and reports each test as it is settled.
+/* Runs OLD and NEW in turns, as the attempts of one test, shares out the time, and reports each
+ * test as it is settled. The bench's driver hands it to the engine.
  *
  * The engine goes through the plan once. If a limit on time has cut tests short and some is left,
  * it goes through again for those, with their fixtures. Its own events are of single runs, so they
- * go to the referee, which emits those of the bench. */
+ * come here, and this emits those of the bench. */
 #pragma once
 
 #include "drivers/bench/trial.h"
-#include "engine/engine.h"
+#include "engine/attempts.h"
+#include "model/event.h"
 
 struct rounds {
     struct arena arena;
     struct trial_context trials;
     struct stream *stream;
-    struct turns turns; /**< For the engine's policy. */
+    struct attempts attempts; /**< For the engine. */
     struct pairing *pairing;
     struct bench_test *bench_tests; /**< By position. */
     struct bench_test *current;
@@ -22,7 +24,7 @@ struct rounds {
     double share_ends; /**< When the current test's time is up. */
 };
 
-/** The arguments must outlive the referee, which must not be moved. */
+/** The arguments must outlive `rounds`, which must not be moved. */
 void rounds_init(struct rounds *rounds, struct stream *stream, struct pairing *pairing,
                  metric_list metrics, uint64_t seed);
 
@@ -36,5 +38,5 @@ bool rounds_next(struct rounds *rounds);
  * is a problem if nothing was compared. */
 void rounds_finish(struct rounds *rounds, const char *why_not_run);
 
-/** Does nothing to a zeroed referee. */
+/** Does nothing to zeroed rounds. */
 void rounds_destroy(struct rounds *rounds);

@@ -43,6 +43,14 @@ static bool choose_jobs(struct session *session, struct error *err) {
     return true;
 }
 
+static bool prepare_locally(struct session *session, struct local_executor *local, struct error *err) {
+    if (!choose_jobs(session, err)) {
+        return false;
+    }
+    local_executor_init(local, session->pool, session->settings.policy.jobs, store_host(&session->arena));
+    return devices_prepare(session, &local->node.resources, err);
+}
+
 static const size_t *choose_order(struct session *session, const double *past_seconds) {
     const struct settings *settings = &session->settings;
     if (settings->shuffle.on) {
@@ -165,8 +173,7 @@ bool runner_prepare(struct runner *runner, struct error *err) {
               (!session->resumes ||
                runner_check_same_code("--resume", &session->earlier.run, run, err)) &&
               (settings->slurm.on ? slurm_prepare(session, &runner->cluster, err)
-                                  : choose_jobs(session, err) &&
-                                        devices_prepare(session, &runner->resources, err));
+                                  : prepare_locally(session, &runner->local, err));
     run->jobs = settings->policy.jobs;
     return ok;
 }
@@ -222,14 +229,14 @@ void runner_run_tests(struct runner *runner) {
         .pasts = runner->pasts,
         .past_seconds = durations_read(arena, session->store, tests),
         .seconds = ARENA_NEW(arena, double, tests.count),
-        .resources = session->settings.slurm.on ? NULL : &runner->resources,
-        .remote = session->settings.slurm.on ? &runner->cluster.remote : NULL,
+.executor = session->settings.slurm.on ? &runner->cluster.executor : &runner->local.executor,
+.attempts = runner->attempts ? *runner->attempts : attempts_repeat(policy),
         .read_devices = devices_read,
         .arena = arena,
     };
     work.order = choose_order(session, work.past_seconds);
     engine_run(session->pool, &work, policy, &runner->stream);
-    if (!policy->wrapper.count && !policy->debugged && !instruments_in_use(&policy->instruments)) {
+    if (!runner->attempts && !policy->wrapper.count && !policy->debugged && !instruments_in_use(&policy->instruments)) {
         durations_write(session->store, tests, work.seconds);
     }
 }
@@ -250,7 +257,7 @@ void runner_execute(struct runner *runner) {
 
 void runner_destroy(struct runner *runner) {
     recording_destroy(&runner->baseline);
-    resources_destroy(&runner->resources);
+    resources_destroy(&runner->local.node.resources);
     cluster_close(&runner->cluster);
     stream_destroy(&runner->stream);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "drivers/run/session.h"
+#include "engine/local/local.h"
 #include "engine/slurm/cluster.h"
 
 /** Start with it zeroed, and `session` set. */
@@ -9,7 +10,8 @@ struct runner {
     struct session *session;
     const char *command; /**< tare's own: "run". */
     struct stream stream;
-    struct resources resources;
+    const struct attempts *attempts; /**< If set, in place of retries and repeats. */
+struct local_executor local; /**< Only without --slurm. */
     struct cluster cluster; /**< Only with --slurm. */
     struct recording baseline;
     struct test_past *pasts;

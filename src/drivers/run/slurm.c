@@ -15,10 +15,8 @@ enum {
 
 static bool check_fit(const struct session *session, const char **path, bool *has_file,
                       struct error *err) {
-    const struct policy *policy = &session->settings.policy;
-    if (policy->debugger.count || policy->turns) {
-        return FAIL(err, "%s stays on one machine",
-                    policy->turns ? "`tare bench`" : "a test under --debugger");
+if (session->settings.policy.debugger.count) {
+return FAIL(err, "a test under --debugger stays on one machine");
     }
     return devices_find_file(session, path, has_file, err) &&
            (*path || !*has_file ||
@@ -44,7 +42,7 @@ static bool list_paths(struct session *session, const char **token, string_list 
 static void give_devices(struct session *session, struct cluster *cluster, const char *path,
                          device_list of_file) {
     const struct gpu_options *options = &session->settings.gpus;
-    struct nodes *nodes = &cluster->remote.nodes;
+    struct nodes *nodes = &cluster->executor.nodes;
     enum gpu_supply supply = path ? SUPPLY_FILE : SUPPLY_NONE;
     for (size_t i = 0; i < nodes->count; i++) {
         struct resources *resources = &nodes->items[i].resources;
@@ -55,7 +53,6 @@ static void give_devices(struct session *session, struct cluster *cluster, const
     }
     size_t ignored = gpu_needs_settle(&session->arena, session->graph.tests, options, supply);
     devices_warn_of_ignored(&session->arena, ignored, cluster->replies[0].why_no_gpus);
-    cluster->remote.unavailable = options->skips_unavailable ? STATUS_SKIP : STATUS_ERROR;
 }
 
 static bool count_slots(const struct nodes *nodes, unsigned *jobs, struct error *err) {
@@ -81,8 +78,8 @@ static bool prepare(struct session *session, struct cluster *cluster, struct err
         return false;
     }
     if (mpi_is_wanted(tests)) {
-        cluster->remote.launcher = mpi_find(session->pool, arena, settings->launcher, true);
-        mpi_settle(arena, tests, &cluster->remote.launcher, settings->gpus.skips_unavailable);
+        cluster->launcher = mpi_find(session->pool, arena, settings->launcher, true);
+        mpi_settle(arena, tests, &cluster->launcher, settings->gpus.skips_unavailable);
         mpi_try_launchers(session->pool, arena, tests);
     }
     devices_warn_of_options(&settings->gpus, has_file);
@@ -101,7 +98,7 @@ static bool prepare(struct session *session, struct cluster *cluster, struct err
     if (ok) {
         give_devices(session, cluster, path, of_file);
     }
-    return ok && count_slots(&cluster->remote.nodes, &settings->policy.jobs, err);
+    return ok && count_slots(&cluster->executor.nodes, &settings->policy.jobs, err);
 }
 
 bool slurm_prepare(struct session *session, struct cluster *cluster, struct error *err) {

@@ -67,7 +67,7 @@ static bool start_workers(struct cluster *cluster, const struct cluster_request 
         struct link *link = links_start(&cluster->links, step, false, err);
         ok = link != NULL;
         if (ok) {
-            cluster->remote.nodes.count++;
+            cluster->executor.nodes.count++;
             links_send(link, (struct line){TOPIC_HELLO, 0, buffer_slice(&greeting)});
         }
     }
@@ -102,7 +102,7 @@ static bool hear_reply(struct cluster *cluster, struct link *link, size_t *waiti
 
 static bool await_workers(struct cluster *cluster, struct error *err) {
     double deadline = clock_now() + START_SECONDS;
-    for (size_t waiting = cluster->remote.nodes.count; waiting;) {
+    for (size_t waiting = cluster->executor.nodes.count; waiting;) {
         struct link *link = links_take_news(&cluster->links);
         if (link && link->index >= cluster->first_link &&
             !hear_reply(cluster, link, &waiting, err)) {
@@ -144,11 +144,11 @@ bool cluster_open(struct cluster *cluster, const struct cluster_request *request
     if (3 * count > pool_capacity()) {
         return FAIL(err, "%zu nodes need more open files than `ulimit -Hn` allows", count);
     }
-    cluster->remote.nodes.items = ARENA_NEW(arena, struct cluster_node, count);
+    cluster->executor.nodes.items = ARENA_NEW(arena, struct cluster_node, count);
     cluster->replies = ARENA_NEW(arena, struct reply, count);
     cluster->is_reported = ARENA_NEW(arena, bool, count);
     for (size_t i = 0; i < count; i++) {
-        cluster->remote.nodes.items[i] = (struct cluster_node){
+        cluster->executor.nodes.items[i] = (struct cluster_node){
             .name = cluster->allocation.names.items[i],
             .cpus = (unsigned)cluster->allocation.cpus.items[i],
             .slots = request->jobs ? request->jobs : (unsigned)cluster->allocation.cpus.items[i]};
@@ -158,12 +158,12 @@ bool cluster_open(struct cluster *cluster, const struct cluster_request *request
 }
 
 void cluster_close(struct cluster *cluster) {
-    if (cluster->remote.close) {
-        cluster->remote.close(cluster);
+    if (cluster->executor.finish) {
+        cluster->executor.finish(&cluster->executor);
     }
     allocation_release(&cluster->allocation, &cluster->links);
-    for (size_t i = 0; i < cluster->remote.nodes.count; i++) {
-        resources_destroy(&cluster->remote.nodes.items[i].resources);
+    for (size_t i = 0; i < cluster->executor.nodes.count; i++) {
+        resources_destroy(&cluster->executor.nodes.items[i].resources);
     }
     buffer_destroy(&cluster->payload);
     links_close(&cluster->links);

@@ -1,11 +1,11 @@
 /* What is running, what is slow, and how long the rest will take. */
 #include "base/number.h"
-#include "engine/engine_state.h"
+#include "engine/state.h"
 
 #include <stdlib.h>
 
 static void note_if_slow(struct engine *engine, struct slot *slot, double age) {
-    size_t position = slot->placed.assignment.position;
+    size_t position = slot_position(slot);
     double past = engine->work->past_seconds[position];
     if (engine->policy->slow_after > 0 && age >= slot->slow_at) {
         stream_say(engine->stream, EVENT_NOTE, "slow: %s has been running for %s%s%s",
@@ -30,7 +30,7 @@ void engine_emit_progress(struct engine *engine, double now) {
     for (unsigned i = 0; i < engine->policy->jobs; i++) {
         struct slot *slot = &engine->slots[i];
         if (slot->is_busy) {
-            size_t position = slot->placed.assignment.position;
+            size_t position = slot_position(slot);
             double age = now - slot->started;
             running[progress.running_count++] =
                 (struct running_test){engine_test_at(engine, position)->id, age};

@@ -1,5 +1,5 @@
 /* What a keeper is told of a slot's attempt. */
-#include "engine/engine_state.h"
+#include "engine/state.h"
 #include "machine/mpi.h"
 
 /* The debugger has the terminal, so there is no output to search, and no reason to hurry. */
@@ -17,17 +17,10 @@ static void hand_to_debugger(struct engine *engine, struct job *job) {
     job->instruments = (struct instrument_choice){0};
 }
 
-/* A thousand tests, each sampled at half a percent of a core, would leave a small machine no time
- * for anything else. */
-static double crowding(const struct engine *engine) {
-    size_t running = engine->policy->jobs - engine->free_slots.count;
-    return engine->placement ? 0 : (double)running / (2.0 * engine->cpus);
-}
-
 struct job engine_describe_job(struct engine *engine, const struct slot *slot) {
     const struct policy *policy = engine->policy;
-    const struct assignment *assignment = &slot->placed.assignment;
-    const struct test *test = slot->test;
+    const struct assignment *assignment = &slot->task.placed.assignment;
+    const struct test *test = slot->task.test;
     struct job job = {
         .steps = test->steps,
         .suite_environment = mpi_environment(&engine->scratch, test, policy->jobs),
@@ -36,10 +29,9 @@ struct job engine_describe_job(struct engine *engine, const struct slot *slot) {
         .instruments = policy->instruments,
         .profiler = policy->profiler,
         .times_gpu = policy->times_gpu && !test_is_fixture(test),
-        .may_lack_gpu = policy->turns != NULL,
+        .may_lack_gpu = policy->may_lack_gpu,
         .attachments = test->attachments,
         .has_scratch = test->has_scratch,
-        .crowding = crowding(engine),
         .reads_tags = true,
         .keeps_timeline = test->keeps_timeline,
         .max_output = policy->max_output,
@@ -50,9 +42,9 @@ struct job engine_describe_job(struct engine *engine, const struct slot *slot) {
     job.limit.seconds = test_timeout(test, policy->timeout, policy->timeout_scale);
     job.limit.after_match *= policy->timeout_scale;
     if (assignment->devices) {
-        struct remote *remote = engine->work->remote;
+        
         job.run_environment = resources_environment(
-            remote ? &remote->nodes.items[slot->placed.node].resources : engine->work->resources,
+            &engine->executor->nodes.items[slot->task.placed.node].resources,
             &engine->scratch, test->needs.resources, assignment->devices);
     }
     if (test == policy->debugged) {

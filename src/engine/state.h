@@ -1,43 +1,35 @@
-/* What the files of the engine share. */
+/* What the files of the engine share. Nothing outside engine/ includes it. */
 #pragma once
 
 #include "engine/engine.h"
-#include "engine/eviction.h"
 #include "engine/late_findings.h"
 #include "engine/recorder.h"
 #include "plan/forecast.h"
 #include "plan/heap.h"
-#include "plan/placement.h"
 
 struct slot {
+    struct task task;
     bool is_busy;
-    struct lease *lease;     /**< On this machine. */
-    struct placed placed;    /**< On this machine, only its assignment. */
-    const struct test *test; /**< The assigned one, or what runs in its place. */
     unsigned attempt;
     double started;
     double slow_at;     /**< The age at which the attempt gets its next note. */
-    bool began_late;    /**< The run was ending by then. */
     bool has_lost_rank; /**< It spans a node that is gone. */
     bool awaits_loss;   /**< It has failed with a node whose loss is yet to be told. */
     bool is_blameless;  /**< That node was gone before it started. */
 };
 
 struct engine {
-    struct pool *pool;
+    struct executor *executor;
     const struct work *work;
     const struct policy *policy;
     struct stream *stream;
     struct arena scratch; /**< Emptied at each turn of the loop. */
     struct recorder recorder;
-    struct schedule *schedule;
-    struct placement *placement; /**< Only with remote nodes. */
+    struct placement *placement;
     struct forecast forecast;
     struct slot *slots;
     struct heap free_slots;
-    unsigned cpus;
     late_tests late;
-    struct eviction eviction;
     double start;
     int interrupts;
     bool ending;           /**< Running tests have been told to end. */
@@ -48,26 +40,37 @@ static inline const struct test *engine_test_at(const struct engine *engine, siz
     return engine->work->graph->tests.items[position];
 }
 
+static inline size_t slot_position(const struct slot *slot) {
+    return slot->task.placed.assignment.position;
+}
+
+static inline const char *engine_node_name(const struct engine *engine, size_t node) {
+    return engine->executor->nodes.items[node].name;
+}
+
 /* engine.c */
 
 /** No more tests start, but, with `clean_up`, those that clean up. */
 void engine_stop(struct engine *engine, const char *why, bool clean_up);
 /** Fills in where and when the slot's attempt ran. */
-void engine_stamp(const struct engine *engine, size_t index, struct result *result);
+void engine_stamp(const struct engine *engine, const struct slot *slot, struct result *result);
 /** Records the result of the slot's attempt, and starts another or frees the slot. */
-void engine_end_attempt(struct engine *engine, size_t index, struct result *result);
+void engine_end_attempt(struct engine *engine, struct slot *slot, struct result *result);
 
-/* engine_job.c */
+void engine_free_slot(struct engine *engine, struct slot *slot);
+
+/* jobs.c */
 
 struct job engine_describe_job(struct engine *engine, const struct slot *slot);
 
-/* engine_progress.c */
+/* progress.c */
 
 /** Also notes the tests that have become slow. */
 void engine_emit_progress(struct engine *engine, double now);
 
-/* engine_remote.c */
+/* lost_nodes.c */
 
-void engine_start_remote(struct engine *engine, size_t index, struct job job);
-/** Waits for the next news of the nodes, and acts on it. */
-void engine_hear_remote(struct engine *engine, double deadline);
+/** Acts on NEWS_NODE_LOST. */
+void engine_lose_node(struct engine *engine, const struct news *news);
+/** Acts on NEWS_JOB_LOST. */
+void engine_lose_job(struct engine *engine, struct slot *slot);
