@@ -2,10 +2,8 @@
  * slot. Retries and repeats are implemented here, and a bench's turns in drivers/bench/rounds.c. */
 #pragma once
 
-#include "model/result.h"
+#include "model/repeat.h"
 #include "model/test.h"
-
-struct policy;
 
 enum next_attempt {
     NEXT_NONE,     /**< That result is the test's last. */
@@ -21,5 +19,5 @@ struct attempts {
     void *context;
 };
 
-/** Runs the test itself, as often as `policy->repeat` says. `policy` must outlive the result. */
-struct attempts attempts_repeat(const struct policy *policy);
+/** Runs the test itself, as often as `repeat` says, which must outlive the result. */
+struct attempts attempts_repeat(const struct repeat *repeat);

@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/signal_name.h"
-#include "engine/state.h"
 #include "engine/hooks.h"
+#include "engine/state.h"
 #include "os/clock.h"
 #include "os/interrupt.h"
 #include "plan/simulate.h"
@@ -72,8 +72,8 @@ static void take_resource_file(struct engine *engine, const char *path, struct r
     if (work->read_devices(work->arena, path, &devices, &err)) {
         resources_replace(&engine->executor->nodes.items[0].resources, devices);
     } else {
-        result->status = STATUS_FAIL;
-        result->reason = arena_string(&engine->scratch, err.message);
+        result_settle(&engine->scratch, result, STATUS_FAIL,
+                      cause_of_message(&engine->scratch, CAUSE_INVALID, err.message));
     }
 }
 
@@ -106,8 +106,10 @@ static void start_attempt(struct engine *engine, struct slot *slot) {
     struct error err;
     slot->is_busy = true;
     if (!engine->executor->start(engine->executor, task, &job, &engine->scratch, &err)) {
-        engine_end_attempt(engine, slot,
-                           &(struct result){.status = STATUS_ERROR, .reason = err.message});
+        struct result result =
+            result_of_cause(&engine->scratch, STATUS_ERROR,
+                            cause_of_message(&engine->scratch, CAUSE_SYSTEM, err.message));
+        engine_end_attempt(engine, slot, &result);
     }
 }
 
@@ -133,9 +135,14 @@ void engine_end_attempt(struct engine *engine, struct slot *slot, struct result 
     if (test->resource_file && result->status == STATUS_PASS) {
         take_resource_file(engine, test->resource_file, result);
     }
-    if (result->leftovers.count && instruments_have_checker(&engine->policy->instruments)) {
+    if (result->leftovers.count && instruments_have_checker(&work->instruments)) {
         struct job job = engine_describe_job(engine, slot);
         late_findings_expect(&engine->late, engine->stream, test->id, &job, result);
+    }
+    if (test == work->debugged) {
+        result->is_final = true;
+        result->reason =
+            result->reason ? result->reason : "judged by the debugger's exit code alone";
     }
     enum next_attempt next = work->attempts.take(work->attempts.context, test, result);
     if (next != NEXT_NONE &&
@@ -168,9 +175,11 @@ static void start_tests(struct engine *engine) {
             engine->slots[index] = (struct slot){.task = {.slot = index, .placed = placed}};
             start_attempt(engine, &engine->slots[index]);
         } else {
-            const char *reason = next->reason ? next->reason : engine->why_ended;
-            finish(engine, next->position,
-                   &(struct result){.status = next->status, .reason = reason});
+            struct cause stopped = {.kind = CAUSE_STOPPED, .subject = engine->why_ended};
+            struct result result =
+                result_of_cause(&engine->scratch, next->status,
+                                next->cause.kind || !engine->why_ended ? next->cause : stopped);
+            finish(engine, next->position, &result);
         }
     }
 }
@@ -211,8 +220,9 @@ static void estimate_saving(const struct work *work, unsigned jobs, struct run *
     for (size_t i = 0; i < work->graph->tests.count; i++) {
         one_at_a_time += work->seconds[i] > 0 ? work->seconds[i] : 0;
     }
-    double saved = one_at_a_time - simulate_run(work->graph, work->seconds, jobs, &work->executor->nodes.items[0].resources);
- if (saved > 0.05 * one_at_a_time) {
+    double saved = one_at_a_time - simulate_run(work->graph, work->seconds, jobs,
+                                                &work->executor->nodes.items[0].resources);
+    if (saved > 0.05 * one_at_a_time) {
         run->suggested_jobs = jobs;
         run->seconds_to_save = number_round_seconds(saved);
     }
@@ -222,14 +232,14 @@ void engine_run(struct pool *pool, const struct work *work, const struct policy 
                 struct stream *stream) {
     struct engine engine = {
         .executor = work->executor,
-.work = work,
+        .work = work,
         .policy = policy,
         .stream = stream,
-.placement = placement_create(work->graph, work->order, &work->executor->nodes),
+        .placement = placement_create(work->graph, work->order, &work->executor->nodes),
         .slots = memory_alloc(policy->jobs, sizeof *engine.slots),
         .start = clock_now() - stream->run.seconds,
     };
-    engine.recorder = (struct recorder){work, policy, stream, &engine.scratch};
+    engine.recorder = (struct recorder){work, stream, &engine.scratch};
     forecast_init(&engine.forecast, work->graph->tests, work->past_seconds, policy->jobs);
     for (unsigned i = 0; i < policy->jobs; i++) {
         heap_push(&engine.free_slots, i);
@@ -248,11 +258,11 @@ void engine_run(struct pool *pool, const struct work *work, const struct policy 
     /* Giving nodes back is no more part of the run than waiting for them was. */
     engine.start += clock_now() - end;
     hooks_run_after(&hooks);
-    late_findings_report(engine.late, stream, &policy->instruments);
+    late_findings_report(engine.late, stream, &work->instruments);
     stream->run.seconds = number_round_seconds(clock_now() - engine.start);
     stream->run.signal = interrupt_signal();
-    if (policy->suggested_jobs && !engine.why_ended) {
-        estimate_saving(work, policy->suggested_jobs, &stream->run);
+    if (work->suggested_jobs && !engine.why_ended) {
+        estimate_saving(work, work->suggested_jobs, &stream->run);
     }
 
     heap_destroy(&engine.free_slots);

@@ -2,7 +2,6 @@
 
 #include "base/number.h"
 #include "os/interrupt.h"
-#include "process/pool/pool.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -48,8 +47,7 @@ static bool is_due(const struct eviction *eviction) {
 static bool looks_signalled(const struct result *result) {
     int signal = result->exited ? result->exit_code - 128 : result->signal;
     return result->status != STATUS_TIMEOUT &&
-           (signal == SIGTERM || signal == SIGKILL ||
-            (result->reason && strcmp(result->reason, POOL_KEEPER_KILLED) == 0));
+           (signal == SIGTERM || signal == SIGKILL || result->cause.kind == CAUSE_KEEPER_KILLED);
 }
 
 bool eviction_has_come(const struct eviction *eviction, const struct result *result) {

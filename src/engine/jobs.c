@@ -18,6 +18,7 @@ static void hand_to_debugger(struct engine *engine, struct job *job) {
 }
 
 struct job engine_describe_job(struct engine *engine, const struct slot *slot) {
+    const struct work *work = engine->work;
     const struct policy *policy = engine->policy;
     const struct assignment *assignment = &slot->task.placed.assignment;
     const struct test *test = slot->task.test;
@@ -26,10 +27,10 @@ struct job engine_describe_job(struct engine *engine, const struct slot *slot) {
         .suite_environment = mpi_environment(&engine->scratch, test, policy->jobs),
         .wrapper = test_is_fixture(test) ? (string_list){0} : policy->wrapper,
         .limit = test->limit,
-        .instruments = policy->instruments,
+        .instruments = work->instruments,
         .profiler = policy->profiler,
         .times_gpu = policy->times_gpu && !test_is_fixture(test),
-        .may_lack_gpu = policy->may_lack_gpu,
+        .may_lack_gpu = work->may_lack_gpu,
         .attachments = test->attachments,
         .has_scratch = test->has_scratch,
         .reads_tags = true,
@@ -42,12 +43,12 @@ struct job engine_describe_job(struct engine *engine, const struct slot *slot) {
     job.limit.seconds = test_timeout(test, policy->timeout, policy->timeout_scale);
     job.limit.after_match *= policy->timeout_scale;
     if (assignment->devices) {
-        
-        job.run_environment = resources_environment(
-            &engine->executor->nodes.items[slot->task.placed.node].resources,
-            &engine->scratch, test->needs.resources, assignment->devices);
+
+        job.run_environment =
+            resources_environment(&engine->executor->nodes.items[slot->task.placed.node].resources,
+                                  &engine->scratch, test->needs.resources, assignment->devices);
     }
-    if (test == policy->debugged) {
+    if (test == work->debugged) {
         hand_to_debugger(engine, &job);
     }
     return job;

@@ -6,13 +6,11 @@
 /** Returns whether the test will run again. `may_blame` is false if the whole run was ending. */
 static bool lose_test(struct engine *engine, struct slot *slot, bool may_blame) {
     size_t position = slot_position(slot);
-    struct result result = {.status = STATUS_NOT_RUN, .reason = "its node was lost"};
-    if (may_blame && !slot->is_blameless && slot->task.placed.is_suspect) {
-        result = (struct result){
-            .status = STATUS_ERROR,
-            .reason = "two workers were lost while they ran it, so it is likely the cause"};
-    }
-    if (engine->ending || result.status == STATUS_ERROR) {
+    bool is_blamed = may_blame && !slot->is_blameless && slot->task.placed.is_suspect;
+    struct result result =
+        result_of_cause(&engine->scratch, is_blamed ? STATUS_ERROR : STATUS_NOT_RUN,
+                        (struct cause){.kind = is_blamed ? CAUSE_WORKERS_LOST : CAUSE_NODE_LOST});
+    if (engine->ending || is_blamed) {
         engine_end_attempt(engine, slot, &result);
         return false;
     }

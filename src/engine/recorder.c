@@ -21,11 +21,11 @@ static const char *rerun_command(const struct recorder *recorder, const struct t
     regex_quote(&pattern, test->id);
     buffer_put(&pattern, '$');
     struct buffer line = {0};
-    buffer_format(&line, "%s -R ", recorder->policy->rerun);
+    buffer_format(&line, "%s -R ", recorder->work->rerun);
     shell_quote(&line, buffer_string(&pattern));
     buffer_destroy(&pattern);
-    buffer_add(&line, recorder->policy->rerun_project.count ? " --" : "");
-    shell_quote_all(&line, recorder->policy->rerun_project);
+    buffer_add(&line, recorder->work->rerun_project.count ? " --" : "");
+    shell_quote_all(&line, recorder->work->rerun_project);
     return buffer_finish(&line, recorder->arena);
 }
 
@@ -33,7 +33,7 @@ static const char *rerun_command(const struct recorder *recorder, const struct t
 static bool needs_tare(const struct recorder *recorder, const struct test *test) {
     return test->fixtures.required.count || test->depends.count || test->steps.count > 1 ||
            test->has_scratch || steps_have_budgets(test->steps) ||
-           instruments_have_checker(&recorder->policy->instruments);
+           instruments_have_checker(&recorder->work->instruments);
 }
 
 /** Puts what the suite says of the test in front of what the test printed. */
@@ -65,6 +65,7 @@ static void weigh_past(const struct recorder *recorder, const struct test_past *
     bool succeeded = result->status == STATUS_PASS || result->status == STATUS_XFAIL;
     if (failure && (!status_fails(result->status) || result->status == STATUS_NOT_RUN)) {
         result->status = failure->status;
+        result->cause = failure->cause;
         result->reason =
             arena_format(recorder->arena, "before the run was resumed: %s",
                          failure->reason ? failure->reason : status_name(failure->status));
@@ -72,8 +73,9 @@ static void weigh_past(const struct recorder *recorder, const struct test_past *
         result->exit_code = failure->exit_code;
         result->signal = failure->signal;
     } else if (result->status == STATUS_FLAKY || (succeeded && past->failed_an_attempt)) {
-        result->status = STATUS_FLAKY;
-        result->reason = arena_format(recorder->arena, "passed on attempt %u", result->attempts);
+        const char *attempt = arena_format(recorder->arena, "%u", result->attempts);
+        result_settle(recorder->arena, result, STATUS_FLAKY,
+                      (struct cause){.kind = CAUSE_RETRIED, .actual = attempt});
     }
     if (recorder->stream->run.baseline) {
         result->change = change_between(past->baseline, result);
@@ -130,12 +132,14 @@ void recorder_record(const struct recorder *recorder, enum event_kind kind, size
         result->output_file =
             path_join(recorder->arena, recorder->stream->run.folder, result->output_file);
     }
+    /* The baseline's causes have been through the log, which holds only valid UTF-8. */
+    result->cause = cause_copy(recorder->arena, result->cause);
     if (kind == EVENT_RESULT) {
         weigh_past(recorder, past, result);
     }
     if (result->status == STATUS_NOT_RUN) {
         result->rerun = NULL;
-    } else if (status_fails(result->status) && recorder->policy->rerun &&
+    } else if (status_fails(result->status) && recorder->work->rerun &&
                (!result->rerun || needs_tare(recorder, test))) {
         result->rerun = rerun_command(recorder, test);
     }

@@ -1,11 +1,11 @@
-/* Makes what a keeper or the scheduler says of a test into the event that the run records. */
+/* Makes what an executor or the scheduler says of a test into the event that the run records. Only
+ * the engine calls it. */
 #pragma once
 
 #include "engine/engine.h"
 
 struct recorder {
     const struct work *work;
-    const struct policy *policy;
     struct stream *stream;
     struct arena *arena; /**< For strings that need last only until the event is delivered. */
 };

@@ -24,8 +24,9 @@ struct cluster_node {
 struct nodes {
     struct cluster_node *items;
     size_t count;
- /** It is tare's own. It is never lost, and a test with more ranks than it has CPUs still runs. */
- bool is_one_machine;
+    /** It is tare's own. It is never lost, and a test with more ranks than it has CPUs still runs.
+     */
+    bool is_one_machine;
     uint64_t round; /**< Raising it lets go of all that is held. */
 };
 

@@ -85,12 +85,14 @@ static void end_restoring(struct placement *placement, size_t position, const ch
 }
 
 static void settle(struct placement *placement, size_t position, enum status status,
-                   const char *reason) {
+                   enum cause_kind kind, const char *message) {
     if (placement->entries[position].restores) {
-        end_restoring(placement, position, reason ? reason : "the run ended");
+        end_restoring(placement, position, message ? message : "the run ended");
     } else {
         LIST_PUSH(&placement->arena, &placement->settled,
-                  (struct assignment){.position = position, .status = status, .reason = reason});
+                  (struct assignment){.position = position,
+                                      .status = status,
+                                      .cause = {.kind = kind, .subject = message}});
     }
 }
 
@@ -121,11 +123,11 @@ static bool lacks_setups(const struct placement *placement, size_t position) {
 static void enqueue(struct placement *placement, size_t position) {
     struct fixture_group *group = placement->fixture_groups[position];
     if (!may_run(placement, position)) {
-        settle(placement, position, STATUS_NOT_RUN, NULL);
+        settle(placement, position, STATUS_NOT_RUN, CAUSE_NONE, NULL);
     } else if (!group || !lacks_setups(placement, position)) {
         heap_push(&lane_for(placement, position)->ranks, placement->entries[position].rank);
     } else if (group->ruin) {
-        settle(placement, position, STATUS_ERROR,
+        settle(placement, position, STATUS_ERROR, CAUSE_SYSTEM,
                arena_format(&placement->arena,
                             "its fixture's node was lost, and it could not be set up again: %s",
                             group->ruin));
@@ -184,7 +186,7 @@ static void give_share(struct placement *placement, size_t position, struct plac
         .node = entry->share.node,
         .ranks = entry->share.ranks,
         .restores = entry->restores,
-.is_suspect = entry->is_suspect,
+        .is_suspect = entry->is_suspect,
     };
 }
 
@@ -215,10 +217,11 @@ static bool try_lane(struct placement *placement, struct lane *lane, struct plac
     if (fit == FIT_NOW) {
         give_share(placement, position, placed);
     } else if (placement->has_lost_node && nodes_fitted_once(placement->nodes, demand.test)) {
-        settle(placement, position, STATUS_NOT_RUN, "no node that it fits is left");
+        settle(placement, position, STATUS_NOT_RUN, CAUSE_UNAVAILABLE,
+               "no node that it fits is left");
     } else {
         bool skips = placement->nodes->items[0].resources.skips_unavailable;
-settle(placement, position, skips ? STATUS_SKIP : STATUS_ERROR,
+        settle(placement, position, skips ? STATUS_SKIP : STATUS_ERROR, CAUSE_UNAVAILABLE,
                nodes_explain(placement->nodes, &placement->arena, &demand));
     }
     return fit == FIT_NOW;
@@ -244,7 +247,7 @@ bool placement_next(struct placement *placement, struct placed *placed) {
         return false;
     }
     placed->assignment = placement->settled.items[placement->settled_taken++];
-placed->is_suspect = placement->entries[placed->assignment.position].is_suspect;
+    placed->is_suspect = placement->entries[placed->assignment.position].is_suspect;
     return true;
 }
 
@@ -257,11 +260,11 @@ static void release(struct placement *placement, size_t position) {
 }
 
 void placement_finish(struct placement *placement, size_t position, enum status status) {
-if (placement->nodes->is_one_machine) {
-schedule_finish(placement->schedule, position, status);
-return;
-}
-const struct test *test = placement->graph->tests.items[position];
+    if (placement->nodes->is_one_machine) {
+        schedule_finish(placement->schedule, position, status);
+        return;
+    }
+    const struct test *test = placement->graph->tests.items[position];
     struct fixture_group *group = placement->fixture_groups[position];
     bool has_run = placement->entries[position].has_share;
     release(placement, position);
@@ -296,7 +299,7 @@ void placement_stop(struct placement *placement, bool clean_up) {
 }
 
 bool placement_is_done(const struct placement *placement) {
-return schedule_is_done(placement->schedule);
+    return schedule_is_done(placement->schedule);
 }
 
 void placement_lose_node(struct placement *placement, size_t node) {
@@ -327,7 +330,7 @@ void placement_destroy(struct placement *placement) {
         heap_destroy(&placement->lanes.items[i]->ranks);
     }
     schedule_destroy(placement->schedule);
-table_destroy(&placement->lanes_by_key);
+    table_destroy(&placement->lanes_by_key);
     arena_destroy(&placement->arena);
     free(placement);
 }

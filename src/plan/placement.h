@@ -18,7 +18,7 @@ struct placed {
     index_list ranks; /**< If it spans nodes: the node of each rank. */
     /** It is a setup that has its result, and runs again because its node was lost. */
     bool restores;
- bool is_suspect; /**< A node has been lost while it ran this test. */
+    bool is_suspect; /**< A node has been lost while it ran this test. */
 };
 
 /** `order` is from priority.h. The arguments must outlive the placement. */

@@ -109,14 +109,11 @@ static void describe_tests(struct schedule *schedule) {
     table_destroy(&turns);
 }
 
-static const char *blame(struct schedule *schedule, const struct entry *entry) {
-    const char *status = status_name(entry->culprit_status);
-    return entry->fixture
-               ? arena_format(&schedule->arena,
-                              RESULT_FIXTURE_FAILED "%s was not set up: %s ended as %s",
-                              entry->fixture, entry->culprit, status)
-               : arena_format(&schedule->arena, RESULT_DEPENDENCY_FAILED "%s, which ended as %s",
-                              entry->culprit, status);
+static struct cause blame(const struct entry *entry) {
+    return (struct cause){.kind = entry->fixture ? CAUSE_FIXTURE : CAUSE_DEPENDENCY,
+                          .subject = entry->fixture,
+                          .test = entry->culprit,
+                          .actual = status_name(entry->culprit_status)};
 }
 
 /** Fills `assignment` for a test that waits for no other, and returns whether it can be started. */
@@ -126,18 +123,20 @@ static bool can_start(struct schedule *schedule, size_t position, struct assignm
     *assignment = (struct assignment){.position = position, .status = STATUS_ERROR};
     if (test->skip_reason) {
         assignment->status = STATUS_SKIP;
-        assignment->reason = test->skip_reason;
+        assignment->cause = (struct cause){.kind = CAUSE_SKIPPED, .subject = test->skip_reason};
     } else if (entry->culprit && entry->culprit_status != STATUS_NOT_RUN) {
-        assignment->reason = blame(schedule, entry);
+        assignment->cause = blame(entry);
     } else if (test->error_reason) {
-        assignment->reason = test->error_reason;
+        assignment->cause = (struct cause){.kind = CAUSE_INVALID, .subject = test->error_reason};
     } else if (entry->culprit || (schedule->stopped && !(schedule->clean_up && entry->spared))) {
         assignment->status = STATUS_NOT_RUN;
     } else if (entry->devices && !resources_choose(schedule->resources, test->needs.resources, true,
                                                    entry->devices)) {
         assignment->status = schedule->resources->skips_unavailable ? STATUS_SKIP : STATUS_ERROR;
-        assignment->reason =
-            resources_explain(schedule->resources, &schedule->arena, test->needs.resources);
+        assignment->cause =
+            (struct cause){.kind = CAUSE_UNAVAILABLE,
+                           .subject = resources_explain(schedule->resources, &schedule->arena,
+                                                        test->needs.resources)};
     } else {
         assignment->start = true;
     }

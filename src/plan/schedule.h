@@ -1,4 +1,5 @@
-/* The scheduler: says which test may start now. It has no I/O and no clock.
+/* The scheduler: says which test may start now. It has no I/O and no clock. The engine asks it
+ * through placement.h.
  *
  * Tests go in order of priority, at a cost of O(log n) each, and none is starved. One that waits
  * for job slots is overtaken only in slots that it will not need. One that waits for a lock or a
@@ -23,7 +24,7 @@ struct assignment {
     size_t position;
     bool start;
     enum status status;    /**< If not started: skip, error, or (after schedule_stop) not_run. */
-    const char *reason;    /**< NULL for not_run. */
+    struct cause cause;    /**< Of that; none for not_run. */
     const size_t *devices; /**< For each of its resource requests; NULL if it was given none. */
 };
 

@@ -142,7 +142,7 @@ UNIT(every_rule_holds_and_each_test_has_one_result_whatever_is_lost) {
         struct error err;
         assert_true(graph_init(&trial.graph, tests, &err));
         const size_t *order = priority_shuffled(arena, &trial.graph, seed);
-trial.placement = placement_create(&trial.graph, order, &trial.nodes);
+        trial.placement = placement_create(&trial.graph, order, &trial.nodes);
         play(&trial, seed % 3);
         for (size_t i = 0; i < TESTS; i++) {
             assert_int_equal(trial.results[i], 1);

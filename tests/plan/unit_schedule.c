@@ -55,7 +55,7 @@ static void check_assignment(const struct play *play, const struct assignment *n
         setup_failed |= needs_setup(test, other) && status_fails(play->statuses[i]);
         has_mess |= cleans_up_after(test, other) && play->started[i];
     }
-    bool never_fits = !next->start && next->reason && strstr(next->reason, "resource");
+    bool never_fits = !next->start && next->cause.kind == CAUSE_UNAVAILABLE;
     bool could_start = !test->skip_reason && !setup_failed;
     bool must_start = could_start && (!play->stopped || has_mess);
     bool may_start = must_start || (could_start && test_is_fixture(test));

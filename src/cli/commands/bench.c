@@ -52,12 +52,12 @@ static void announce_plan(struct bench_job *job) {
 static void run_rounds(struct bench_job *job) {
     struct runner *engine = &job->sides[SIDE_NEW].runner;
     struct policy *policy = &engine->session->settings.policy;
-    engine->attempts = &job->rounds.attempts;
-policy->may_lack_gpu = true;
+    engine->work.attempts = job->rounds.attempts;
+    engine->work.may_lack_gpu = true;
     policy->keep_output = false;
     policy->times_gpu = metrics_need_gpu(job->settings.metrics);
     engine->stream.run.folder = job->runner.stream.run.folder;
-    
+
     stream_listen(&engine->stream, rounds_listener(&job->rounds));
     while (rounds_next(&job->rounds)) {
         runner_run_tests(engine);

@@ -21,7 +21,8 @@ static const bool *mark_dependencies(struct arena *arena, const struct graph *gr
 
 /** The one selected test that no other needs; the debugger then has the terminal alone.
  */
-static bool choose_debugged(struct session *session, struct error *err) {
+static bool choose_debugged(struct session *session, const struct test **debugged,
+                            struct error *err) {
     struct policy *policy = &session->settings.policy;
     const struct graph *graph = &session->graph;
     const bool *needed = mark_dependencies(&session->arena, graph);
@@ -32,7 +33,7 @@ static bool choose_debugged(struct session *session, struct error *err) {
             if (!needed[i] &&
                 (fixtures_too ? !test->fixtures.cleans_up.count || graph->tests.count == 1
                               : !test_is_fixture(test))) {
-                policy->debugged = test;
+                *debugged = test;
                 LIST_PUSH(&session->arena, &ids, test->id);
             }
         }
@@ -54,10 +55,11 @@ static int run_session(struct session *session) {
     struct error err;
     int code = 0;
     if (session_open(session, &err) &&
-        (!settings->policy.debugger.count || choose_debugged(session, &err)) &&
+        (!settings->policy.debugger.count ||
+         choose_debugged(session, &runner.work.debugged, &err)) &&
         reports_open(&reports, &settings->common.reports, session->store, &err) &&
         runner_prepare(&runner, &err) && runner_begin(&runner, &err)) {
-        reports.context.shares_terminal = settings->policy.debugged != NULL;
+        reports.context.shares_terminal = runner.work.debugged != NULL;
         reports.context.baseline = &runner.baseline;
         reports_listen(&reports, &runner.stream);
         runner_execute(&runner);

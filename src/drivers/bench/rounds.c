@@ -88,9 +88,9 @@ static enum next_attempt take(void *context, const struct test *planned, struct 
     struct trial *trial = &bench_test->trial;
     bool goes_on = trial_take(trial, &rounds->trials, result);
     if (status_fails(result->status)) {
-return NEXT_NONE;
-}
-drop_files(rounds, result);
+        return NEXT_NONE;
+    }
+    drop_files(rounds, result);
     if (!goes_on && trial_is_open(trial) &&
         (!trial->evidence.pairs || clock_now() < rounds->share_ends)) {
         trial_begin_pair(trial, &rounds->trials);
@@ -98,7 +98,7 @@ drop_files(rounds, result);
     }
     bench_test->is_cut_short = goes_on;
     /* Each build must get its turn at a clean-up. */
-return !goes_on ? NEXT_NONE : test_is_fixture(planned) ? NEXT_REQUIRED : NEXT_WANTED;
+    return !goes_on ? NEXT_NONE : test_is_fixture(planned) ? NEXT_REQUIRED : NEXT_WANTED;
 }
 
 static void report(struct rounds *rounds, struct bench_test *bench_test, struct result result) {
@@ -122,7 +122,8 @@ static void conclude(struct rounds *rounds, struct bench_test *bench_test,
     comparison_list comparisons;
     struct result result = trial_conclude(trial, &rounds->trials.standard, &comparisons);
     if (why_cut_short && result.status != STATUS_FAIL) {
-        result = (struct result){.status = STATUS_NOT_RUN, .reason = why_cut_short};
+        result = result_of_cause(&rounds->arena, STATUS_NOT_RUN,
+                                 cause_of_message(&rounds->arena, CAUSE_STOPPED, why_cut_short));
     }
     for (size_t i = 0; i < trial->notes.count; i++) {
         stream_say(rounds->stream, EVENT_NOTE, "%s: %s", trial->entry->planned.id,
@@ -148,7 +149,9 @@ static void take_result(struct rounds *rounds, struct result result) {
         conclude(rounds, bench_test,
                  result.status == STATUS_NOT_RUN ? result.reason : "the run ended first");
     } else if (!had_turn && !bench_test->trial.entry->tests[SIDE_NEW]) {
-        report(rounds, bench_test, (struct result){.status = STATUS_SKIP, .reason = result.reason});
+        report(
+            rounds, bench_test,
+            (struct result){.status = STATUS_SKIP, .cause = result.cause, .reason = result.reason});
     } else if (!had_turn || status_fails(result.status)) {
         result.attempts = had_turn;
         report(rounds, bench_test, result);

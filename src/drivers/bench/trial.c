@@ -45,10 +45,12 @@ static void check_reading(struct trial *trial, struct trial_context *trials,
         }
     }
     if (missing) {
-        result->status = STATUS_FAIL;
-        result->reason = arena_format(standard->arena, "it has %s, and %s",
-                                      metric_absence(standard->arena, missing),
-                                      ends_warm_up ? "OLD has" : "had before");
+        const char *text = arena_format(standard->arena, "it has %s, and %s",
+                                        metric_absence(standard->arena, missing),
+                                        ends_warm_up ? "OLD has" : "had before");
+        result_settle(
+            standard->arena, result, STATUS_FAIL,
+            (struct cause){.kind = CAUSE_UNMEASURED, .subject = missing->name, .actual = text});
     }
 }
 
@@ -128,6 +130,18 @@ bool trial_is_open(const struct trial *trial) {
     return !trial->excuse && evidence_is_open(&trial->evidence);
 }
 
+static struct cause cause_of_slowdown(struct arena *arena, comparison_list comparisons,
+                                      const char *sentence) {
+    string_list titles = {0};
+    for (size_t i = 0; i < comparisons.count; i++) {
+        if (comparisons.items[i]->estimate.trend == TREND_SLOWER) {
+            LIST_PUSH(arena, &titles, comparison_title(arena, comparisons.items[i]));
+        }
+    }
+    return (struct cause){
+        .kind = CAUSE_SLOWER, .subject = strings_join(arena, titles, ", "), .actual = sentence};
+}
+
 /** "slower: time +12.0%, memory +30.1%", with the comparisons of the worst trend. */
 static const char *sum_up(struct arena *arena, comparison_list comparisons) {
     enum trend worst = 0;
@@ -158,15 +172,19 @@ struct result trial_conclude(const struct trial *trial, const struct standard *s
     }
     result.attempts = trial->new_runs > 0;
     if (comparisons->count) {
-        result.status = is_slower ? STATUS_FAIL : result.status;
+
         result.reason = sum_up(standard->arena, *comparisons);
         if (trial->excuse) {
             result.reason =
                 arena_format(standard->arena, "%s; then %s", result.reason, trial->excuse);
         }
+        if (is_slower) {
+            result_settle(standard->arena, &result, STATUS_FAIL,
+                          cause_of_slowdown(standard->arena, *comparisons, result.reason));
+        }
     } else if (trial->excuse) {
-        result.status = STATUS_SKIP;
-        result.reason = trial->excuse;
+        result_settle(standard->arena, &result, STATUS_SKIP,
+                      (struct cause){.kind = CAUSE_SKIPPED, .subject = trial->excuse});
         result.output = trial->old_output;
         result.output_bytes = trial->old_output.length;
     }

@@ -74,9 +74,9 @@ static void run_tests(struct ci_job *job, struct stage *stage) {
         pipeline_settle(&job->pipeline, stage, STATUS_ERROR, err.message);
         return;
     }
-    struct policy *policy = &job->session.settings.policy;
-    policy->rerun = quote(&job->session.arena, test_command(job));
-    policy->rerun_project = job->project_file ? policy->rerun_project : (string_list){0};
+    struct work *work = &job->runner.work;
+    work->rerun = quote(&job->session.arena, test_command(job));
+    work->rerun_project = job->project_file ? work->rerun_project : (string_list){0};
     runner_run_tests(&job->runner);
     if (run->failures || run->problems.count || (run->fail_on_missing && run->missing.count)) {
         pipeline_settle(&job->pipeline, stage, STATUS_FAIL,

@@ -19,7 +19,7 @@
 
 #include <stdlib.h>
 
-static bool choose_jobs(struct session *session, struct error *err) {
+static bool choose_jobs(struct session *session, unsigned *suggested, struct error *err) {
     struct policy *policy = &session->settings.policy;
     bool serial = false;
     for (size_t i = 0; i < session->catalog.suites.count; i++) {
@@ -28,7 +28,7 @@ static bool choose_jobs(struct session *session, struct error *err) {
     const char *level = serial ? getenv("CTEST_PARALLEL_LEVEL") : NULL;
     if (!policy->jobs && serial && !level) {
         policy->jobs = 1;
-        policy->suggested_jobs = host_cpu_count();
+        *suggested = host_cpu_count();
     } else if (!policy->jobs && !settings_parse_jobs(level, &policy->jobs, err)) {
         return FAIL_AT(err, "CTEST_PARALLEL_LEVEL");
     }
@@ -43,11 +43,14 @@ static bool choose_jobs(struct session *session, struct error *err) {
     return true;
 }
 
-static bool prepare_locally(struct session *session, struct local_executor *local, struct error *err) {
-    if (!choose_jobs(session, err)) {
+static bool prepare_locally(struct runner *runner, struct error *err) {
+    struct session *session = runner->session;
+    struct local_executor *local = &runner->local;
+    if (!choose_jobs(session, &runner->work.suggested_jobs, err)) {
         return false;
     }
-    local_executor_init(local, session->pool, session->settings.policy.jobs, store_host(&session->arena));
+    local_executor_init(local, session->pool, session->settings.policy.jobs,
+                        store_host(&session->arena));
     return devices_prepare(session, &local->node.resources, err);
 }
 
@@ -158,9 +161,9 @@ bool runner_prepare(struct runner *runner, struct error *err) {
     struct session *session = runner->session;
     struct settings *settings = &session->settings;
     struct run *run = &runner->stream.run;
-    settings->policy.rerun = strcmp(runner->command, "run") == 0 ? rerun_command(session) : NULL;
-    settings->policy.rerun_project = settings->common.arguments.project;
-    settings->policy.instruments = settings->build.instruments;
+    runner->work.rerun = strcmp(runner->command, "run") == 0 ? rerun_command(session) : NULL;
+    runner->work.rerun_project = settings->common.arguments.project;
+    runner->work.instruments = settings->build.instruments;
     settings->policy.keep_output |= settings->common.reports.verbosity == VERBOSITY_VERBOSE;
     runner->pasts = ARENA_NEW(&session->arena, struct test_past, session->graph.tests.count);
     if (!run->cwd) {
@@ -168,12 +171,12 @@ bool runner_prepare(struct runner *runner, struct error *err) {
     }
     describe_tests(runner, run);
     /* The machines come last, since an allocation may take hours. */
-    bool ok = instruments_check(&settings->policy.instruments, err) &&
+    bool ok = instruments_check(&runner->work.instruments, err) &&
               (!settings->baseline || load_baseline(runner, run, err)) &&
               (!session->resumes ||
                runner_check_same_code("--resume", &session->earlier.run, run, err)) &&
               (settings->slurm.on ? slurm_prepare(session, &runner->cluster, err)
-                                  : prepare_locally(session, &runner->local, err));
+                                  : prepare_locally(runner, err));
     run->jobs = settings->policy.jobs;
     return ok;
 }
@@ -222,21 +225,23 @@ void runner_run_tests(struct runner *runner) {
             session->places[i] = i;
         }
     }
-    struct work work = {
-        .graph = &session->graph,
-        .precedence = precedence_create(arena, &session->graph),
-        .places = session->places,
-        .pasts = runner->pasts,
-        .past_seconds = durations_read(arena, session->store, tests),
-        .seconds = ARENA_NEW(arena, double, tests.count),
-.executor = session->settings.slurm.on ? &runner->cluster.executor : &runner->local.executor,
-.attempts = runner->attempts ? *runner->attempts : attempts_repeat(policy),
-        .read_devices = devices_read,
-        .arena = arena,
-    };
+    struct work work = runner->work;
+    bool has_own_attempts = work.attempts.take != NULL;
+    work.attempts = has_own_attempts ? work.attempts : attempts_repeat(&policy->repeat);
+    work.executor =
+        session->settings.slurm.on ? &runner->cluster.executor : &runner->local.executor;
+    work.graph = &session->graph;
+    work.precedence = precedence_create(arena, &session->graph);
+    work.places = session->places;
+    work.pasts = runner->pasts;
+    work.past_seconds = durations_read(arena, session->store, tests);
+    work.seconds = ARENA_NEW(arena, double, tests.count);
+    work.read_devices = devices_read;
+    work.arena = arena;
     work.order = choose_order(session, work.past_seconds);
     engine_run(session->pool, &work, policy, &runner->stream);
-    if (!runner->attempts && !policy->wrapper.count && !policy->debugged && !instruments_in_use(&policy->instruments)) {
+    if (!has_own_attempts && !policy->wrapper.count && !work.debugged &&
+        !instruments_in_use(&work.instruments)) {
         durations_write(session->store, tests, work.seconds);
     }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "drivers/run/session.h"
+#include "engine/engine.h"
 #include "engine/local/local.h"
 #include "engine/slurm/cluster.h"
 
@@ -10,9 +11,10 @@ struct runner {
     struct session *session;
     const char *command; /**< tare's own: "run". */
     struct stream stream;
-    const struct attempts *attempts; /**< If set, in place of retries and repeats. */
-struct local_executor local; /**< Only without --slurm. */
-    struct cluster cluster; /**< Only with --slurm. */
+    /** A driver may set `attempts`, `debugged`, `may_lack_gpu` and `rerun` before the tests run. */
+    struct work work;
+    struct local_executor local; /**< Only without --slurm. */
+    struct cluster cluster;      /**< Only with --slurm. */
     struct recording baseline;
     struct test_past *pasts;
 };

@@ -15,8 +15,8 @@ enum {
 
 static bool check_fit(const struct session *session, const char **path, bool *has_file,
                       struct error *err) {
-if (session->settings.policy.debugger.count) {
-return FAIL(err, "a test under --debugger stays on one machine");
+    if (session->settings.policy.debugger.count) {
+        return FAIL(err, "a test under --debugger stays on one machine");
     }
     return devices_find_file(session, path, has_file, err) &&
            (*path || !*has_file ||

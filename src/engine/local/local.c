@@ -38,8 +38,7 @@ static bool await_result(struct executor *executor, double deadline, struct aren
     local->running--;
     if (!local->jobs.items[news->slot].is_late && result->status != STATUS_NOT_RUN &&
         eviction_has_come(&local->eviction, result)) {
-        result->status = STATUS_NOT_RUN;
-        result->reason = "interrupted while it ran";
+        result_settle(arena, result, STATUS_NOT_RUN, (struct cause){.kind = CAUSE_INTERRUPTED});
         result->is_final = true;
     }
     return true;
@@ -55,7 +54,10 @@ void local_executor_init(struct local_executor *local, struct pool *pool, unsign
                          const char *host) {
     *local = (struct local_executor){
         .executor = {{.items = &local->node, .count = 1, .is_one_machine = true},
-                     start, cancel, await_result, finish},
+                     start,
+                     cancel,
+                     await_result,
+                     finish},
         .node = {.name = host, .slots = jobs},
         .pool = pool,
         .eviction = eviction_watch(),

@@ -17,8 +17,8 @@ struct cluster_request {
 /** Start with it zeroed. */
 struct cluster {
     struct executor executor;
- struct mpi_launcher launcher; /**< The driver sets it, if a test has ranks. */
- LIST(const struct task *) tasks; /**< By slot. */
+    struct mpi_launcher launcher;    /**< The driver sets it, if a test has ranks. */
+    LIST(const struct task *) tasks; /**< By slot. */
     struct links links;
     struct allocation allocation;
     size_t first_link; /**< The nodes' links follow each other. */

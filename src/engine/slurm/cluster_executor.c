@@ -57,9 +57,11 @@ static void tell_loss(struct cluster *cluster, size_t node, struct news *news) {
                                        cluster->allocation.job, state);
     }
     cluster->is_reported[node] = true;
-    *news = (struct news){.kind = NEWS_NODE_LOST, .node = node, .why_lost = link_of(cluster, node)->ending,
-                                 .heard_at = link_of(cluster, node)->heard_at,
-                                 .why_all_lost = cluster->ending};
+    *news = (struct news){.kind = NEWS_NODE_LOST,
+                          .node = node,
+                          .why_lost = link_of(cluster, node)->ending,
+                          .heard_at = link_of(cluster, node)->heard_at,
+                          .why_all_lost = cluster->ending};
 }
 
 /** A link's results come before its loss, and none after it. */

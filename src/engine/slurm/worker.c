@@ -103,8 +103,10 @@ static void start_job(struct worker *worker, struct line line) {
     struct lease *lease = pool_start(worker->pool, &message.job, entry, &err);
     worker->running.items[entry] = (struct running){lease, line.tag};
     if (!lease) {
-        say_result(worker, line.tag,
-                   &(struct result){.status = STATUS_ERROR, .reason = err.message});
+        struct result result =
+            result_of_cause(&worker->scratch, STATUS_ERROR,
+                            cause_of_message(&worker->scratch, CAUSE_SYSTEM, err.message));
+        say_result(worker, line.tag, &result);
     }
 }
 

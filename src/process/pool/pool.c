@@ -79,14 +79,14 @@ int pool_descriptor(const struct pool *pool) {
     return pool->events;
 }
 
-static void dismiss(struct pool *pool, struct lease *keeper) {
+static void remove_keeper(struct pool *pool, struct lease *keeper) {
     poller_remove(pool->events, keeper->channel.fd);
     channel_close(&keeper->channel);
     TAILQ_REMOVE(&pool->keepers, keeper, neighbours);
     free(keeper);
 }
 
-static struct lease *hire(struct pool *pool, bool on_terminal, struct error *err) {
+static struct lease *add_keeper(struct pool *pool, bool on_terminal, struct error *err) {
     int fd = fork_server_make_keeper(&pool->server, on_terminal, err);
     if (fd < 0) {
         return NULL;
@@ -96,7 +96,7 @@ static struct lease *hire(struct pool *pool, bool on_terminal, struct error *err
     TAILQ_INSERT_HEAD(&pool->keepers, keeper, neighbours);
     if (!poller_add(pool->events, fd, POLLER_READABLE, keeper)) {
         error_set_errno(err, "cannot wait for the process that would run it");
-        dismiss(pool, keeper);
+        remove_keeper(pool, keeper);
         return NULL;
     }
     return keeper;
@@ -107,7 +107,7 @@ struct lease *pool_start(struct pool *pool, const struct job *job, size_t tag, s
     struct lease *keeper = TAILQ_FIRST(&pool->keepers);
     /* If a keeper has died, the failure shows when pool_wait() reads the end of its stream. */
     if (!keeper || keeper->busy || job->on_terminal || !channel_send(&keeper->channel, &message)) {
-        keeper = hire(pool, job->on_terminal, err);
+        keeper = add_keeper(pool, job->on_terminal, err);
         if (!keeper) {
             return NULL;
         }
@@ -131,11 +131,8 @@ static bool hear(struct pool *pool, struct lease *keeper, struct arena *arena,
     struct message message;
     if (!channel_receive(&keeper->channel)) {
         bool was_busy = keeper->busy;
-        dismiss(pool, keeper);
-        *result = (struct result){
-            .status = STATUS_ERROR,
-            .reason = POOL_KEEPER_KILLED,
-        };
+        remove_keeper(pool, keeper);
+        *result = result_of_cause(arena, STATUS_ERROR, (struct cause){.kind = CAUSE_KEEPER_KILLED});
         return was_busy;
     }
     if (!channel_take(&keeper->channel, arena, &message)) {
@@ -143,7 +140,7 @@ static bool hear(struct pool *pool, struct lease *keeper, struct arena *arena,
     }
     *result = message.result;
     if (message.retires) {
-        dismiss(pool, keeper);
+        remove_keeper(pool, keeper);
     } else {
         keeper->busy = false;
         TAILQ_REMOVE(&pool->keepers, keeper, neighbours);
@@ -173,7 +170,8 @@ struct result pool_run_job(struct pool *pool, struct arena *arena, const struct 
     struct error err;
     struct lease *lease = pool_start(pool, job, 0, &err);
     if (!lease) {
-        return (struct result){.status = STATUS_ERROR, .reason = arena_string(arena, err.message)};
+        return result_of_cause(arena, STATUS_ERROR,
+                               cause_of_message(arena, CAUSE_SYSTEM, err.message));
     }
     struct result result;
     size_t tag = 0;
@@ -205,7 +203,7 @@ struct result pool_run_step(struct pool *pool, struct arena *arena, const struct
 void pool_close(struct pool *pool) {
     for (struct lease *keeper = TAILQ_FIRST(&pool->keepers), *next; keeper; keeper = next) {
         next = TAILQ_NEXT(keeper, neighbours);
-        dismiss(pool, keeper);
+        remove_keeper(pool, keeper);
     }
     close(pool->events);
     fork_server_stop(&pool->server);

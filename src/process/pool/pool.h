@@ -1,4 +1,5 @@
-/* The runner's side of the keepers: hands jobs to them and collects the results. */
+/* The runner's side of the keepers: hands jobs to them and collects the results. The executors call
+ * it for tests, and others for helper programs. */
 #pragma once
 
 #include "process/job.h"
@@ -25,9 +26,6 @@ struct lease *pool_start(struct pool *pool, const struct job *job, size_t tag, s
 
 /** Asks for the job to be ended: with its grace, or `at_once`. Its result still comes. */
 void pool_cancel(struct lease *lease, bool at_once);
-
-/** The reason of a job whose keeper is gone. */
-#define POOL_KEEPER_KILLED "the process that watched it was killed, perhaps by the test itself"
 
 /** Waits for the next result, which lives in `arena`. Returns false at `deadline`, and when an
  *  interrupt has come that interrupt_count() has not yet reported. */
