@@ -155,15 +155,31 @@ static const char *describe_cost(struct arena *arena, const struct budget *budge
     return arena_format(arena, "\"%s\" is %s", budget->subject, shown);
 }
 
-static struct verdict miss(struct arena *arena, const struct budget *budget, const char *what) {
+/** Names the budget without its limit, which may be tuned while the failure stays the same. */
+static const char *name_of(struct arena *arena, const struct budget *budget) {
+    static const char *const metrics[] = {
+        [METRIC_SECONDS] = "seconds",         [METRIC_CPU_SECONDS] = "cpu_seconds",
+        [METRIC_PEAK_MEMORY] = "peak_memory", [METRIC_GPU_SECONDS] = "gpu_seconds",
+        [METRIC_KERNEL_SECONDS] = "kernel ",  [METRIC_PRINTED] = "measurement ",
+    };
+    return arena_format(arena, "%s%s%s", metrics[budget->metric],
+                        budget->subject ? budget->subject : "", budget->is_floor ? " (floor)" : "");
+}
+
+static struct verdict miss(struct arena *arena, const struct budget *budget, enum cause_kind kind,
+                           const char *actual) {
     struct unit unit = unit_of(budget);
     const char *side = budget->is_floor                   ? "more than "
                        : budget->metric == METRIC_PRINTED ? "less than "
                                                           : "";
-    return (struct verdict){.status = STATUS_FAIL,
-                            .origin = budget->origin,
-                            .reason = arena_format(arena, "%s, budget %s%.12g%s", what, side,
-                                                   budget->limit / unit.size, unit.name)};
+    return (struct verdict){
+        .status = STATUS_FAIL,
+        .cause = {.kind = kind,
+                  .subject = name_of(arena, budget),
+                  .origin = budget->origin,
+                  .actual = actual,
+                  .expected = arena_format(arena, "%s%.12g%s", side, budget->limit / unit.size,
+                                           unit.name)}};
 }
 
 static int compare_readings(const void *left, const void *right) {
@@ -176,7 +192,7 @@ struct verdict budget_judge(struct arena *arena, const struct budget *budget,
                             struct reading *readings, size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (readings[i].missing) {
-            return miss(arena, budget, readings[i].missing);
+            return miss(arena, budget, CAUSE_UNMEASURED, readings[i].missing);
         }
     }
     qsort(readings, count, sizeof *readings, compare_readings);
@@ -185,6 +201,6 @@ struct verdict budget_judge(struct arena *arena, const struct budget *budget,
         return (struct verdict){.status = STATUS_PASS};
     }
     const char *what = describe_cost(arena, budget, median);
-    return miss(arena, budget,
+    return miss(arena, budget, CAUSE_BUDGET,
                 count > 1 ? arena_format(arena, "%s (the median of %zu runs)", what, count) : what);
 }

@@ -41,7 +41,8 @@ enum cause_kind {
     CAUSE_SKIPPED,      /**< Its suite or a flag says so. */
     CAUSE_INVALID,      /**< Its suite describes it wrongly. */
     CAUSE_UNAVAILABLE,  /**< The machine lacks what it needs. */
-    CAUSE_CANNOT_START, /**< Its program, folder or a file that it requires is at fault. */
+    CAUSE_NO_PROGRAM,   /**< The subject is the program that was not found. */
+    CAUSE_CANNOT_START, /**< A folder, file or launcher is missing, or the system refused. */
     CAUSE_RANK_UNSTARTED,
     CAUSE_LAUNCHER_FAILED,
 
@@ -77,6 +78,9 @@ const char *cause_kind_name(enum cause_kind kind);
 
 /** The sentence for people, in `arena`; NULL for CAUSE_NONE. */
 const char *cause_sentence(struct arena *arena, const struct cause *cause);
+
+/** Whether both are the same failure, perhaps with other figures or in another checkout. */
+bool cause_is_same(const struct cause *one, const struct cause *other);
 
 /** A cause whose sentence is `message`, which is copied. */
 struct cause cause_of_message(struct arena *arena, enum cause_kind kind, const char *message);

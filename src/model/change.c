@@ -1,16 +1,14 @@
 #include "model/change.h"
 
-static bool is_about_output(const struct result *result) {
-    return result->reason && strncmp(result->reason, "the output ", strlen("the output ")) == 0;
-}
+#include "model/legacy_reason.h"
 
-/* Other reasons hold paths and limits, which differ between machines. */
 static bool fail_alike(const struct result *old, const struct result *new) {
     if (old->status != new->status || old->exit_code != new->exit_code ||
         old->signal != new->signal) {
         return false;
     }
-    return !is_about_output(old) || !is_about_output(new) || strcmp(old->reason, new->reason) == 0;
+    return old->cause.kind && new->cause.kind ? cause_is_same(&old->cause, &new->cause)
+                                              : legacy_reasons_agree(old, new);
 }
 
 enum change change_between(const struct result *old, const struct result *new) {

@@ -1,4 +1,5 @@
-/* The judge: from what a step did, and what was expected of it, to a status. It is pure. */
+/* The judge: from what a step did, and what was expected of it, to a status and its cause. It is
+ * pure. A keeper calls it after each program. */
 #pragma once
 
 #include "model/result.h"
@@ -23,18 +24,17 @@ struct observation {
 
 struct verdict {
     enum status status;
-    const char *reason;    /**< NULL for a plain pass. */
+    struct cause cause;    /**< Its origin is the pattern, exit code or budget that decided. */
     string_list unmatched; /**< Of the patterns that had to match. */
-    const char *origin;    /**< Of the pattern, exit code or budget that decided; or NULL. */
 };
 
-/** The reason lives in `arena`. */
+/** The cause's strings live in `arena`, or belong to `expect`. */
 struct verdict judge_step(struct arena *arena, const struct expectation *expect,
                           const struct observation *seen);
 
-/** Moves the verdict's origin, or else `otherwise` unless it is NULL, to the front of its reason.
- */
-struct verdict judge_place(struct arena *arena, struct verdict verdict, const char *otherwise);
-
 /** The verdict on a pattern whose search gave up. */
-struct verdict judge_runaway_pattern(struct arena *arena, const struct pattern *pattern);
+struct verdict judge_runaway_pattern(const struct pattern *pattern);
+
+/** A verdict whose cause is `message`, which is copied. */
+struct verdict verdict_of_message(struct arena *arena, enum status status, enum cause_kind kind,
+                                  const char *message);

@@ -1,5 +1,7 @@
 #include "model/result.h"
 
+#include "model/legacy_reason.h"
+
 const char *status_name(enum status status) {
     static const char *const names[STATUS_COUNT] = {
         [STATUS_PASS] = "pass",   [STATUS_XFAIL] = "xfail",     [STATUS_FLAKY] = "flaky",
@@ -43,8 +45,17 @@ bool result_fails_run(const struct result *result) {
     return result->change == CHANGE_BROKE;
 }
 
+const char *result_origin(const struct result *result) {
+    const struct cause *cause = &result->cause;
+    const char *origin = cause->kind == CAUSE_NONE      ? legacy_reason_origin(result)
+                         : cause->kind == CAUSE_INVALID ? cause->subject
+                                                        : cause->origin;
+    return origin ? origin : "";
+}
+
 bool result_is_secondary(const struct result *result) {
-    struct slice reason = slice_of(result->reason ? result->reason : "");
-    return result->status == STATUS_ERROR && (slice_take(&reason, RESULT_FIXTURE_FAILED) ||
-                                              slice_take(&reason, RESULT_DEPENDENCY_FAILED));
+    enum cause_kind kind = result->cause.kind;
+    return result->status == STATUS_ERROR &&
+           (kind ? kind == CAUSE_FIXTURE || kind == CAUSE_DEPENDENCY
+                 : legacy_reason_blames_another(result));
 }

@@ -112,9 +112,8 @@ struct result result_of_cause(struct arena *arena, enum status status, struct ca
 /** Whether the result fails its run, given the run's baseline. */
 bool result_fails_run(const struct result *result);
 
-/* How the reason starts of a test that was not started because another had failed. */
-#define RESULT_FIXTURE_FAILED "its fixture "
-#define RESULT_DEPENDENCY_FAILED "it depends on "
+/** Text that starts with the "file:line" to blame, if there is one. Never NULL. */
+const char *result_origin(const struct result *result);
 
 /** Whether it is only the consequence of another test's failure. */
 bool result_is_secondary(const struct result *result);

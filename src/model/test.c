@@ -2,9 +2,6 @@
 
 #include "base/text.h"
 #include "model/catalog.h"
-#include "os/path_lookup.h"
-
-#include <unistd.h>
 
 enum {
     DEFAULT_TIMEOUT = 1500
@@ -36,17 +33,10 @@ void needs_add_gpus(struct arena *arena, struct needs *needs, unsigned count) {
     needs->counts_gpus = true;
 }
 
-const char *step_search_own_path(struct arena *arena, const struct step *step,
-                                 string_list environment, const char *name) {
+const char *step_own_path(const struct step *step, string_list environment) {
     const char *entry = step->uses_own_path ? environment_find(environment, "PATH") : NULL;
-    for (const char *at = entry ? strchr(entry, '=') : NULL; at; at = strchr(at + 1, ':')) {
-        const char *folder = arena_copy(arena, at + 1, strcspn(at + 1, ":"));
-        const char *path = path_join(arena, step->folder, path_join(arena, folder, name));
-        if (access(path, X_OK) == 0 && path_is_file(path)) {
-            return path;
-        }
-    }
-    return NULL;
+    const char *sign = entry ? strchr(entry, '=') : NULL;
+    return sign ? sign + 1 : NULL;
 }
 
 bool steps_have_budgets(step_list steps) {

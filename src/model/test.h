@@ -154,9 +154,8 @@ double test_timeout(const struct test *test, double run_default, double scale);
 /** Asks for `count` more GPUs, each in a group of its own. */
 void needs_add_gpus(struct arena *arena, struct needs *needs, unsigned count);
 
-/** The program `name` in the PATH that `environment` sets, if the step `uses_own_path`; or NULL. */
-const char *step_search_own_path(struct arena *arena, const struct step *step,
-                                 string_list environment, const char *name);
+/** The value that `environment` gives PATH, if the step `uses_own_path`; or NULL. */
+const char *step_own_path(const struct step *step, string_list environment);
 
 bool steps_have_budgets(step_list steps);
 

@@ -52,20 +52,25 @@ bool path_is_same(const char *one, const char *other) {
             first.st_ino == second.st_ino);
 }
 
+const char *path_find_program_in(struct arena *arena, const char *folders, const char *base,
+                                 const char *name) {
+    for (const char *at = folders; at;) {
+        size_t length = strcspn(at, ":");
+        const char *path = path_join(arena, arena_copy(arena, at, length), name);
+        path = base ? path_join(arena, base, path) : path;
+        if (access(path, X_OK) == 0 && path_is_file(path)) {
+            return path;
+        }
+        at = at[length] ? at + length + 1 : NULL;
+    }
+    return NULL;
+}
+
 const char *path_find_program(struct arena *arena, const char *name) {
     const char *folders = getenv("PATH");
-    folders = folders ? folders : "/usr/local/bin:/usr/bin:/bin";
-    for (;;) {
-        size_t length = strcspn(folders, ":");
-        const char *path = path_join(arena, arena_copy(arena, folders, length), name);
-        if (access(path, X_OK) == 0 && path_is_file(path)) {
-            return path_absolute(arena, path);
-        }
-        if (!folders[length]) {
-            return NULL;
-        }
-        folders += length + 1;
-    }
+    const char *path =
+        path_find_program_in(arena, folders ? folders : "/usr/local/bin:/usr/bin:/bin", NULL, name);
+    return path ? path_absolute(arena, path) : NULL;
 }
 
 string_list path_glob(struct arena *arena, const char *folder, const char *pattern) {

@@ -21,5 +21,10 @@ bool path_is_same(const char *one, const char *other);
 /** Looks for an executable file called `name` in $PATH. Returns its absolute path, or NULL. */
 const char *path_find_program(struct arena *arena, const char *name);
 
+/** The same in `folders`, which is written like $PATH, or NULL for none. Relative ones start at
+ *  `base`; if that is NULL, the path may be relative too. */
+const char *path_find_program_in(struct arena *arena, const char *folders, const char *base,
+                                 const char *name);
+
 /** The paths below `folder` that the shell pattern matches, in order. */
 string_list path_glob(struct arena *arena, const char *folder, const char *pattern);

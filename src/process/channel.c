@@ -135,6 +135,13 @@ static void move_result(struct wire *wire, struct result *result) {
     move_string(wire, &result->id);
     move_string(wire, &result->suite);
     move_string(wire, &result->reason);
+    move_string(wire, &result->cause.subject);
+    move_string(wire, &result->cause.test);
+    move_string(wire, &result->cause.origin);
+    move_string(wire, &result->cause.tool);
+    move_string(wire, &result->cause.actual);
+    move_string(wire, &result->cause.expected);
+    move_string(wire, &result->cause.remark);
     result->output.data = move_array(wire, result->output.data, result->output.length);
     move_string(wire, &result->output_file);
     move_strings(wire, &result->leftovers);

@@ -61,7 +61,8 @@ static const char *explain(struct arena *arena, const struct kernel *kernel,
         .code = result->exited ? result->exit_code : result->signal,
         .search = never_found,
     };
-    const char *reason = judge_step(arena, &expect, &seen).reason;
+    struct cause cause = judge_step(arena, &expect, &seen).cause;
+    const char *reason = cause_sentence(arena, &cause);
     return reason ? text_repair(arena, slice_of(reason)).data : NULL;
 }
 

@@ -128,11 +128,15 @@ UNIT(a_timeline_stays_short_and_even_and_keeps_its_peak) {
     }
 }
 
+static const char *reason_of(struct arena *arena, struct verdict verdict) {
+    return verdict.cause.kind ? cause_sentence(arena, &verdict.cause) : "";
+}
+
 static const char *judged(struct arena *arena, struct budget budget, struct step_cost cost) {
     struct reading reading = budget_read(arena, &budget, &cost);
     struct verdict verdict = budget_judge(arena, &budget, &reading, 1);
-    assert_int_equal(verdict.status, verdict.reason ? STATUS_FAIL : STATUS_PASS);
-    return verdict.reason ? judge_place(arena, verdict, NULL).reason : "";
+    assert_int_equal(verdict.status, verdict.cause.kind ? STATUS_FAIL : STATUS_PASS);
+    return reason_of(arena, verdict);
 }
 
 UNIT(a_reason_has_the_value_beside_the_budget) {
@@ -179,9 +183,10 @@ UNIT(the_median_is_judged) {
     struct budget budget = {.metric = METRIC_SECONDS, .limit = 2};
     struct reading readings[] = {{9, NULL}, {1, NULL}, {1.5, NULL}, {3, NULL}, {1, "none"}};
     assert_int_equal(budget_judge(arena, &budget, readings, 3).status, STATUS_PASS);
-    assert_string_equal(budget_judge(arena, &budget, readings, 4).reason,
+    assert_string_equal(reason_of(arena, budget_judge(arena, &budget, readings, 4)),
                         "took 2.25 s (the median of 4 runs), budget 2 s");
-    assert_string_equal(budget_judge(arena, &budget, readings, 5).reason, "none, budget 2 s");
+    assert_string_equal(reason_of(arena, budget_judge(arena, &budget, readings, 5)),
+                        "none, budget 2 s");
 }
 
 int main(void) {

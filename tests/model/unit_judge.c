@@ -17,6 +17,12 @@ static struct verdict judge(struct arena *arena, struct expectation expect, enum
     return judge_step(arena, &expect, &(struct observation){ending, code, 2, search, NULL});
 }
 
+static const char *reason(struct arena *arena, struct expectation expect, enum ending ending,
+                          int code) {
+    struct cause cause = judge(arena, expect, ending, code).cause;
+    return cause_sentence(arena, &cause);
+}
+
 struct ctest_case {
     const char *answers[3]; /**< Of the pass, fail and skip patterns; NULL for none. */
     bool inverted;
@@ -64,7 +70,7 @@ UNIT(every_combination_gets_ctests_verdict) {
         }
         struct verdict verdict = judge(arena, expect, test.ending, test.code);
         assert_int_equal(verdict.status, ctest_verdict(&test));
-        assert_true(verdict.status == STATUS_PASS || verdict.reason);
+        assert_true(verdict.status == STATUS_PASS || verdict.cause.kind);
     }
 }
 
@@ -80,11 +86,11 @@ UNIT(a_reason_says_what_came_instead_of_what) {
     const char *names[] = {"OK", "USAGE", "SYNTAX"};
     struct expectation code = {.exit_code = 2, .code_names = {names, 3}};
     struct expectation signal = {.signal = SIGABRT};
-    assert_string_equal(judge(arena, code, ENDING_EXITED, 1).reason,
+    assert_string_equal(reason(arena, code, ENDING_EXITED, 1),
                         "exit code 1 (USAGE), expected 2 (SYNTAX)");
-    assert_string_equal(judge(arena, code, ENDING_SIGNALLED, SIGINT).reason,
+    assert_string_equal(reason(arena, code, ENDING_SIGNALLED, SIGINT),
                         "killed by SIGINT, expected exit code 2 (SYNTAX)");
-    assert_string_equal(judge(arena, signal, ENDING_EXITED, SIGABRT).reason,
+    assert_string_equal(reason(arena, signal, ENDING_EXITED, SIGABRT),
                         "exit code 6, expected SIGABRT");
     assert_int_equal(judge(arena, signal, ENDING_SIGNALLED, SIGSEGV).status, STATUS_FAIL);
     assert_int_equal(judge(arena, signal, ENDING_SIGNALLED, SIGABRT).status, STATUS_XFAIL);

@@ -240,6 +240,13 @@ class InBrowser(Page):
         self.open()
         self.assertRegex(self.text("header"), "NO WORSE\n+3 of 9 tests failed · as before")
 
+    def test_a_failure_for_another_cause_is_not_said_to_be_as_before(self):
+        self.tree(by_variable("a", PASS_REGULAR_EXPRESSION="done", FAIL_REGULAR_EXPRESSION="nan"))
+        self.tare("run", code=1)
+        self.run_with_page(env={"a": "echo nan"}, code=1)
+        self.open()
+        self.assertRegex(self.text("header"), "1 of 1 test failed · 1 in another way than before")
+
     def test_an_old_failure_and_an_unfinished_run_are_not_hidden(self):
         self.tree(by_variable("a"), by_variable("b"))
         self.tare("run", env={"a": "false"}, code=1)

@@ -97,7 +97,7 @@ static const char *resolve_word(struct arena *arena, const struct test *test,
         string_list environment = {0};
         strings_extend(arena, &environment, test->suite->environment);
         strings_extend(arena, &environment, step->environment);
-        path = step_search_own_path(arena, step, environment, word);
+        path = path_find_program_in(arena, step_own_path(step, environment), step->folder, word);
     }
     return path && path_is_file(path) && access(path, X_OK) == 0 ? path_resolve(arena, path) : NULL;
 }

@@ -32,10 +32,6 @@ struct attempt {
     struct result result;
 };
 
-static struct verdict as_error(struct arena *arena, const struct error *err) {
-    return (struct verdict){.status = STATUS_ERROR, .reason = arena_string(arena, err->message)};
-}
-
 static bool lets_it_go_on(enum status status) {
     return status == STATUS_PASS || status == STATUS_XFAIL;
 }
@@ -45,7 +41,7 @@ static struct verdict write_file(struct arena *arena, const struct step *step) {
     struct error err;
     if (!file_make_folders(path_folder(arena, path), &err) ||
         !file_write(path, step->content, &err)) {
-        return as_error(arena, &err);
+        return verdict_of_message(arena, STATUS_ERROR, CAUSE_SYSTEM, err.message);
     }
     return (struct verdict){.status = STATUS_PASS};
 }
@@ -57,7 +53,8 @@ static struct verdict run_step(struct attempt *attempt, const struct step *step)
     struct error err;
     attempt->launched = step;
     if (!launch_prepare(&attempt->launch, arena, attempt->job, step, attempt->logs, &err)) {
-        return as_error(arena, &err);
+        return (struct verdict){.status = STATUS_ERROR,
+                                .cause = launch_cause(&attempt->launch, arena, step, &err)};
     }
     struct budgets budgets = budgets_begin(arena, attempt->job, step, result);
     struct verdict verdict;
@@ -68,8 +65,8 @@ static struct verdict run_step(struct attempt *attempt, const struct step *step)
         budgets_add_run(&budgets, cost, &supervisor->capture);
     } while (++runs < step->times && lets_it_go_on(verdict.status) && !attempt->job->is_debugged);
     if (step->times > 1 && status_fails(verdict.status)) {
-        verdict.reason =
-            arena_format(arena, "%s, in run %u of %u", verdict.reason, runs, step->times);
+        cause_add_remark(arena, &verdict.cause,
+                         arena_format(arena, ", in run %u of %u", runs, step->times));
     }
     if (attempt->job->reads_tags) {
         artifacts_read_tags(&attempt->artifacts, arena, &supervisor->capture);
@@ -80,13 +77,16 @@ static struct verdict run_step(struct attempt *attempt, const struct step *step)
 static void take_steps(struct attempt *attempt) {
     struct result *result = &attempt->result;
     step_list steps = attempt->job->steps;
+    unsigned programs = 0;
     for (size_t i = 0; i < steps.count && lets_it_go_on(result->status); i++) {
         const struct step *step = &steps.items[i];
         struct verdict verdict =
             step->file ? write_file(attempt->arena, step) : run_step(attempt, step);
+        programs += !step->file;
         if (verdict.status != STATUS_PASS) {
-            result->status = verdict.status;
-            result->reason = judge_place(attempt->arena, verdict, step->origin).reason;
+            verdict.cause.origin = verdict.cause.origin ? verdict.cause.origin : step->origin;
+            verdict.cause.step = step->file ? 0 : programs;
+            result_settle(attempt->arena, result, verdict.status, verdict.cause);
             result->unmatched = verdict.unmatched;
         }
     }
@@ -146,7 +146,8 @@ static void run_and_report(struct attempt *attempt) {
 }
 
 static struct result result_of_error(struct arena *arena, const struct error *err) {
-    return (struct result){.status = STATUS_ERROR, .reason = arena_string(arena, err->message)};
+    return result_of_cause(arena, STATUS_ERROR,
+                           cause_of_message(arena, CAUSE_SYSTEM, err->message));
 }
 
 static struct result run_with_instruments(struct watch *watch, struct arena *arena,
@@ -198,7 +199,9 @@ static struct result run_alone(struct watch *watch, struct arena *arena, const s
     marked.run_environment = (string_list){0};
     strings_extend(arena, &marked.run_environment, job->run_environment);
     LIST_PUSH(arena, &marked.run_environment, TIMING_LOCK_VARIABLE "=1");
-    struct result result = {.status = STATUS_NOT_RUN, .reason = "interrupted before it started"};
+    struct result result = result_of_cause(
+        arena, STATUS_NOT_RUN,
+        (struct cause){.kind = CAUSE_STOPPED, .subject = "interrupted before it started"});
     if (watch->order == ORDER_NONE) {
         result = run_with_scratch(watch, arena, &marked);
     }

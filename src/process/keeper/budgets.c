@@ -55,6 +55,12 @@ static bool is_overspent(const struct budget *budget, struct reading_list readin
            last->value >= budget->limit;
 }
 
+static void add_miss(struct arena *arena, struct cause *first, const struct cause *another) {
+    first->subject = arena_format(arena, "%s, %s%s", first->subject, another->subject,
+                                  another->kind == CAUSE_UNMEASURED ? " (unmeasured)" : "");
+    cause_add_remark(arena, first, arena_format(arena, "; %s", cause_sentence(arena, another)));
+}
+
 struct verdict budgets_conclude(struct budgets *budgets, struct verdict verdict,
                                 struct result *result) {
     bool succeeded = verdict.status == STATUS_PASS || verdict.status == STATUS_XFAIL;
@@ -68,8 +74,7 @@ struct verdict budgets_conclude(struct budgets *budgets, struct verdict verdict,
         }
         struct verdict own = budget_judge(budgets->arena, budget, readings.items, readings.count);
         if (own.status != STATUS_PASS && has_missed) {
-            own = judge_place(budgets->arena, own, NULL);
-            verdict.reason = arena_format(budgets->arena, "%s; %s", verdict.reason, own.reason);
+            add_miss(budgets->arena, &verdict.cause, &own.cause);
         } else if (own.status != STATUS_PASS) {
             verdict = own;
             has_missed = result->is_final = true;

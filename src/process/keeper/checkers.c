@@ -93,6 +93,16 @@ static const char *name_of_checker(const struct instrument_choice *choice) {
     return !choice->memcheck ? "the sanitizer" : choice->sanitizer ? "a checker" : choice->memcheck;
 }
 
+/* Sorted and without counts, since order and counts may differ from run to run. */
+static const char *kinds_of_defects(const struct findings *findings) {
+    string_list kinds = {0};
+    for (size_t i = 0; i < findings->defects.count; i++) {
+        LIST_PUSH(findings->arena, &kinds, findings->defects.items[i].kind);
+    }
+    strings_sort_unique(&kinds);
+    return strings_join(findings->arena, kinds, ", ");
+}
+
 /* A time-out or an interrupt stays what it is, and is why a checker did not finish. */
 static void overrule(const struct findings *findings, const struct instrument_choice *choice,
                      size_t programs, struct result *result) {
@@ -100,18 +110,26 @@ static void overrule(const struct findings *findings, const struct instrument_ch
     const char *name = name_of_checker(choice);
     bool ran_to_end = !status_fails(result->status) || result->status == STATUS_FAIL;
     if (findings->count) {
-        result->reason = arena_format(arena, "%s%s%s found: %s", ran_to_end ? "" : result->reason,
-                                      ran_to_end ? "" : "; ", name, findings_describe(findings));
-        result->status = result->status == STATUS_TIMEOUT ? STATUS_TIMEOUT : STATUS_FAIL;
+        const char *ending = result->reason;
+        result_settle(arena, result,
+                      result->status == STATUS_TIMEOUT ? STATUS_TIMEOUT : STATUS_FAIL,
+                      (struct cause){.kind = CAUSE_FINDING,
+                                     .subject = kinds_of_defects(findings),
+                                     .tool = name,
+                                     .actual = findings_describe(findings)});
+        if (!ran_to_end) {
+            result->reason = arena_format(arena, "%s; %s", ending, result->reason);
+        }
         result->is_final = true;
     } else if (ran_to_end && findings->failure) {
-        result->status = STATUS_ERROR;
-        result->reason = arena_format(arena, "%s could not check it: %s", name, findings->failure);
+        result_settle(arena, result, STATUS_ERROR,
+                      (struct cause){.kind = CAUSE_CHECKER_FAILED,
+                                     .subject = findings->failure,
+                                     .tool = name});
     } else if (ran_to_end && choice->memcheck && findings->finished < programs &&
                (result->exited || result->status != STATUS_FAIL)) {
-        result->status = STATUS_ERROR;
-        result->reason = arena_format(arena, "%s did not check it to the end: it wrote no summary",
-                                      choice->memcheck);
+        result_settle(arena, result, STATUS_ERROR,
+                      (struct cause){.kind = CAUSE_CHECKER_UNFINISHED, .tool = choice->memcheck});
     }
 }
 

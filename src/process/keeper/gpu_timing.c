@@ -28,8 +28,9 @@ static bool needs_gpu_time(const struct step *step) {
     return step->times_gpu;
 }
 
-static struct verdict verdict_of(struct arena *arena, enum status status, const char *reason) {
-    return (struct verdict){.status = status, .reason = arena_string(arena, reason)};
+static struct cause no_activity(const struct gpu_timing *timing) {
+    return (struct cause){
+        .kind = CAUSE_UNMEASURED, .subject = "gpu_seconds", .actual = timing->saw_nothing};
 }
 
 static void note_once(struct arena *arena, struct result *result, const char *note) {
@@ -98,7 +99,8 @@ static struct verdict conclude(struct supervisor *supervisor, const struct gpu_s
     struct error err;
     bool ok = convert_all(supervisor, session, &err) && gpu_session_read(session, gpu, &err);
     if (!ok && supervisor->watch->order != ORDER_NONE) {
-        return verdict_of(arena, STATUS_NOT_RUN, "interrupted before its GPU time was read");
+        return verdict_of_message(arena, STATUS_NOT_RUN, CAUSE_STOPPED,
+                                  "interrupted before its GPU time was read");
     }
     if (session->failure && (result->signal || result->exit_code)) {
         /* That ending is the profiler's own. */
@@ -106,11 +108,12 @@ static struct verdict conclude(struct supervisor *supervisor, const struct gpu_s
         result->exit_code = result->signal = 0;
     }
     if (session->failure || (!ok && has_succeeded(verdict.status))) {
-        return verdict_of(arena, session->cannot_start ? STATUS_ERROR : STATUS_FAIL, err.message);
+        return verdict_of_message(arena, session->cannot_start ? STATUS_ERROR : STATUS_FAIL,
+                                  CAUSE_PROFILER_FAILED, err.message);
     }
     if (status_fails(verdict.status) && session->choice.profiler) {
-        verdict.reason =
-            arena_format(arena, "%s, under %s", verdict.reason, session->choice.profiler->name);
+        cause_add_remark(arena, &verdict.cause,
+                         arena_format(arena, ", under %s", session->choice.profiler->name));
     }
     return verdict;
 }
@@ -132,7 +135,9 @@ static struct verdict run_in_session(struct gpu_timing *timing, struct superviso
     gpu_tally_add_usage(&timing->tally, &cost->gpu);
     if (has_succeeded(verdict.status) && !cost->gpu.profiler) {
         timing->saw_nothing = gpu_session_saw_nothing(session);
-        return needs_gpu_time(step) ? verdict_of(arena, STATUS_FAIL, timing->saw_nothing) : verdict;
+        return needs_gpu_time(step)
+                   ? (struct verdict){.status = STATUS_FAIL, .cause = no_activity(timing)}
+                   : verdict;
     }
     return verdict;
 }
@@ -162,20 +167,21 @@ struct verdict gpu_timing_run(struct gpu_timing *timing, struct supervisor *supe
     struct gpu_session session;
     struct error err;
     supervisor->session = &session;
-    struct verdict verdict = gpu_session_open(&session, arena, &request, &err)
-                                 ? run_in_session(timing, supervisor, step, launch, result, cost)
-                                 : verdict_of(arena, STATUS_ERROR, err.message);
+    struct verdict verdict =
+        gpu_session_open(&session, arena, &request, &err)
+            ? run_in_session(timing, supervisor, step, launch, result, cost)
+            : verdict_of_message(arena, STATUS_ERROR, CAUSE_PROFILER_FAILED, err.message);
     supervisor->session = NULL;
     gpu_session_close(&session);
     return verdict;
 }
 
 void gpu_timing_finish(struct gpu_timing *timing, const struct job *job, struct result *result) {
+    struct arena *arena = timing->tally.arena;
     result->gpu = gpu_tally_usage(&timing->tally);
     gpu_tally_destroy(&timing->tally);
     if (job->times_gpu && !job->may_lack_gpu && timing->saw_nothing && !result->gpu.profiler &&
         has_succeeded(result->status)) {
-        result->status = STATUS_FAIL;
-        result->reason = timing->saw_nothing;
+        result_settle(arena, result, STATUS_FAIL, no_activity(timing));
     }
 }

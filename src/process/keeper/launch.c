@@ -28,7 +28,7 @@ static const char *find_program(struct arena *arena, const struct step *step, st
     if (strchr(name, '/')) {
         return NULL;
     }
-    const char *own = step_search_own_path(arena, step, changes, name);
+    const char *own = path_find_program_in(arena, step_own_path(step, changes), step->folder, name);
     return own ? own : path_find_program(arena, name);
 }
 
@@ -64,8 +64,8 @@ static string_list all_changes(struct arena *arena, string_list beneath, const s
     return changes;
 }
 
-static bool check_program(struct arena *arena, const struct step *step, const char *program,
-                          struct error *err) {
+static bool check_program(struct launch *launch, struct arena *arena, const struct step *step,
+                          const char *program, struct error *err) {
     for (size_t i = 0; i < step->required_files.count; i++) {
         const char *path = path_join(arena, step->folder, step->required_files.items[i]);
         if (!path_exists(path)) {
@@ -76,6 +76,7 @@ static bool check_program(struct arena *arena, const struct step *step, const ch
     if (!program && !path_is_folder(step->folder)) {
         return FAIL(err, "the working directory %s does not exist", step->folder);
     }
+    launch->lacks_program = !program;
     if (!program && name[0] == '/') {
         return FAIL(err, "cannot find the program %s; is it built?", name);
     }
@@ -121,7 +122,7 @@ bool launch_prepare(struct launch *launch, struct arena *arena, const struct job
     }
     launch->environment = change_environment(arena, environ, changes);
 
-    if (!check_program(arena, step, program, err)) {
+    if (!check_program(launch, arena, step, program, err)) {
         return false;
     }
     if (step->launcher.count && !launcher) {
@@ -134,6 +135,14 @@ bool launch_prepare(struct launch *launch, struct arena *arena, const struct job
     /* A wrapper would turn this into a mere exit code, which the test may even expect. */
     return launch->arguments.count == step->command.count || access(program, X_OK) == 0 ||
            FAIL_ERRNO(err, "cannot start %s", program);
+}
+
+struct cause launch_cause(const struct launch *launch, struct arena *arena, const struct step *step,
+                          const struct error *err) {
+    return launch->lacks_program ? (struct cause){.kind = CAUSE_NO_PROGRAM,
+                                                  .subject = step->command.items[0],
+                                                  .actual = arena_string(arena, err->message)}
+                                 : cause_of_message(arena, CAUSE_CANNOT_START, err->message);
 }
 
 string_list launch_command(const struct launch *launch, const struct step *step) {

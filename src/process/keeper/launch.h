@@ -14,6 +14,7 @@ struct launch {
     string_list arguments;
     string_list described; /**< The same without the instruments. */
     char **environment;
+    bool lacks_program;
     bool on_terminal;
     bool takes_foreground;
     pid_t group;         /**< One to join; or 0. */
@@ -26,6 +27,10 @@ struct launch {
  * folder `logs`, and with NULL are left out. Everything lives in `arena`. */
 bool launch_prepare(struct launch *launch, struct arena *arena, const struct job *job,
                     const struct step *step, const char *logs, struct error *err);
+
+/** The cause of `err`, with which launch_prepare() or launch_start() has failed. */
+struct cause launch_cause(const struct launch *launch, struct arena *arena, const struct step *step,
+                          const struct error *err);
 
 /** The step's own words at the end of the arguments, with the program's path. */
 string_list launch_command(const struct launch *launch, const struct step *step);

@@ -142,13 +142,10 @@ struct verdict ranks_conclude(struct ranks_tally *tally, const struct wrappers *
     }
     add_to_tally(tally, usage);
     if (report.has_unstarted) {
-        return (struct verdict){.status = STATUS_ERROR,
-                                .reason = "the program could not be started on one of its nodes"};
+        return (struct verdict){.status = STATUS_ERROR, .cause.kind = CAUSE_RANK_UNSTARTED};
     }
     if (wrappers->folder && !report.started && result->exited && result->exit_code) {
-        return (struct verdict){.status = STATUS_ERROR,
-                                .reason = "its launcher failed and started no rank, or the nodes "
-                                          "do not see the run's folder"};
+        return (struct verdict){.status = STATUS_ERROR, .cause.kind = CAUSE_LAUNCHER_FAILED};
     }
     return verdict;
 }

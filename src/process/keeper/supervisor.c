@@ -138,7 +138,7 @@ static struct verdict judge(struct supervisor *supervisor, const struct step *st
     result->exit_code = result->exited ? WEXITSTATUS(status) : 0;
     result->signal = ending == ENDING_SIGNALLED ? WTERMSIG(status) : 0;
     if (supervisor->runaway) {
-        return judge_runaway_pattern(supervisor->arena, supervisor->runaway);
+        return judge_runaway_pattern(supervisor->runaway);
     }
     struct observation seen = {
         .ending = ending != ENDING_TIMED_OUT && has_flooded(supervisor) ? ENDING_FLOODED : ending,
@@ -187,7 +187,7 @@ static struct verdict run_program(struct supervisor *supervisor, const struct st
     if (!start_program(supervisor, step, launch, writers, &err)) {
         close_all(writers);
         return (struct verdict){.status = STATUS_ERROR,
-                                .reason = arena_string(supervisor->arena, err.message)};
+                                .cause = launch_cause(launch, supervisor->arena, step, &err)};
     }
     enum ending ending = await_program(supervisor, step);
     close_all(writers);
@@ -217,12 +217,11 @@ struct verdict supervisor_run(struct supervisor *supervisor, const struct step *
     capture_begin_step(&supervisor->capture, step);
     struct verdict verdict = run_program(supervisor, step, launch, result, usage);
     capture_end_step(&supervisor->capture);
-    int cause = capture_error(&supervisor->capture);
-    if (cause) {
-        return (struct verdict){.status = STATUS_ERROR,
-                                .reason =
-                                    arena_format(arena, "cannot hold its output in %s: %s",
-                                                 supervisor->job->output_folder, strerror(cause))};
+    int code = capture_error(&supervisor->capture);
+    if (code) {
+        return verdict_of_message(arena, STATUS_ERROR, CAUSE_SYSTEM,
+                                  arena_format(arena, "cannot hold its output in %s: %s",
+                                               supervisor->job->output_folder, strerror(code)));
     }
     return verdict;
 }

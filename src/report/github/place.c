@@ -64,7 +64,7 @@ static struct github_place search_output(struct arena *arena, const struct resul
 
 struct github_place github_place_of_result(struct arena *arena, const struct run *run,
                                            const struct result *result) {
-    struct github_place place = read_place(arena, run->cwd, result->reason ? result->reason : "");
+    struct github_place place = read_place(arena, run->cwd, result_origin(result));
     place = place.file ? place : search_output(arena, result);
     if (place.file || !result->place) {
         return place;

@@ -20,6 +20,7 @@ struct html_outcome {
     enum status status;
     int exit_code;
     int signal;
+    struct cause cause;
     const char *reason;
     struct usage usage;
     uint64_t gpu_nanoseconds;
@@ -32,9 +33,13 @@ void html_past_observe(struct html_past *past, const struct event *event) {
     if (event->kind == EVENT_RESULT) {
         const struct result *result = event->result;
         past->outcomes.items[result->position] = (struct html_outcome){
-            result->status, result->exit_code,
-            result->signal, result->reason ? arena_string(&past->arena, result->reason) : NULL,
-            result->usage,  gpu_nanoseconds(&result->gpu)};
+            result->status,
+            result->exit_code,
+            result->signal,
+            cause_copy(&past->arena, result->cause),
+            result->reason ? arena_string(&past->arena, result->reason) : NULL,
+            result->usage,
+            gpu_nanoseconds(&result->gpu)};
     }
 }
 
@@ -43,6 +48,7 @@ static void add_old_result(struct buffer *json, const struct result *old,
     struct result new = {.status = outcome->status,
                          .exit_code = outcome->exit_code,
                          .signal = outcome->signal,
+                         .cause = outcome->cause,
                          .reason = outcome->reason,
                          .usage = outcome->usage,
                          .gpu.nanoseconds[GPU_KERNEL] = outcome->gpu_nanoseconds};

@@ -29,10 +29,12 @@ function testTally({ run, tests, summary, reference }) {
   const failed = count((test) => isFailure(test) && test.status !== "not_run");
   const broke = count((test) => test.change === "broke" && isFailure(test) && test.status !== "not_run");
   const dropped = count((test) => test.change === "broke" && test.status === "skip");
+  const changed = count((test) => test.change === "changed");
   const all = plural(tests.length, "test");
   return [
     !tests.length ? "no tests ran" : failed ? `${whole(failed)} of ${all} failed` : all,
-    reference.kind && failed && (broke ? `${whole(broke)} newly broke` : "as before"),
+    reference.kind && failed && (broke ? `${whole(broke)} newly broke` : !changed && "as before"),
+    changed && `${whole(changed)} in another way than before`,
     summary.skip && `${whole(summary.skip)} skipped${dropped ? `, of which ${whole(dropped)} passed before` : ""}`,
     run.shard && `shard ${run.shard.replace("/", " of ")}`,
   ];
