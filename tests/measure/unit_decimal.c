@@ -25,9 +25,9 @@ UNIT(every_spelling_is_exact) {
     for (int i = 0; i < 5000; i++) {
         uint64_t nanoseconds = random_next(&state) >> (2 + random_below(&state, 60));
         enum decimal_mark mark = i % 2 ? MARK_POINT : MARK_COMMA;
-        const char *separators[] = {"", " ", "'", "\xe2\x80\xaf", mark == MARK_POINT ? "," : "."};
+        const char *separators[] = {"", " ", "\xe2\x80\xaf", mark == MARK_POINT ? "," : "."};
         const char *milliseconds = arena_format(
-            arena, "%s%c%06" PRIu64, spell(arena, nanoseconds / 1000000, separators[i % 5]),
+            arena, "%s%c%06" PRIu64, spell(arena, nanoseconds / 1000000, separators[i / 2 % 4]),
             mark == MARK_POINT ? '.' : ',', nanoseconds % 1000000);
         assert_int_equal(read_scaled(milliseconds, mark, decimal_time_unit("ms")), nanoseconds);
         const char *seconds = arena_format(arena, "%" PRIu64 "E-09", nanoseconds);
@@ -40,10 +40,9 @@ UNIT(only_some_numbers_tell_their_mark) {
     assert_int_equal(decimal_marks("0,604"), MARK_COMMA);
     assert_int_equal(decimal_marks("1604,604"), MARK_COMMA);
     assert_int_equal(decimal_marks("1,604,130"), MARK_POINT);
-    assert_int_equal(decimal_marks("1,60,413"), MARK_POINT);
     assert_int_equal(decimal_marks("1.604,13"), MARK_COMMA);
     assert_int_equal(decimal_marks("2.290e-03"), MARK_POINT);
-    const char *none[] = {"", ".", "-1", "127.0.0.1", "1e", "0x10", "nan", "1,2,3"};
+    const char *none[] = {"", ".", "-1", "127.0.0.1", "1e", "0x10", "nan", "1,2,3", "1,60,413", "1'604"};
     for (size_t i = 0; i < COUNT_OF(none); i++) {
         assert_int_equal(decimal_marks(none[i]), 0);
     }

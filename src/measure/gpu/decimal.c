@@ -26,23 +26,18 @@ static size_t take_digits(struct slice *rest, struct decimal *number, bool is_fr
 }
 
 static bool take_separator(struct slice *rest, enum decimal_mark mark) {
-    return slice_take(rest, mark == MARK_POINT ? "," : ".") || slice_take(rest, " ") ||
-           slice_take(rest, "'") || slice_take(rest, "\xe2\x80\xaf") ||
-           slice_take(rest, "\xe2\x80\x99");
+    return slice_take(rest, mark == MARK_POINT ? "," : ".") || slice_take(rest, " ") || slice_take(rest, "\xe2\x80\xaf");
 }
 
-/* The last group has three digits. The others may have two, as in India. */
 static bool take_groups(struct slice *rest, enum decimal_mark mark, size_t first,
                         struct decimal *number) {
     bool may_group = first <= 3 && number->digits;
-    size_t last = 3;
     while (take_separator(rest, mark)) {
-        last = take_digits(rest, number, false);
-        if (!may_group || last < 2 || last > 3) {
+        if (!may_group || take_digits(rest, number, false) != 3) {
             return false;
         }
     }
-    return last == 3;
+    return true;
 }
 
 static bool take_exponent(struct slice rest, struct decimal *number) {
@@ -80,6 +75,12 @@ unsigned decimal_marks(const char *text) {
            (decimal_parse(text, MARK_COMMA, &number) ? MARK_COMMA : 0U);
 }
 
+bool decimal_is_misgrouped(const char *text) {
+    /* The bytes are those of a narrow space and of a curly apostrophe. */
+    return text[0] >= '1' && text[0] <= '9' && !text[strspn(text, "0123456789., '\xe2\x80\xaf\x99")] &&
+           !decimal_marks(text);
+}
+
 bool decimal_scale(struct decimal number, int power, uint64_t *whole) {
     *whole = number.digits;
     for (power += number.exponent; power > 0; power--) {
@@ -106,12 +107,12 @@ double decimal_step(struct decimal number) {
 }
 
 int decimal_time_unit(const char *unit) {
-    /* Micro comes as "u", as the sign in UTF-8 and in Latin-1, and as the Greek letter. */
+    /* Micro comes as "u", as its sign, and as the Greek letter. */
     static const struct {
         const char *prefix;
         int power;
     } prefixes[] = {{"n", 0},        {"nano", 0}, {"u", 3},     {"micro", 3}, {"\xc2\xb5", 3},
-                    {"\xce\xbc", 3}, {"\xb5", 3}, {"milli", 6}, {"m", 6},     {"", 9}};
+                    {"\xce\xbc", 3}, {"milli", 6}, {"m", 6},     {"", 9}};
     static const char *const seconds[] = {"s", "sec", "second", "seconds"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
         size_t length = strlen(prefixes[i].prefix);

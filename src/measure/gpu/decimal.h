@@ -1,4 +1,5 @@
-/* Numbers as profilers and spreadsheets write them, read exactly. */
+/* Numbers as profilers and spreadsheets write them, read exactly. sheet.c reads its cells with
+ * it. */
 #pragma once
 
 #include <stdbool.h>
@@ -17,12 +18,15 @@ enum decimal_mark {
     MARK_EITHER = 3,
 };
 
-/** Parses a number without a sign, whose decimal mark is `mark`. Digits may be grouped by the other
- *  mark, a space or an apostrophe, and an exponent may follow. */
+/** Parses a number without a sign, whose decimal mark is `mark`. Digits may be grouped in threes
+ *  by the other mark or a space, and an exponent may follow. */
 bool decimal_parse(const char *text, enum decimal_mark mark, struct decimal *number);
 
 /** The marks with which `text` parses; 0 if it is no number. */
 unsigned decimal_marks(const char *text);
+
+/** Whether `text` is digits in groups that decimal_parse() refuses, such as 1,60,413 or 1'604. */
+bool decimal_is_misgrouped(const char *text);
 
 /** The number times ten to the `power`, rounded. False if that does not fit. */
 bool decimal_scale(struct decimal number, int power, uint64_t *whole);

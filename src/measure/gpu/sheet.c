@@ -24,7 +24,8 @@ static bool set_unit(struct sheet *sheet, const char *unit, struct error *err) {
         return FAIL(err, "the times have no unit; use the file as the profiler wrote it");
     }
     return sheet->unit >= 0 ||
-           FAIL(err, "unknown unit of time \"%.40s\"; tare knows ns, us, ms and s", unit);
+           FAIL(err, "unknown unit of time \"%.40s\"; %s", unit,
+                text_is_utf8(slice_of(unit)) ? "tare knows ns, us, ms and s" : "it is not UTF-8, so save the file as UTF-8");
 }
 
 bool sheet_open(struct sheet *sheet, struct arena *arena, const struct header_row *header,
@@ -85,11 +86,18 @@ static unsigned choose_mark(const struct sheet *sheet, const char *text, bool is
     return sheet->delimiter == ',' && as_written == MARK_POINT ? MARK_POINT : MARK_EITHER;
 }
 
+static bool fail_number(const char *text, const char *number, const char *wanted, struct error *err) {
+    return decimal_is_misgrouped(number)
+               ? FAIL(err, "%.40s is ambiguous: its digits are not grouped in threes by commas, points or "
+                      "spaces; save the numbers without groups, or run the profiler with LC_ALL=C", text)
+               : FAIL(err, "\"%.40s\" stands where a %s belongs; the table is damaged", text, wanted);
+}
+
 static bool read_number(const struct sheet *sheet, const char *text, bool is_whole,
                         struct decimal *number, struct error *err) {
     unsigned mark = decimal_marks(text);
     if (!mark) {
-        return FAIL(err, "\"%.40s\" stands where a number belongs; the table is damaged", text);
+        return fail_number(text, text, "number", err);
     }
     mark = mark == MARK_EITHER ? choose_mark(sheet, text, is_whole) : mark;
     if (mark == MARK_EITHER) {
@@ -109,7 +117,7 @@ static bool read_whole(const struct sheet *sheet, const char *text, int power,
 
 /** The length of the number in a cell such as "7.980 ms". */
 static size_t length_before_unit(const char *text) {
-    return strspn(text, "0123456789., ");
+    return strspn(text, "0123456789., '");
 }
 
 /* Such a time is scaled to fit its unit, so a lone mark in it is a decimal one. `time` comes out in
@@ -126,7 +134,7 @@ static bool read_time_with_unit(struct sheet *sheet, const char *text, struct de
     const char *number = buffer_string(&sheet->key);
     enum decimal_mark mark = strchr(number, ',') ? MARK_COMMA : MARK_POINT;
     if (!decimal_parse(number, mark, time) && !decimal_parse(number, MARK_POINT, time)) {
-        return FAIL(err, "\"%.40s\" stands where a time belongs; the table is damaged", text);
+        return fail_number(text, number, "time", err);
     }
     time->exponent += sheet->unit;
     return decimal_scale(*time, 0, nanoseconds) || FAIL(err, "%.40s is too large", text);
