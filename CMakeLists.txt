@@ -34,6 +34,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.24)
 pkg_search_module(LUA REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua54 lua>=5.4)
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
+pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
 pkg_check_modules(MD REQUIRED IMPORTED_TARGET libmd)
 # Only its header: linking libcurl would add 9 ms to every start, so it is loaded when submitting.
 pkg_check_modules(CURL REQUIRED libcurl)
@@ -65,7 +66,8 @@ endforeach()
 target_include_directories(tare_core PUBLIC src PRIVATE .)
 target_include_directories(tare_core SYSTEM PUBLIC ${CURL_INCLUDE_DIRS})
 target_link_libraries(tare_core PUBLIC PkgConfig::PCRE2 PkgConfig::JANSSON PkgConfig::SQLITE
-                                       PkgConfig::LUA PkgConfig::ZLIB PkgConfig::MD ${CMAKE_DL_LIBS} m)
+                                       PkgConfig::LUA PkgConfig::ZLIB PkgConfig::EXPAT PkgConfig::MD
+                                       ${CMAKE_DL_LIBS} m)
 
 add_executable(tare src/cli/main.c)
 target_compile_definitions(tare_core PUBLIC "TARE_VERSION=\"${PROJECT_VERSION}\"")

@@ -370,6 +370,8 @@ class Replies(Submitting):
             ((200, quoted), "a web page"),
             ((200, cdash.STATUS_ERROR), "status is ERROR: Checksum failed"),
             ((200, "<cdash><buildId>1</buildId></cdash>"), "status is missing"),
+            ((200, "<cdash><!-- <status>OK</status> --></cdash>"), "status is missing"),
+            ((200, "<cdash><status>OK</status>"), "other than CDash's answer: <cdash>"),
             ((200, ""), "an empty answer"),
             ((200, "OK \x1b[2J" + "x" * 10**6), r"other than CDash's answer: OK \\x1b.*\.\.\."),
             ((202, cdash.ACCEPTED), "HTTP 202"),
@@ -391,6 +393,12 @@ class Replies(Submitting):
         run = self.tare("submit", self.report(result("a")), "--url", server.url, code=0)
         self.assertEqual(run.err, "tare: warning: CDash says: a < b\n")
         self.assertIn(b"<buildId>7</buildId>", server.requests[-1].body)
+
+    def test_any_xml_between_the_warnings_of_php(self):
+        body = "<cdash><status a='>'><![CDATA[OK]]></status><message>gr&#xf6;&#223;e</message>"
+        server = Server(self, otherwise=(200, f"<b>Warning</b>: & {body}</cdash><br> <"))
+        run = self.tare("submit", self.report(result("a")), "--url", server.url, code=0)
+        self.assertEqual(run.err, "tare: warning: CDash says: größe\n")
 
     def test_the_database_is_unavailable(self):
         server = Server(self, otherwise=(200, cdash.DATABASE_DOWN))
@@ -478,6 +486,7 @@ class Secrets(Submitting):
             ((403, json.dumps({"error": TOKEN}).replace("/", "\\/")), 2),
             ((500, "x" * 390 + TOKEN), 2),
             ((200, f"<cdash><status>OK</status>{message}</cdash>"), 0),
+            ((200, f"<cdash>{message}"), 2),
             ((200, f"<cdash><status>{TOKEN}</status></cdash>"), 2),
             ((302, "", {"Location": f"file:///{encoded}"}), 2),
         ):

@@ -2,59 +2,85 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "measure/usage/printed.h"
 
+#include <expat.h>
 #include <jansson.h>
-#include <stdlib.h>
+#include <strings.h>
 
-/** Takes the character that starts `text`, which may be spelled as an entity. */
-static char take_character(struct slice *text) {
-    static const char *const entities[] = {"&lt;<", "&gt;>", "&amp;&", "&quot;\"", "&apos;'"};
-    for (size_t i = 0; i < COUNT_OF(entities); i++) {
-        size_t length = strlen(entities[i]) - 1;
-        if (text->length >= length && memcmp(text->data, entities[i], length) == 0) {
-            *text = slice_from(*text, length);
-            return entities[i][length];
-        }
-    }
-    struct slice rest = *text;
-    if (slice_take(&rest, "&#")) {
-        char *end = NULL;
-        int base = slice_take(&rest, "x") ? 16 : 10;
-        long code = strtol(rest.data, &end, base);
-        if (code > 0 && code < 128 && end < rest.data + rest.length && *end == ';') {
-            *text = slice_from(rest, (size_t)(end + 1 - rest.data));
-            return (char)code;
-        }
-    }
-    char character = text->data[0];
-    *text = slice_from(*text, 1);
-    return character;
-}
+/** CDash's XML while expat reads it. */
+struct document {
+    struct arena *arena;
+    struct cdash_answer answer;
+    size_t depth;
+    struct buffer text; /**< Of the root's child that is open. */
+};
 
-/** `text`, which lies in a C string, on one line and without entities; NULL if it is blank. */
-static const char *plain(struct arena *arena, struct slice text) {
+/** `text` on one line; NULL if it is blank. */
+static const char *one_line(struct arena *arena, struct slice text) {
     struct buffer out = {0};
-    for (text = text_trim(text); text.length;) {
-        char character = take_character(&text);
-        if (!text_is_blank(character)) {
-            buffer_put(&out, character);
-        } else if (out.length && out.data[out.length - 1] != ' ') {
+    for (text = text_trim(text); text.length; text = slice_from(text, 1)) {
+        if (!text_is_blank(text.data[0])) {
+            buffer_put(&out, text.data[0]);
+        } else if (out.data[out.length - 1] != ' ') {
             buffer_put(&out, ' ');
         }
     }
-    const char *line = buffer_finish(&out, arena);
-    return *line ? line : NULL;
+    return out.length ? buffer_finish(&out, arena) : NULL;
 }
 
-static const char *element(struct arena *arena, const char *body, const char *name) {
-    const char *open = arena_format(arena, "<%s>", name);
-    const char *start = strcasestr(body, open);
-    const char *end = start ? strcasestr(start, arena_format(arena, "</%s", name)) : NULL;
-    if (!end) {
-        return NULL;
+static void start_element(void *context, const char *name, const char **attributes) {
+    (void)name;
+    (void)attributes;
+    struct document *document = context;
+    if (++document->depth == 2) {
+        document->text.length = 0;
     }
-    start += strlen(open);
-    return plain(arena, (struct slice){start, (size_t)(end - start)});
+}
+
+static void add_text(void *context, const char *text, int length) {
+    buffer_append(&((struct document *)context)->text, text, (size_t)length);
+}
+
+static void end_element(void *context, const char *name) {
+    struct document *document = context;
+    struct cdash_answer *answer = &document->answer;
+    const char **member = strcasecmp(name, "status") == 0    ? &answer->status
+                          : strcasecmp(name, "message") == 0 ? &answer->message
+                          : strcasecmp(name, "buildId") == 0 ? &answer->build_id
+                                                             : NULL;
+    if (--document->depth == 0) {
+        answer->is_cdash = strcmp(name, "cdash") == 0;
+    } else if (document->depth == 1 && member && !*member) {
+        *member = one_line(document->arena, buffer_slice(&document->text));
+    }
+}
+
+/** Reads the element that starts `root`. Whatever follows it does not matter. */
+static struct cdash_answer read_xml(struct arena *arena, const char *root) {
+    struct document document = {.arena = arena};
+    struct slice text = text_repair(arena, slice_of(root));
+    XML_Parser parser = memory_require(XML_ParserCreate("UTF-8"));
+    XML_SetUserData(parser, &document);
+    XML_SetElementHandler(parser, start_element, end_element);
+    XML_SetCharacterDataHandler(parser, add_text);
+    XML_Parse(parser, text.data, (int)text.length, true);
+    XML_ParserFree(parser);
+    buffer_destroy(&document.text);
+    const char *id = document.answer.build_id;
+    document.answer.build_id = id && strlen(id) < 20 && !id[strspn(id, "0123456789")] ? id : NULL;
+    return document.answer;
+}
+
+/* For what is not XML. Its references are resolved, so that a secret spelled with them is found. */
+static const char *plain(struct arena *arena, struct slice text) {
+    return one_line(arena, slice_of(printed_text(arena, text)));
+}
+
+static const char *page_title(struct arena *arena, const char *page) {
+    const char *start = strcasestr(page, "<title>");
+    const char *end = start ? strcasestr(start += strlen("<title>"), "</title") : NULL;
+    return end ? plain(arena, (struct slice){start, (size_t)(end - start)}) : NULL;
 }
 
 static const char *description(struct arena *arena, const char *body) {
@@ -67,22 +93,16 @@ static const char *description(struct arena *arena, const char *body) {
 }
 
 struct cdash_answer cdash_read_answer(struct arena *arena, const char *body) {
-    struct cdash_answer answer = {0};
-    /* PHP's warnings may come before CDash's reply, but not a page's markup. */
-    const char *root = strstr(body, "<cdash");
-    answer.is_page = strcasestr(body, "<html") || strcasestr(body, "<!doctype html") ||
-                     strcasestr(body, "<body") || strcasestr(body, "<form");
-    answer.is_cdash = root && !answer.is_page && strstr(root, "</cdash>");
-    if (answer.is_cdash) {
-        answer.status = element(arena, root, "status");
-        answer.message = element(arena, root, "message");
-        const char *id = element(arena, root, "buildId");
-        answer.build_id = id && strlen(id) < 20 && !id[strspn(id, "0123456789")] ? id : NULL;
-    } else if (answer.is_page) {
-        answer.message = element(arena, body, "title");
-    } else {
-        answer.message = description(arena, body);
-        answer.message = answer.message ? answer.message : plain(arena, slice_of(body));
+    if (strcasestr(body, "<html") || strcasestr(body, "<!doctype html") ||
+        strcasestr(body, "<body") || strcasestr(body, "<form")) {
+        return (struct cdash_answer){.is_page = true, .message = page_title(arena, body)};
     }
-    return answer;
+    /* PHP's warnings may come before CDash's reply. */
+    const char *root = strstr(body, "<cdash");
+    struct cdash_answer answer = read_xml(arena, root ? root : "");
+    if (answer.is_cdash) {
+        return answer;
+    }
+    const char *message = description(arena, body);
+    return (struct cdash_answer){.message = message ? message : plain(arena, slice_of(body))};
 }

@@ -1,4 +1,4 @@
-/* What a server's reply says. */
+/* What a server's reply says, for submit.c to judge. */
 #pragma once
 
 #include "base/arena.h"
