@@ -1,7 +1,12 @@
 #include "base/text.h"
 
 #include "base/memory.h"
-#include "os/file.h"
+
+#include <errno.h>
+#include <iconv.h>
+
+const char TEXT_NUL_CAUSE[] = "a NUL byte: this is not text; save the file as UTF-8, or as UTF-16 "
+                              "with a byte-order mark";
 
 size_t text_decode(struct slice text, uint32_t *character) {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
@@ -62,53 +67,51 @@ struct slice text_repair(struct arena *arena, struct slice text) {
     return (struct slice){buffer_finish(&repaired, arena), length};
 }
 
-static uint32_t utf16_unit(const char *bytes, bool big_endian) {
-    return (uint32_t)(unsigned char)bytes[!big_endian] << 8 | (unsigned char)bytes[big_endian];
-}
-
-static void convert_utf16(struct slice text, bool big_endian, struct buffer *out) {
-    for (size_t i = 0; i + 2 <= text.length; i += 2) {
-        uint32_t unit = utf16_unit(text.data + i, big_endian);
-        uint32_t next = i + 4 <= text.length ? utf16_unit(text.data + i + 2, big_endian) : 0;
-        if ((unit & 0xfc00) == 0xd800 && (next & 0xfc00) == 0xdc00) {
-            unit = 0x10000 + ((unit & 0x3ff) << 10 | (next & 0x3ff));
-            i += 2;
-        }
-        text_encode(out, unit);
+/** The number of the line that the byte after `before` stands in. */
+static size_t line_after(struct slice before) {
+    size_t number = 1;
+    for (struct slice line; text_next_line(&before, &line);) {
+        number += line.data + line.length < before.data;
     }
+    return number;
 }
 
-/** Whether two ASCII characters start it, as in UTF-16 that `iconv -t UTF-16LE` left unmarked. */
-static bool starts_as_utf16(struct slice text, bool big_endian) {
-    for (size_t i = 0; i < 4; i += 2) {
-        uint32_t unit = i + 2 <= text.length ? utf16_unit(text.data + i, big_endian) : 0;
-        if (unit < '\t' || unit > '~') {
-            return false;
-        }
+static bool convert_utf16(struct buffer *text, const char *name, struct error *err) {
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1) {
+        return FAIL_ERRNO(err, "%s is UTF-16, which this system's iconv cannot convert", name);
     }
-    return true;
+    struct buffer utf8 = {0};
+    char *from = text->data;
+    size_t room = text->length / 2 * 3;
+    char *to = buffer_reserve(&utf8, room);
+    bool ok = iconv(converter, &from, &text->length, &to, &room) != (size_t)-1;
+    const char *cause = errno == EINVAL ? "ends within a character" : "has half a character here";
+    iconv_close(converter);
+    utf8.length = (size_t)(to - utf8.data);
+    buffer_destroy(text);
+    *text = utf8;
+    return ok || FAIL(err, "%s:%zu: the file is marked as UTF-16, but %s; save it as UTF-8", name,
+                      line_after(buffer_slice(text)), cause);
 }
 
-void text_normalise(struct buffer *text) {
+bool text_from_bytes(struct buffer *text, const char *name, struct error *err) {
     struct slice rest = buffer_slice(text);
-    bool big_endian = slice_take(&rest, "\xfe\xff") || starts_as_utf16(rest, true);
-    if (big_endian || slice_take(&rest, "\xff\xfe") || starts_as_utf16(rest, false)) {
-        struct buffer converted = {0};
-        convert_utf16(rest, big_endian, &converted);
-        buffer_destroy(text);
-        *text = converted;
-    } else if (slice_take(&rest, "\xef\xbb\xbf")) {
+    if (slice_take(&rest, "\xff\xfe") || slice_take(&rest, "\xfe\xff")) {
+        return convert_utf16(text, name, err);
+    }
+    if (slice_take(&rest, "\xef\xbb\xbf")) {
         memmove(text->data, rest.data, rest.length);
         text->length = rest.length;
     }
+    return true;
 }
 
-bool text_read_file(const char *path, size_t limit, struct buffer *text, struct error *err) {
-    if (!file_read(path, limit, text, err)) {
-        return false;
-    }
-    text_normalise(text);
-    return true;
+bool text_refuse_nul(struct slice text, const char *name, struct error *err) {
+    const char *nul = text.length ? memchr(text.data, '\0', text.length) : NULL;
+    return !nul ||
+           FAIL(err, "%s:%zu: %s", name,
+                line_after((struct slice){text.data, (size_t)(nul - text.data)}), TEXT_NUL_CAUSE);
 }
 
 bool text_next_line(struct slice *rest, struct slice *line) {

@@ -1,4 +1,5 @@
-/* Text as people save it: encodings, line ends and blanks. */
+/* Text as people save it: encodings, line ends and blanks. Every reader of a file calls it,
+ * most of them through os/text_file.h. */
 #pragma once
 
 #include "base/buffer.h"
@@ -16,11 +17,17 @@ bool text_is_utf8(struct slice text);
 /** `text` itself if it is UTF-8; else a copy, ended by a NUL, with U+FFFD for each stray byte. */
 struct slice text_repair(struct arena *arena, struct slice text);
 
-/** Drops a byte-order mark, and turns UTF-16, with or without one, into UTF-8. */
-void text_normalise(struct buffer *text);
+/** Turns the bytes of a file into text; the only place where that is done. A byte-order mark is
+ *  dropped, and what it marks as UTF-16 is converted to UTF-8. Other bytes stay as they are, since
+ * a path or a program's output need not be UTF-8. On failure, `text` has what came before the
+ * fault. */
+bool text_from_bytes(struct buffer *text, const char *name, struct error *err);
 
-/** file_read(), then text_normalise(). */
-bool text_read_file(const char *path, size_t limit, struct buffer *text, struct error *err);
+/** Fails, with the line and TEXT_NUL_CAUSE, if the file `name` has a NUL in its `text`. Binary
+ * files have, and so has UTF-16 without a mark. */
+bool text_refuse_nul(struct slice text, const char *name, struct error *err);
+
+extern const char TEXT_NUL_CAUSE[];
 
 /** Moves the next line from `rest` to `line`, without its LF, CRLF or CR. False at the end. */
 bool text_next_line(struct slice *rest, struct slice *line);

@@ -3,6 +3,7 @@
 #include "base/list.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "os/text_file.h"
 
 #include <ctype.h>
 #include <stdlib.h>

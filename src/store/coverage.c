@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "os/file.h"
+#include "os/text_file.h"
 #include "store/record.h"
 #include "store/record_reader.h"
 

@@ -50,14 +50,17 @@ bool load_bytes(struct buffer *bytes, const char *path, struct recording *record
     if (bytes->length && bytes->data[0] == '\x80') {
         return load_pickle_bytes(buffer_slice(bytes), path, recording, err);
     }
-    text_normalise(bytes);
+    if (!text_from_bytes(bytes, path, err)) {
+        return false;
+    }
     struct slice text = buffer_slice(bytes);
     const char *kind = recognise(text);
     if (kind) {
         return FAIL(err, "%s is %s", path, kind);
     }
-    return is_log(text) ? load_log_text(text, path, recording, err)
-                        : load_report_text(text, path, recording, err);
+    return is_log(text)
+               ? load_log_text(text, path, recording, err)
+               : text_refuse_nul(text, path, err) && load_report_text(text, path, recording, err);
 }
 
 /** A pipe cannot be looked at first. */

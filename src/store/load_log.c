@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "os/path_lookup.h"
+#include "os/text_file.h"
 #include "store/load.h"
 #include "store/log.h"
 #include "store/record_bench.h"
@@ -144,22 +145,22 @@ bool load_log_text(struct slice text, const char *path, struct recording *record
 bool load_log(const char *folder, struct recording *recording, struct error *err) {
     const char *path = path_join(&recording->arena, folder, LOG_FILE);
     struct buffer text = {0};
-    bool ok = text_read_file(path, SIZE_MAX / 2, &text, err) &&
+    bool ok = text_read_with_nuls(path, SIZE_MAX / 2, &text, err) &&
               load_log_text(buffer_slice(&text), path, recording, err);
     buffer_destroy(&text);
     return ok;
 }
 
 static bool read_first_line(struct arena *arena, FILE *file, struct run *run, struct error *err) {
-    char *line = NULL;
-    size_t capacity = 0;
-    struct slice text = slice_of("");
-    for (ssize_t length; !text.length && (length = getline(&line, &capacity, file)) > 0;) {
-        text = text_trim((struct slice){line, (size_t)length});
-        slice_take(&text, "\xef\xbb\xbf");
+    struct buffer line = {0};
+    bool ok = true;
+    for (ssize_t length; ok && !text_trim(buffer_slice(&line)).length &&
+                         (length = getline(&line.data, &line.capacity, file)) > 0;) {
+        line.length = (size_t)length;
+        ok = text_from_bytes(&line, LOG_FILE, err);
     }
-    bool ok = read_start(arena, text, run, err);
-    free(line);
+    ok = ok && read_start(arena, text_trim(buffer_slice(&line)), run, err);
+    buffer_destroy(&line);
     return ok;
 }
 

@@ -1,6 +1,7 @@
 #include "suites/test_list.h"
 
 #include "base/text.h"
+#include "os/text_file.h"
 
 enum {
     LARGEST_LIST = 256 << 20
@@ -17,10 +18,7 @@ bool test_list_read(struct arena *arena, string_list paths, listed_tests *listed
         struct slice line;
         for (size_t number = 1; ok && text_next_line(&rest, &line); number++) {
             line = text_trim(line);
-            if (memchr(line.data, '\0', line.length)) {
-                ok = FAIL(err, "%s:%zu: the line holds a NUL byte; save the file as UTF-8", path,
-                          number);
-            } else if (line.length && line.data[0] != '#') {
+            if (line.length && line.data[0] != '#') {
                 LIST_PUSH(
                     arena, listed,
                     (struct listed_test){arena_copy(arena, line.data, line.length), path, number});

@@ -14,8 +14,17 @@ FORMS = {
     "no last newline": lambda text: text.rstrip("\n"),
     "blank lines at the end": lambda text: text + "\n \n\t\n",
     "Notepad's Unicode": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "UTF-16LE without a mark": lambda text: text.encode("utf-16-le"),
-    "UTF-16BE without a mark": lambda text: text.encode("utf-16-be"),
+    "UTF-16BE": lambda text: ("\ufeff" + text).encode("utf-16-be"),
+}
+
+NOT_TEXT = {
+    "UTF-16LE without a mark": (lambda text: text.encode("utf-16-le"), ":1: a NUL byte"),
+    "UTF-16BE without a mark": (lambda text: text.encode("utf-16-be"), ":1: a NUL byte"),
+    "half a pair": (
+        lambda text: text.replace("\n", "\n\udc00", 1).encode("utf-16", "surrogatepass"),
+        ":2: the file is marked as UTF-16, but has half a character",
+    ),
+    "cut off": (lambda text: text.encode("utf-16")[:-1], ":[0-9]+: .* ends within a character"),
 }
 
 TREE = "# Two tests\nadd_test(größe true)\nadd_test(b true)\n"
@@ -24,6 +33,12 @@ TREE = "# Two tests\nadd_test(größe true)\nadd_test(b true)\n"
 class Forms(Case):
     def check(self, name, text, *words, expected, without=()):
         """`expected` has the statuses of `tare run WORDS`."""
+        for form, (save, saying) in NOT_TEXT.items():
+            with self.subTest(form):
+                self.write(name, save(text))
+                run = self.tare("run", *words)
+                self.assertNotEqual(run.code, 0)
+                self.assertRegex(run.out + run.err, name + saying)
         for form in FORMS.keys() - without:
             with self.subTest(form):
                 self.write(name, FORMS[form](text))
@@ -95,6 +110,13 @@ class Forms(Case):
             with self.subTest(form):
                 self.write("old.json", save(text))
                 self.tare("run", "--baseline=old.json", code=0)
+        for save, saying in NOT_TEXT.values():
+            self.write("old.json", save(text))
+            self.refuses("run", "--baseline=old.json", saying=f"old.json{saying}")
+
+    def test_what_follows_a_header_need_not_be_text(self):
+        self.write("a.c", "//pass\n//\n\nint\n".encode("utf-16") + b"\x00\xdc\x00")
+        self.tare("run", "a.c", "--tool=true", code=0)
 
 
 class PastedText(Case):

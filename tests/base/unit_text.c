@@ -124,7 +124,8 @@ UNIT(utf16_reads_like_utf8) {
     static const char little[] = "\xff\xfe\xf6\0\r\0\n\0\x3d\xd8\x00\xde";
     struct buffer text = {0};
     buffer_append(&text, little, sizeof little - 1);
-    text_normalise(&text);
+    struct error err;
+    assert_true(text_from_bytes(&text, "a", &err));
     assert_string_equal(buffer_finish(&text, arena), "ö\r\n😀");
 }
 

@@ -66,7 +66,7 @@ static void try_as_expressions(struct arena *arena, char *text) {
 void fuzz_gherkin(const struct input *input) {
     struct languages languages = {.file = "fuzz.json"};
     REQUIRE(languages_parse(&languages, slice_of(LANGUAGES), input->err));
-    struct feature feature = feature_parse(input->arena, input->bytes, &languages);
+    struct feature feature = feature_parse(input->arena, slice_of(input->text), &languages);
     check_errors(feature.errors, input->bytes.length);
     if (!feature.errors.count) {
         check_scenarios(input->arena, &feature);

@@ -11,6 +11,7 @@
 #include "engine/slurm/line.h"
 #include "fuzz.h"
 #include "machine/gpus.h"
+#include "os/text_file.h"
 #include "plan/tags.h"
 #include "report/cdash/cdash.h"
 
@@ -77,7 +78,8 @@ static void check_escape(void (*escape)(struct buffer *, struct slice), struct s
 /* Any bytes can be decoded, and made into text that is only text. */
 void fuzz_text(const struct input *input) {
     struct buffer text = {0};
-    REQUIRE(text_read_file(FUZZ_FILE, SIZE_MAX, &text, input->err));
+    REQUIRE(text_read_with_nuls(FUZZ_FILE, SIZE_MAX, &text, input->err) ||
+            text_is_utf8(buffer_slice(&text)));
     REQUIRE(text_is_utf8(text_repair(input->arena, buffer_slice(&text))));
     check_escape(escape_line, input->bytes, "\n\r\033");
     check_escape(escape_output, input->bytes, "\r\033");

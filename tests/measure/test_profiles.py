@@ -185,6 +185,16 @@ class Profiles(Case):
         self.rejects(NVPROF.replace(",%,ms,,ms,\n", ""), ":4: the times have no unit")
         self.rejects(NCU.replace('"us"', '"cycle"'), ':2: unknown unit of time "cycle"')
 
+    def test_other_groups_than_threes_are_not_guessed_at(self):
+        for number in "39,50,000", "3'950'000", "3\u2019950\u2019000":
+            self.rejects(NSYS.replace("3950000,", f'"{number}",'), f":3: {number} is ambiguous")
+        self.rejects("Time,Total Time,Instances,Name\n100%,1'995 s,3,a\n", ":2: 1'995 s is ambig")
+
+    def test_no_encoding_is_guessed_at(self):
+        self.rejects(NSYS.encode("utf-16-le"), ":1: a NUL byte: .*byte-order mark")
+        self.rejects(NCU.replace('"us"', '"\xb5s"').encode("latin-1"), ":2: .*it is not UTF-8")
+        self.assertEqual(self.nanoseconds(b"\0\xff output\n" + NSYS.encode()), 10000003)
+
     def test_damage_is_never_a_smaller_sum(self):
         cases = [
             (NSYS.replace("3950000,", "n/a,"), ':3: "n/a" stands where a number belongs'),
@@ -212,7 +222,7 @@ class Profiles(Case):
 
     def test_files_that_are_no_profiles(self):
         self.rejects("", "no GPU activity")
-        self.rejects(bytes(range(256)) * 9, "no GPU activity")
+        self.rejects(bytes(range(256)) * 9, ":1: a NUL byte: this is not text")
         self.refuses("measure", "--from", "gone.csv", saying="cannot read gone.csv")
 
     def test_names_stay_text(self):

@@ -42,7 +42,8 @@ UNIT(only_some_numbers_tell_their_mark) {
     assert_int_equal(decimal_marks("1,604,130"), MARK_POINT);
     assert_int_equal(decimal_marks("1.604,13"), MARK_COMMA);
     assert_int_equal(decimal_marks("2.290e-03"), MARK_POINT);
-    const char *none[] = {"", ".", "-1", "127.0.0.1", "1e", "0x10", "nan", "1,2,3", "1,60,413", "1'604"};
+    const char *none[] = {"",     ".",   "-1",    "127.0.0.1", "1e",
+                          "0x10", "nan", "1,2,3", "1,60,413",  "1'604"};
     for (size_t i = 0; i < COUNT_OF(none); i++) {
         assert_int_equal(decimal_marks(none[i]), 0);
     }

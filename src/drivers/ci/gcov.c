@@ -10,6 +10,7 @@
 #include "os/interrupt.h"
 #include "os/path_lookup.h"
 #include "os/regex_search.h"
+#include "os/text_file.h"
 #include "store/coverage.h"
 #include "suites/ctest/custom.h"
 #include "suites/ctest/settings.h"
@@ -191,7 +192,7 @@ static void read_source(struct coverage *coverage, struct coverage_file *file, c
     struct arena *arena = &coverage->arena;
     struct buffer text = {0};
     struct error gone;
-    text_read_file(path_join(arena, source, file->path), LARGEST_SOURCE, &text, &gone);
+    text_read_with_nuls(path_join(arena, source, file->path), LARGEST_SOURCE, &text, &gone);
     struct slice rest = buffer_slice(&text);
     for (struct slice line; text_next_line(&rest, &line);) {
         LIST_PUSH(arena, &file->source,

@@ -26,7 +26,8 @@ static size_t take_digits(struct slice *rest, struct decimal *number, bool is_fr
 }
 
 static bool take_separator(struct slice *rest, enum decimal_mark mark) {
-    return slice_take(rest, mark == MARK_POINT ? "," : ".") || slice_take(rest, " ") || slice_take(rest, "\xe2\x80\xaf");
+    return slice_take(rest, mark == MARK_POINT ? "," : ".") || slice_take(rest, " ") ||
+           slice_take(rest, "\xe2\x80\xaf");
 }
 
 static bool take_groups(struct slice *rest, enum decimal_mark mark, size_t first,
@@ -77,8 +78,8 @@ unsigned decimal_marks(const char *text) {
 
 bool decimal_is_misgrouped(const char *text) {
     /* The bytes are those of a narrow space and of a curly apostrophe. */
-    return text[0] >= '1' && text[0] <= '9' && !text[strspn(text, "0123456789., '\xe2\x80\xaf\x99")] &&
-           !decimal_marks(text);
+    return text[0] >= '1' && text[0] <= '9' &&
+           !text[strspn(text, "0123456789., '\xe2\x80\xaf\x99")] && !decimal_marks(text);
 }
 
 bool decimal_scale(struct decimal number, int power, uint64_t *whole) {
@@ -111,8 +112,8 @@ int decimal_time_unit(const char *unit) {
     static const struct {
         const char *prefix;
         int power;
-    } prefixes[] = {{"n", 0},        {"nano", 0}, {"u", 3},     {"micro", 3}, {"\xc2\xb5", 3},
-                    {"\xce\xbc", 3}, {"milli", 6}, {"m", 6},     {"", 9}};
+    } prefixes[] = {{"n", 0},        {"nano", 0},  {"u", 3}, {"micro", 3}, {"\xc2\xb5", 3},
+                    {"\xce\xbc", 3}, {"milli", 6}, {"m", 6}, {"", 9}};
     static const char *const seconds[] = {"s", "sec", "second", "seconds"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
         size_t length = strlen(prefixes[i].prefix);

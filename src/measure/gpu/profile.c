@@ -5,7 +5,7 @@
 #include "measure/gpu/activity.h"
 #include "measure/gpu/remarks.h"
 #include "measure/gpu/sheet.h"
-#include "os/file.h"
+#include "os/text_file.h"
 
 #include <strings.h>
 
@@ -284,7 +284,9 @@ bool profile_parse(struct slice text, const char *name, struct gpu_tally *tally,
                             .tally = tally,
                             .warnings = warnings,
                             .err = err};
-    bool ok = read_lines(&reader) && add_views(&reader);
+    /* The program's output may lie between the tables, so only a file with none must be text. */
+    bool ok = read_lines(&reader) && (reader.view_count || text_refuse_nul(text, name, err)) &&
+              add_views(&reader);
     if (reader.in_table) {
         sheet_destroy(&reader.sheet);
     }
@@ -297,28 +299,11 @@ bool profile_parse(struct slice text, const char *name, struct gpu_tally *tally,
     return ok;
 }
 
-/* UTF-16 without a byte-order mark shows in the NULs of its first two characters. */
-static void mark_utf16(struct buffer *text) {
-    const char *bytes = text->data;
-    if (text->length >= 4 && !bytes[0] == !bytes[2] && !bytes[1] == !bytes[3] &&
-        !bytes[0] != !bytes[1]) {
-        const char *mark = bytes[0] ? "\xff\xfe" : "\xfe\xff";
-        buffer_reserve(text, 2);
-        memmove(text->data + 2, text->data, text->length);
-        memcpy(text->data, mark, 2); // NOLINT(bugprone-not-null-terminated-result)
-        text->length += 2;
-    }
-}
-
 bool profile_read(const char *path, const char *name, struct gpu_tally *tally,
                   string_list *warnings, struct error *err) {
     struct buffer text = {0};
-    bool ok = file_read(path, MOST_BYTES, &text, err);
-    if (ok) {
-        mark_utf16(&text);
-        text_normalise(&text);
-        ok = profile_parse(buffer_slice(&text), name, tally, warnings, err);
-    }
+    bool ok = text_read_with_nuls(path, MOST_BYTES, &text, err) &&
+              profile_parse(buffer_slice(&text), name, tally, warnings, err);
     buffer_destroy(&text);
     return ok;
 }

@@ -25,7 +25,8 @@ static bool set_unit(struct sheet *sheet, const char *unit, struct error *err) {
     }
     return sheet->unit >= 0 ||
            FAIL(err, "unknown unit of time \"%.40s\"; %s", unit,
-                text_is_utf8(slice_of(unit)) ? "tare knows ns, us, ms and s" : "it is not UTF-8, so save the file as UTF-8");
+                text_is_utf8(slice_of(unit)) ? "tare knows ns, us, ms and s"
+                                             : "it is not UTF-8, so save the file as UTF-8");
 }
 
 bool sheet_open(struct sheet *sheet, struct arena *arena, const struct header_row *header,
@@ -86,11 +87,16 @@ static unsigned choose_mark(const struct sheet *sheet, const char *text, bool is
     return sheet->delimiter == ',' && as_written == MARK_POINT ? MARK_POINT : MARK_EITHER;
 }
 
-static bool fail_number(const char *text, const char *number, const char *wanted, struct error *err) {
+static bool fail_number(const char *text, const char *number, const char *wanted,
+                        struct error *err) {
     return decimal_is_misgrouped(number)
-               ? FAIL(err, "%.40s is ambiguous: its digits are not grouped in threes by commas, points or "
-                      "spaces; save the numbers without groups, or run the profiler with LC_ALL=C", text)
-               : FAIL(err, "\"%.40s\" stands where a %s belongs; the table is damaged", text, wanted);
+               ? FAIL(err,
+                      "%.40s is ambiguous: its digits are not grouped in threes by commas, points "
+                      "or "
+                      "spaces; save the numbers without groups, or run the profiler with LC_ALL=C",
+                      text)
+               : FAIL(err, "\"%.40s\" stands where a %s belongs; the table is damaged", text,
+                      wanted);
 }
 
 static bool read_number(const struct sheet *sheet, const char *text, bool is_whole,

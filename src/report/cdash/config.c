@@ -2,6 +2,7 @@
  * else a value depends on makes it unsure, and then CMake's own DartConfiguration.tcl is asked. */
 #include "base/text.h"
 #include "os/path_lookup.h"
+#include "os/text_file.h"
 #include "report/cdash/cdash.h"
 #include "suites/ctest/cmake_syntax.h"
 #include "suites/ctest/settings.h"

@@ -1,7 +1,7 @@
 #include "suites/ctest/resource_file.h"
 
 #include "base/number.h"
-#include "base/text.h"
+#include "os/text_file.h"
 #include "suites/ctest/cmake_syntax.h"
 
 #include <ctype.h>

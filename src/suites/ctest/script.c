@@ -1,9 +1,9 @@
 #include "suites/ctest/script.h"
 
 #include "base/table.h"
-#include "base/text.h"
 #include "os/path_lookup.h"
 #include "os/regex_search.h"
+#include "os/text_file.h"
 #include "suites/ctest/cmake_syntax.h"
 
 #include <ctype.h>

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "os/text_file.h"
 
 enum {
     LARGEST_FILE = 256 << 20
@@ -12,7 +13,7 @@ const char *ctest_read_setting(struct arena *arena, const char *tree, const char
     struct buffer text = {0};
     struct error absent;
     const char *value = NULL;
-    if (text_read_file(path_join(arena, tree, file), LARGEST_FILE, &text, &absent)) {
+    if (text_read_with_nuls(path_join(arena, tree, file), LARGEST_FILE, &text, &absent)) {
         struct slice rest = buffer_slice(&text);
         for (struct slice line; !value && text_next_line(&rest, &line);) {
             if (slice_take(&line, key)) {

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "os/text_file.h"
 
 #include <jansson.h>
 #include <strings.h>

@@ -15,14 +15,7 @@ static const char *keep(struct parser *parser, struct slice text) {
 
 static bool next_line(struct parser *parser, struct slice *line) {
     parser->line++;
-    if (!text_next_line(&parser->rest, line)) {
-        return false;
-    }
-    if (memchr(line->data, '\0', line->length)) {
-        parser_complain(parser, "a NUL byte: this is not text; save the file as UTF-8");
-        parser->has_stopped = true;
-    }
-    return !parser->has_stopped;
+    return text_next_line(&parser->rest, line) && !parser->has_stopped;
 }
 
 static bool may_describe(const struct parser *parser) {

@@ -2,9 +2,9 @@
 
 #include "base/number.h"
 #include "base/path.h"
-#include "base/text.h"
 #include "machine/gpu_needs.h"
 #include "os/interrupt.h"
+#include "os/text_file.h"
 #include "suites/gherkin/files.h"
 #include "suites/gherkin/glossary.h"
 

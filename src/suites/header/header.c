@@ -54,6 +54,10 @@ static bool next_line(struct parser *parser, struct slice *line) {
     return text_next_line(&parser->rest, line);
 }
 
+static bool check_no_nul(const struct parser *parser, struct slice line) {
+    return !memchr(line.data, '\0', line.length) || FAIL(parser->err, "%s", TEXT_NUL_CAUSE);
+}
+
 static size_t word_length(struct slice text) {
     size_t length = 0;
     while (length < text.length &&
@@ -147,7 +151,8 @@ static bool parse_outcome(struct parser *parser) {
         return parse_code(parser, text_trim(words));
     }
     const char *mark = parser->mark ? parser->mark : "//";
-    return FAIL(parser->err,
+    return check_no_nul(parser, whole) &&
+           FAIL(parser->err,
                 "a test must start with \"%spass\" or \"%sxfail:CODE\", not \"%.*s\"%s", mark, mark,
                 whole.length < 60 ? (int)whole.length : 60, whole.data, text_lookalike_hint(whole));
 }
@@ -174,10 +179,6 @@ static bool add_argument(struct parser *parser, struct slice word) {
     }
     LIST_PUSH(parser->arena, &parser->out->arguments, buffer_finish(&argument, parser->arena));
     return ok;
-}
-
-static bool check_no_nul(const struct parser *parser, struct slice line) {
-    return !memchr(line.data, '\0', line.length) || FAIL(parser->err, "the line holds a NUL byte");
 }
 
 static bool parse_arguments(struct parser *parser) {
@@ -226,7 +227,8 @@ bool header_read(struct arena *arena, const char *path, const char *shown, strin
             return false;
         }
         bool has_more = text.length == limit;
-        text_normalise(&text);
+        struct error damage; /* Of no matter if it lies past the header. */
+        bool is_sound = text_from_bytes(&text, shown, &damage);
         *out = (struct header){0};
         struct parser parser = {.arena = arena,
                                 .folder = path_folder(arena, path),
@@ -235,10 +237,13 @@ bool header_read(struct arena *arena, const char *path, const char *shown, strin
                                 .err = err};
         parser.rest = buffer_slice(&text);
         bool ok = parse_outcome(&parser) && parse_arguments(&parser) && parse_patterns(&parser);
-        bool cut_short = has_more && !parser.rest.length;
+        bool cut_short = (has_more || !is_sound) && !parser.rest.length;
         buffer_destroy(&text);
         if (!cut_short) {
             return ok || FAIL_AT(err, "%s:%zu", shown, parser.line);
+        }
+        if (!is_sound && (!has_more || limit == LONGEST_HEADER)) {
+            return FAIL(err, "%s", damage.message);
         }
         if (limit == LONGEST_HEADER) {
             return FAIL(
@@ -253,7 +258,7 @@ bool header_is_in_file(const char *path) {
     struct buffer start = {0};
     struct error ignored;
     file_read_start(path, FIRST_LINES, &start, &ignored);
-    text_normalise(&start);
+    text_from_bytes(&start, path, &ignored);
     struct parser parser = {.rest = buffer_slice(&start)};
     struct slice whole;
     struct slice words = take_mark(&parser, &whole);

@@ -1,6 +1,7 @@
 /* A script's files, and places in them. */
 #include "base/table.h"
 #include "base/text.h"
+#include "os/text_file.h"
 #include "suites/lua/state.h"
 
 #include <ctype.h>
@@ -127,7 +128,7 @@ const char *script_place(lua_State *lua, const char *key) {
 static struct slice read_text(lua_State *lua, const char *path) {
     struct buffer text = {0};
     struct error err;
-    if (!text_read_file(path, SCRIPT_LARGEST_FILE, &text, &err)) {
+    if (!text_read_with_nuls(path, SCRIPT_LARGEST_FILE, &text, &err)) {
         buffer_destroy(&text);
         lua_pushstring(lua, err.message);
         lua_error(lua);
@@ -198,9 +199,12 @@ void script_do_file(lua_State *lua, const char *path) {
     if (text.data[0] == '#') {
         text = slice_from(text, strcspn(text.data, "\r\n"));
     }
+    struct error err;
     if (luaL_loadbufferx(lua, text.data, text.length, chunk, "t") != LUA_OK) {
         if (strncmp(lua_tostring(lua, -1), TAG, strlen(TAG)) != 0) {
             lua_pushfstring(lua, "%s: it is nested too deeply: %s", path, lua_tostring(lua, -1));
+        } else if (!text_refuse_nul(text, path, &err)) {
+            lua_pushstring(lua, err.message);
         } else {
             explain_stray_byte(lua, &script->files.items[script->files.count - 1]);
         }

@@ -1,9 +1,9 @@
 /* The functions of `tare` that look at the machine. Relative paths start beside the file. */
-#include "base/text.h"
 #include "machine/mpi.h"
 #include "os/clock.h"
 #include "os/host.h"
 #include "os/path_lookup.h"
+#include "os/text_file.h"
 #include "process/pool/ask.h"
 #include "suites/project/loader.h"
 #include "suites/project/machine.h"
@@ -70,7 +70,7 @@ static int read_file(lua_State *lua) {
     }
     struct buffer text = {0};
     struct error err;
-    if (!text_read_file(path, SCRIPT_LARGEST_FILE, &text, &err)) {
+    if (!text_read_with_nuls(path, SCRIPT_LARGEST_FILE, &text, &err)) {
         buffer_destroy(&text);
         script_fail(lua, NULL, "%s", err.message);
     }
