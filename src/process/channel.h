@@ -1,7 +1,8 @@
-/* Messages over a stream socket. Both ends are the same build of tare. */
+/* Messages over a stream socket, between the pool and a keeper; Slurm workers send the same bytes
+ * their own way. Both ends are the same build of tare. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/field.h"
 #include "process/job.h"
 
 struct channel {
@@ -9,6 +10,9 @@ struct channel {
     struct buffer received;
     struct buffer sending;
 };
+
+/** The table of those members of `struct message` that this kind carries. */
+const struct field *message_fields(enum message_kind kind);
 
 /* A message as bytes, for another kind of stream. The bytes must be just those that were written.
  */

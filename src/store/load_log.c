@@ -3,8 +3,7 @@
 #include "os/text_file.h"
 #include "store/load.h"
 #include "store/log.h"
-#include "store/record_bench.h"
-#include "store/record_stage.h"
+#include "store/record_reader.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,7 +24,6 @@ static bool read_start(struct arena *arena, struct slice line, struct run *run, 
     struct record_reader reader = record_reader_for(arena, object, err);
     record_read_format(&reader);
     record_read_run_start(&reader, run);
-    run->bench = record_read_bench(&reader);
     bool ok = object ? reader.ok && ((is_event(object, "start") && run->id) ||
                                      FAIL(err, "this is not the start of a run"))
                      : FAIL(err, "the log's first line is damaged: %s", syntax.text);
@@ -95,8 +93,6 @@ static bool read_event(const json_t *line, struct recording *recording, struct e
         recording->run.incomplete = true;
     } else if (is_event(line, "planned")) {
         record_read_run_start(&reader, &recording->run);
-        const struct bench *bench = record_read_bench(&reader);
-        recording->run.bench = bench && reader.ok ? bench : recording->run.bench;
     } else if (is_event(line, "end")) {
         record_read_run_end(&reader, &recording->run);
     }
@@ -215,15 +211,6 @@ bool load_log_start(struct arena *arena, const char *folder, struct run *run, st
     return read_ends(arena, folder, run, NULL, err);
 }
 
-static const struct stage *outline_stage(struct arena *arena, const struct stage *stage) {
-    struct stage *outline = ARENA_NEW(arena, struct stage, 1);
-    *outline = (struct stage){.kind = stage->kind,
-                              .name = arena_string(arena, stage->name),
-                              .optional = stage->optional,
-                              .result = {.status = stage->result.status}};
-    return outline;
-}
-
 bool load_log_outline(struct arena *arena, const char *folder, struct run *run, struct error *err) {
     bool has_end = false;
     if (!read_ends(arena, folder, run, &has_end, err) || has_end) {
@@ -234,7 +221,11 @@ bool load_log_outline(struct arena *arena, const char *folder, struct run *run, 
     run_clear_tally(run);
     for (size_t i = 0; ok && i < whole.events.count; i++) {
         struct event event = whole.events.items[i];
-        event.stage = event.stage ? outline_stage(arena, event.stage) : NULL;
+        if (event.stage) {
+            struct stage *copy = ARENA_NEW(arena, struct stage, 1);
+            fields_copy(arena, stage_fields, event.stage, copy);
+            event.stage = copy;
+        }
         event.comparison = NULL;
         run_tally(run, arena, &event);
     }

@@ -1,7 +1,6 @@
 #include "base/path.h"
 #include "store/load.h"
-#include "store/record_bench.h"
-#include "store/record_stage.h"
+#include "store/record_reader.h"
 
 static bool read_test(const json_t *object, struct recording *recording, struct error *err) {
     struct record_reader reader = record_reader_for(&recording->arena, object, err);
@@ -62,7 +61,6 @@ static bool read_report(const json_t *root, struct recording *recording, struct 
     if (reader.ok && run) {
         reader = record_reader_for(&recording->arena, run, err);
         record_read_run_start(&reader, &recording->run);
-        recording->run.bench = record_read_bench(&reader);
         record_read_run_end(&reader, &recording->run);
     }
     if (!reader.ok ||

@@ -2,8 +2,8 @@
 
 #include "base/path.h"
 #include "os/file.h"
-#include "store/record_bench.h"
-#include "store/record_stage.h"
+#include "store/record.h"
+#include "store/record_reader.h"
 
 #include <errno.h>
 #include <fcntl.h>

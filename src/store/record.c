@@ -4,19 +4,24 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "base/signal_name.h"
-#include "model/change.h"
-#include "store/record_extras.h"
-#include "store/record_stage.h"
+#include "base/text.h"
 
-const char *record_path(const char *path, enum record_paths paths) {
-    return path && paths == RECORD_NAMES ? path_name(path) : path;
-}
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct writer {
+    struct buffer *out;
+    enum record_paths paths;
+    bool is_exact;
+};
 
 void record_key(struct buffer *out, const char *key) {
     char last = (char)(out->length ? out->data[out->length - 1] : '{');
-    buffer_add(out, last == '{' || last == ' ' ? "\"" : ", \"");
-    buffer_add(out, key);
-    buffer_add(out, "\": ");
+    char *end = buffer_reserve(out, strlen(key) + strlen(", \"\": "));
+    end = last == '{' || last == ' ' ? end : stpcpy(end, ", ");
+    end = stpcpy(stpcpy(stpcpy(end, "\""), key), "\": ");
+    out->length = (size_t)(end - out->data);
 }
 
 void record_string(struct buffer *out, const char *key, const char *value) {
@@ -24,16 +29,6 @@ void record_string(struct buffer *out, const char *key, const char *value) {
         record_key(out, key);
         escape_json(out, slice_of(value));
     }
-}
-
-void record_strings(struct buffer *out, const char *key, string_list values) {
-    record_key(out, key);
-    buffer_put(out, '[');
-    for (size_t i = 0; i < values.count; i++) {
-        buffer_add(out, i ? ", " : "");
-        escape_json(out, slice_of(values.items[i]));
-    }
-    buffer_put(out, ']');
 }
 
 void record_whole(struct buffer *out, const char *key, uint64_t value) {
@@ -51,63 +46,155 @@ void record_flag(struct buffer *out, const char *key, bool value) {
     buffer_add(out, value ? "true" : "false");
 }
 
-static void record_any_strings(struct buffer *out, const char *key, string_list values) {
-    if (values.count) {
-        record_strings(out, key, values);
+/* With 15 digits, unless it has to read back as the same number and would not. */
+static void write_real(struct buffer *out, double value, bool is_exact) {
+    char text[32];
+    snprintf(text, sizeof text, "%.15g", value);
+    buffer_format(out, "%.*g", is_exact && strtod(text, NULL) != value ? 17 : 15, value);
+}
+
+/* Text that must stay exact and is not UTF-8 becomes an array of its bytes. */
+static void write_text(const struct writer *writer, struct slice text) {
+    struct slice rest = writer->is_exact ? text : (struct slice){0};
+    uint32_t character = 0;
+    for (size_t length; rest.length && (length = text_decode(rest, &character));) {
+        rest = slice_from(rest, length);
+    }
+    if (!rest.length) {
+        escape_json(writer->out, text);
+        return;
+    }
+    for (size_t i = 0; i < text.length; i++) {
+        buffer_format(writer->out, "%c%u", i ? ',' : '[', (unsigned char)text.data[i]);
+    }
+    buffer_put(writer->out, ']');
+}
+
+static void write_integer(struct buffer *out, const struct field *field, uint64_t value) {
+    const uint64_t billion = 1000000000;
+    switch (field->kind) {
+    case FIELD_FLAG:
+        buffer_add(out, value ? "true" : "false");
+        break;
+    case FIELD_NAME:
+        escape_json(out, slice_of(field->name((unsigned)value)));
+        break;
+    case FIELD_SIGNAL:
+        escape_json(out, slice_of(signal_name_of((int)value).text));
+        break;
+    case FIELD_NANOSECONDS:
+        buffer_format(out, "%" PRIu64 ".%09" PRIu64, value / billion, value % billion);
+        break;
+    default:
+        buffer_add_unsigned(out, value);
     }
 }
 
-static void record_signal(struct buffer *out, int signal) {
-    if (signal) {
-        record_string(out, "signal", signal_name_of(signal).text);
+static void write_fields(struct writer writer, const struct field *fields, const char *owner);
+
+static void write_value(const struct writer *writer, const struct field *field, const void *value) {
+    switch (field->kind) {
+    case FIELD_SECONDS:
+        number_add_seconds(writer->out, *(const double *)value);
+        break;
+    case FIELD_AMOUNT:
+    case FIELD_REAL:
+        write_real(writer->out, *(const double *)value,
+                   writer->is_exact || field->kind == FIELD_AMOUNT);
+        break;
+    case FIELD_STRING:
+    case FIELD_PATH: {
+        const char *string = *(const char *const *)value;
+        bool is_name = field->kind == FIELD_PATH && writer->paths == RECORD_NAMES;
+        write_text(writer, slice_of(is_name ? path_name(string) : string));
+        break;
     }
+    case FIELD_SLICE:
+        write_text(writer, *(const struct slice *)value);
+        break;
+    case FIELD_STRUCT:
+        buffer_put(writer->out, '{');
+        write_fields(*writer, field->members, value);
+        buffer_put(writer->out, '}');
+        break;
+    default:
+        write_integer(writer->out, field, field_load(value, field->size));
+    }
+}
+
+static void write_member(const struct writer *writer, const struct field *field,
+                         const char *owner) {
+    const char *place = owner + field->offset;
+    record_key(writer->out, field->key);
+    if (field->shown) {
+        write_integer(writer->out, field, field->shown(owner));
+    } else if (field->shape == FIELD_MANY) {
+        field_list list;
+        memcpy(&list, place, sizeof list);
+        buffer_put(writer->out, '[');
+        for (size_t i = 0; i < list.count; i++) {
+            buffer_append(writer->out, ", ", i ? 2 : 0);
+            write_value(writer, field, list.items + i * field->size);
+        }
+        buffer_put(writer->out, ']');
+    } else {
+        if (field->shape == FIELD_POINTER) {
+            memcpy(&place, place, sizeof place);
+        }
+        write_value(writer, field, place);
+    }
+}
+
+static bool is_written(const struct field *field, const char *owner) {
+    const char *place = owner + field->offset;
+    if (field->given) {
+        return *(const bool *)(owner + field->given - 1);
+    }
+    if (field->kind == FIELD_NAME && field->shape == FIELD_ONE) {
+        return field->name((unsigned)field_load(place, field->size)) != NULL;
+    }
+    return !field_is_zero(field, place) ||
+           (field->flags & (FIELD_ALWAYS | FIELD_NEEDED) &&
+            (field->shape == FIELD_MANY || field->kind < FIELD_STRING));
+}
+
+static void write_fields(struct writer writer, const struct field *fields, const char *owner) {
+    bool is_exact = writer.is_exact;
+    for (const struct field *field = fields; field->kind; field++) {
+        bool is_inline = field->kind == FIELD_INLINE;
+        if (!(field->key ? is_written(field, owner) : is_inline) ||
+            (field->when && !field->when(owner))) {
+            continue;
+        }
+        writer.is_exact = is_exact || field->flags & FIELD_EXACT;
+        if (is_inline) {
+            write_fields(writer, field->members, owner + field->offset);
+        } else {
+            write_member(&writer, field, owner);
+        }
+    }
+}
+
+void record_fields(struct buffer *out, const struct field *fields, const void *object,
+                   enum record_paths paths) {
+    write_fields((struct writer){.out = out, .paths = paths}, fields, object);
+}
+
+void record_strings(struct buffer *out, const char *key, string_list values) {
+    struct field field = {FIELD_STRING, FIELD_MANY, .size = sizeof(char *), .key = key};
+    write_member(&(struct writer){.out = out}, &field, (const char *)&values);
 }
 
 void record_run_start(struct buffer *out, const struct run *run) {
-    record_string(out, "id", run->id);
-    record_string(out, "name", run->name);
-    record_string(out, "started", run->started);
-    record_string(out, "host", run->host);
-    record_string(out, "commit", run->commit);
-    record_string(out, "branch", run->branch);
-    if (run->commit) {
-        record_flag(out, "dirty", run->dirty);
-    }
-    record_string(out, "cwd", run->cwd);
-    record_any_strings(out, "command", run->command);
-    record_any_strings(out, "suites", run->suites);
-    record_string(out, "shard", run->shard);
-    record_string(out, "shard_of", run->shard_of);
-    record_strings(out, "selection", run->selection);
-    if (run->jobs) {
-        record_whole(out, "jobs", run->jobs);
-    }
-    if (run->shuffled) {
-        record_whole(out, "seed", run->seed);
-    }
-    record_string(out, "baseline", run->baseline);
-    if (run->baseline) {
-        record_strings(out, "missing", run->missing);
-        record_flag(out, "fail_on_missing", run->fail_on_missing);
-    }
-    record_string(out, "checker", run->checker);
-    if (run->build) {
-        record_build(out, run->build);
-    }
+    record_fields(out, run_start_fields, run, RECORD_WHOLE_PATHS);
+}
+
+void record_bench(struct buffer *out, const struct bench *bench) {
+    record_fields(out, run_bench_fields, &(struct run){.bench = bench}, RECORD_WHOLE_PATHS);
 }
 
 void record_run_end(struct buffer *out, const struct run *run) {
-    if (run->seconds > 0) {
-        record_seconds(out, "seconds", run->seconds);
-    }
-    record_flag(out, "complete", run_is_complete(run));
-    record_signal(out, run->signal);
-    if (run->suggested_jobs) {
-        record_whole(out, "suggested_jobs", run->suggested_jobs);
-        record_seconds(out, "seconds_to_save", run->seconds_to_save);
-    }
-    record_any_strings(out, "losses", run->losses);
-    record_any_strings(out, "problems", run->problems);
+    record_fields(out, run_end_fields, run, RECORD_WHOLE_PATHS);
 }
 
 void record_summary(struct buffer *out, const struct run *run) {
@@ -121,50 +208,16 @@ void record_summary(struct buffer *out, const struct run *run) {
     buffer_put(out, '}');
 }
 
-static void record_output(struct buffer *out, const struct result *result,
-                          enum record_paths paths) {
-    record_key(out, "output");
-    escape_json(out, result->output);
-    record_whole(out, "output_bytes", result->output_bytes);
-    if (result->output_cut) {
-        record_flag(out, "output_cut", true);
-    }
-    record_string(out, "output_file", record_path(result->output_file, paths));
+void record_result(struct buffer *out, const struct result *result, enum record_paths paths) {
+    record_fields(out, result_fields, result, paths);
 }
 
-void record_result(struct buffer *out, const struct result *result, enum record_paths paths) {
-    record_string(out, "id", result->id);
-    record_string(out, "status", status_name(result->status));
-    record_string(out, "reason", result->reason);
-    record_string(out, "change", change_name(result->change));
-    if (result->exited) {
-        record_whole(out, "exit_code", (uint64_t)result->exit_code);
-    }
-    record_signal(out, result->signal);
-    if (result->usage.measured) {
-        record_seconds(out, "seconds", result->usage.seconds);
-    }
-    /* A process that could not be ended was never reaped, and so told nothing of its cost. */
-    if (result->usage.cpu_seconds > 0) {
-        record_seconds(out, "cpu_seconds", result->usage.cpu_seconds);
-    }
-    if (result->usage.peak_memory) {
-        record_whole(out, "peak_memory", result->usage.peak_memory);
-    }
-    record_whole(out, "attempts", result->attempts);
-    record_string(out, "suite", result->suite);
-    record_string(out, "host", result->host);
-    if (result->had_slot) {
-        record_whole(out, "slot", result->slot);
-        record_seconds(out, "start", result->start);
-    }
-    record_any_strings(out, "labels", result->labels);
-    record_any_strings(out, "command", result->command);
-    record_string(out, "cwd", result->cwd);
-    record_extras(out, result, paths);
-    record_any_strings(out, "leftovers", result->leftovers);
-    record_string(out, "rerun", result->rerun);
-    if (result->usage.measured || result->output.length) {
-        record_output(out, result, paths);
-    }
+void record_stage(struct buffer *out, const struct stage *stage, enum record_paths paths) {
+    struct stage named = *stage;
+    named.result.id = stage->name;
+    record_fields(out, stage_fields, &named, paths);
+}
+
+void record_comparison(struct buffer *out, const struct comparison *comparison) {
+    record_fields(out, comparison_fields, comparison, RECORD_WHOLE_PATHS);
 }

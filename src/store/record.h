@@ -1,10 +1,11 @@
-/* Runs and results as JSON members, the same in the log and in the JSON report.
+/* Writes runs and results as JSON members, the same in the log and in the reports, by the field
+ * tables of model/fields.h. It also serves whoever else writes JSON.
  *
  * Each member is appended with a comma in front, unless it follows an opening brace or a space. */
 #pragma once
 
-#include "base/buffer.h"
 #include "model/event.h"
+#include "model/fields.h"
 
 enum {
     RECORD_FORMAT = 1
@@ -16,9 +17,7 @@ enum record_paths {
     RECORD_NAMES,
 };
 
-/** `path`, which may be NULL, as it is to be written. */
-const char *record_path(const char *path, enum record_paths paths);
-
+/** Starts a member; the caller appends its value. */
 void record_key(struct buffer *out, const char *key);
 
 /** Appends nothing if `value` is NULL. */
@@ -29,8 +28,15 @@ void record_whole(struct buffer *out, const char *key, uint64_t value);
 void record_seconds(struct buffer *out, const char *key, double seconds);
 void record_flag(struct buffer *out, const char *key, bool value);
 
-/** What is known of a run when it starts, but for its tests. */
+/** The members of `object`, which `fields` describes. */
+void record_fields(struct buffer *out, const struct field *fields, const void *object,
+                   enum record_paths paths);
+
+/** What is known of a run when it starts, but for its tests and the terms of a bench. */
 void record_run_start(struct buffer *out, const struct run *run);
+
+/** The member "bench"; nothing if `bench` is NULL. */
+void record_bench(struct buffer *out, const struct bench *bench);
 
 /** What is known only when it has finished. */
 void record_run_end(struct buffer *out, const struct run *run);
@@ -39,3 +45,5 @@ void record_run_end(struct buffer *out, const struct run *run);
 void record_summary(struct buffer *out, const struct run *run);
 
 void record_result(struct buffer *out, const struct result *result, enum record_paths paths);
+void record_stage(struct buffer *out, const struct stage *stage, enum record_paths paths);
+void record_comparison(struct buffer *out, const struct comparison *comparison);

@@ -2,12 +2,34 @@
 
 #include "base/path.h"
 #include "base/signal_name.h"
-#include "model/change.h"
-#include "store/record_extras.h"
-#include "store/record_gpu.h"
-#include "store/record_stage.h"
+#include "store/record.h"
 
 #include <limits.h>
+#include <math.h>
+
+#define SMALL_NUMBER "a number, not negative and not huge"
+
+/* For each kind: what a message says that a value or a list must be, and the range of numbers. */
+static const struct {
+    const char *one;
+    const char *many;
+    double most;
+    double least;
+} KINDS[] = {
+    [FIELD_FLAG] = {.one = "true or false"},
+    [FIELD_COUNT] = {.one = SMALL_NUMBER, .most = INT_MAX},
+    [FIELD_WHOLE] = {.one = SMALL_NUMBER, .most = 0x1p62},
+    [FIELD_NAME] = {.one = "a string"},
+    [FIELD_SIGNAL] = {.one = "the name of a signal"},
+    [FIELD_NANOSECONDS] = {.one = SMALL_NUMBER, .most = 1e12},
+    [FIELD_SECONDS] = {.one = SMALL_NUMBER, .most = 1e12},
+    [FIELD_AMOUNT] = {"a number from 0 up", "an array of numbers from 0 up", .most = HUGE_VAL},
+    [FIELD_REAL] = {.one = "a number", .most = HUGE_VAL, .least = -HUGE_VAL},
+    [FIELD_STRING] = {"a string", .many = "an array of strings"},
+    [FIELD_PATH] = {.one = "a string"},
+    [FIELD_SLICE] = {.one = "a string"},
+    [FIELD_STRUCT] = {"an object", .many = "made of objects"},
+};
 
 struct record_reader record_reader_for(struct arena *arena, const json_t *object,
                                        struct error *err) {
@@ -22,101 +44,204 @@ json_t *record_parse(struct slice text, json_error_t *syntax) {
     return json_loadb(text.data, text.length, JSON_ALLOW_NUL, syntax);
 }
 
-const json_t *record_member(const struct record_reader *reader, const char *key) {
+/** NULL if it is missing or null, or if the reader has failed. */
+static const json_t *find_member(const struct record_reader *reader, const char *key) {
     const json_t *value = reader->ok ? json_object_get(reader->object, key) : NULL;
     return json_is_null(value) ? NULL : value;
 }
 
-bool record_require(struct record_reader *reader, bool holds, const char *key, const char *kind) {
+/** Unless it `holds`, fails the reader with: "key" must be `kind`. Returns `reader->ok`. */
+static bool require(struct record_reader *reader, bool holds, const char *key, const char *kind) {
     reader->ok = reader->ok && (holds || FAIL(reader->err, "\"%s\" must be %s", key, kind));
     return reader->ok;
 }
 
-static bool is_text(const json_t *value) {
-    return json_is_string(value) && strlen(json_string_value(value)) == json_string_length(value);
+/** Fails the reader for a value that does not fit its row, or is needed and missing. */
+static void refuse(struct record_reader *reader, const struct field *field, bool is_missing) {
+    const char *kind = KINDS[field->kind].one;
+    if (field->shape == FIELD_MANY && KINDS[field->kind].many) {
+        kind = KINDS[field->kind].many;
+    } else if (is_missing && !KINDS[field->kind].most) {
+        kind = "given";
+    }
+    reader->ok = field->refusal ? reader->ok && FAIL(reader->err, "%s", field->refusal)
+                                : require(reader, false, field->key, kind);
 }
 
-void record_read_string(struct record_reader *reader, const char *key, const char **value) {
-    const json_t *found = record_member(reader, key);
-    if (found && record_require(reader, is_text(found), key, "a string")) {
-        *value = arena_string(reader->arena, json_string_value(found));
-    }
-}
+/* The next four return whether the value fits its row. */
 
-void record_read_strings(struct record_reader *reader, const char *key, string_list *values) {
-    const json_t *found = record_member(reader, key);
-    if (!found || !record_require(reader, json_is_array(found), key, "an array of strings")) {
-        return;
-    }
-    *values = (string_list){0};
-    for (size_t i = 0; i < json_array_size(found); i++) {
-        const json_t *item = json_array_get(found, i);
-        if (record_require(reader, is_text(item), key, "an array of strings")) {
-            LIST_PUSH(reader->arena, values, arena_string(reader->arena, json_string_value(item)));
-        }
-    }
-}
-
-/** Returns whether the member is there, and fit. */
-static bool read_number(struct record_reader *reader, const char *key, double most, double *value) {
-    const json_t *found = record_member(reader, key);
-    double number = json_is_number(found) ? json_number_value(found) : -1;
-    if (!found || !record_require(reader, number >= 0 && number <= most, key,
-                                  "a number, not negative and not huge")) {
+static bool read_number(struct record_reader *reader, const struct field *field, const json_t *json,
+                        void *value) {
+    double number = json_number_value(json);
+    if (!json_is_number(json) || number < KINDS[field->kind].least ||
+        number > (field->most > 0 ? field->most : KINDS[field->kind].most)) {
         return false;
     }
-    *value = number;
+    if (field->kind >= FIELD_SECONDS) {
+        *(double *)value = number;
+    } else if (field->kind != FIELD_NANOSECONDS) {
+        field_store(value, field->size,
+                    json_is_integer(json) ? (uint64_t)json_integer_value(json) : (uint64_t)number);
+    } else if (require(reader, number < 9e9, field->key, "a GPU's time")) {
+        *(uint64_t *)value = (uint64_t)llround(number * 1e9);
+    }
     return true;
 }
 
-static uint64_t read_whole(struct record_reader *reader, const char *key, double most,
-                           uint64_t otherwise) {
-    double number = 0;
-    if (!read_number(reader, key, most, &number)) {
-        return otherwise;
+static bool read_bytes(struct arena *arena, const json_t *json, struct slice *text) {
+    char *bytes = arena_alloc(arena, json_array_size(json) + 1);
+    *text = (struct slice){bytes, json_array_size(json)};
+    for (size_t i = 0; i < text->length; i++) {
+        const json_t *item = json_array_get(json, i);
+        json_int_t byte = json_is_integer(item) ? json_integer_value(item) : -1;
+        if (byte < 0 || byte > UINT8_MAX) {
+            return false;
+        }
+        bytes[i] = (char)byte;
     }
-    const json_t *found = record_member(reader, key);
-    return json_is_integer(found) ? (uint64_t)json_integer_value(found) : (uint64_t)number;
+    return json_is_array(json);
 }
 
-void record_read_count(struct record_reader *reader, const char *key, size_t *value) {
-    *value = (size_t)read_whole(reader, key, INT_MAX, *value);
+static bool read_text(const struct record_reader *reader, const struct field *field,
+                      const json_t *json, void *value) {
+    struct slice text = {json_string_value(json), json_string_length(json)};
+    if (text.data) {
+        text.data = arena_copy(reader->arena, text.data, text.length);
+    } else if (!reader->is_exact || !read_bytes(reader->arena, json, &text)) {
+        return false;
+    }
+    if (field->kind == FIELD_SLICE) {
+        *(struct slice *)value = text;
+        return true;
+    }
+    bool is_name = field->kind == FIELD_PATH && reader->folder;
+    *(const char **)value =
+        is_name ? path_join(reader->arena, reader->folder, path_name(text.data)) : text.data;
+    return strlen(text.data) == text.length;
 }
 
-void record_read_seconds(struct record_reader *reader, const char *key, double *value) {
-    read_number(reader, key, 1e12, value);
+static bool read_name(const struct field *field, const char *name, void *value) {
+    for (unsigned known = 0; name && known < field->names; known++) {
+        if (field->name(known) && strcmp(field->name(known), name) == 0) {
+            field_store(value, field->size, known);
+            return true;
+        }
+    }
+    return name && !field->refusal;
 }
 
-static bool read_flag(struct record_reader *reader, const char *key, bool otherwise) {
-    const json_t *found = record_member(reader, key);
-    return found && record_require(reader, json_is_boolean(found), key, "true or false")
-               ? json_is_true(found)
-               : otherwise;
+static void read_value(struct record_reader *reader, const struct field *field, const json_t *json,
+                       void *value) {
+    bool fits = false;
+    if (field->kind == FIELD_FLAG) {
+        fits = json_is_boolean(json);
+        *(bool *)value = json_is_true(json);
+    } else if (field->kind == FIELD_NAME) {
+        fits = read_name(field, json_string_value(json), value);
+    } else if (field->kind == FIELD_SIGNAL) {
+        *(int *)value = json_is_string(json) ? signal_name_parse(json_string_value(json)) : 0;
+        fits = *(int *)value != 0;
+    } else if (field->kind < FIELD_STRING) {
+        fits = read_number(reader, field, json, value);
+    } else if (field->kind < FIELD_STRUCT) {
+        fits = read_text(reader, field, json, value);
+    } else if (json_is_object(json)) {
+        struct record_reader inner = *reader;
+        inner.object = json;
+        record_read_fields(&inner, field->members, value);
+        reader->ok = inner.ok;
+        fits = true;
+    }
+    if (!fits) {
+        refuse(reader, field, false);
+    }
+}
+
+/* A list that is needed may not be empty. */
+static void read_list(struct record_reader *reader, const struct field *field, const json_t *json,
+                      void *place) {
+    field_list list = {0};
+    require(reader, json_is_array(json) || !field->members, field->key, "an array");
+    if (!json_is_array(json) || (field->flags & FIELD_NEEDED && !json_array_size(json))) {
+        refuse(reader, field, false);
+    }
+    for (size_t i = 0; reader->ok && i < json_array_size(json); i++) {
+        read_value(reader, field, json_array_get(json, i), field_push(reader->arena, field, &list));
+    }
+    if (reader->ok) {
+        memcpy(place, &list, sizeof list);
+    }
+}
+
+/** Returns whether the member is there. */
+static bool read_member(struct record_reader *reader, const struct field *field, void *owner) {
+    const json_t *json = find_member(reader, field->key);
+    void *place = (char *)owner + field->offset;
+    if (field->given) {
+        *(bool *)((char *)owner + field->given - 1) = json != NULL;
+    }
+    if (!json) {
+        if (field->flags & FIELD_NEEDED && (!field->when || field->when(owner))) {
+            refuse(reader, field, true);
+        }
+    } else if (field->shape == FIELD_MANY) {
+        read_list(reader, field, json, place);
+    } else if (field->shape == FIELD_POINTER) {
+        void *value = arena_alloc(reader->arena, field->size);
+        read_value(reader, field, json, value);
+        if (reader->ok) {
+            memcpy(place, &value, sizeof value);
+        }
+    } else {
+        read_value(reader, field, json, place);
+    }
+    return json != NULL;
+}
+
+void record_read_fields(struct record_reader *reader, const struct field *fields, void *object) {
+    bool is_exact = reader->is_exact;
+    for (const struct field *field = fields; reader->ok && field->kind; field++) {
+        if (reader->skips_details && field->flags & FIELD_DETAIL) {
+            continue;
+        }
+        reader->is_exact = is_exact || field->flags & FIELD_EXACT;
+        if (field->kind == FIELD_INLINE) {
+            record_read_fields(reader, field->members, (char *)object + field->offset);
+        } else if (!field->key || !field->size || !read_member(reader, field, object)) {
+            continue;
+        }
+        const char *refusal = reader->ok && field->settle ? field->settle(object) : NULL;
+        reader->ok = reader->ok && (!refusal || FAIL(reader->err, "%s", refusal));
+    }
+    reader->is_exact = is_exact;
 }
 
 void record_read_flag(struct record_reader *reader, const char *key, bool *value) {
-    *value = read_flag(reader, key, *value);
+    read_member(reader, &(struct field){FIELD_FLAG, .key = key}, value);
 }
 
-void record_read_whole(struct record_reader *reader, const char *key, uint64_t *value) {
-    *value = read_whole(reader, key, 0x1p62, *value);
+void record_read_string(struct record_reader *reader, const char *key, const char **value) {
+    read_member(reader, &(struct field){FIELD_STRING, .key = key}, value);
 }
 
-const char *record_read_path(const struct record_reader *reader, const char *written) {
-    return written && reader->folder ? path_join(reader->arena, reader->folder, path_name(written))
-                                     : written;
+void record_read_strings(struct record_reader *reader, const char *key, string_list *values) {
+    struct field field = {FIELD_STRING, FIELD_MANY, .size = sizeof(char *), .key = key};
+    read_member(reader, &field, values);
 }
 
-static int read_signal(struct record_reader *reader) {
-    const json_t *found = record_member(reader, "signal");
-    int number = is_text(found) ? signal_name_parse(json_string_value(found)) : 0;
-    record_require(reader, !found || number, "signal", "the name of a signal");
-    return number;
+void record_read_count(struct record_reader *reader, const char *key, size_t *value) {
+    read_member(reader, &(struct field){FIELD_COUNT, .size = sizeof *value, .key = key}, value);
+}
+
+void record_read_seconds(struct record_reader *reader, const char *key, double *value) {
+    read_member(reader, &(struct field){FIELD_SECONDS, .key = key}, value);
 }
 
 void record_read_format(struct record_reader *reader) {
-    uint64_t format = read_whole(reader, "format", 0x1p63, 0);
-    record_require(reader, format > 0, "format", "given; is this a file that tare wrote?");
+    uint64_t format = 0;
+    struct field field = {FIELD_WHOLE, .size = sizeof format, .key = "format", .most = 0x1p63};
+    read_member(reader, &field, &format);
+    require(reader, format > 0, "format", "given; is this a file that tare wrote?");
     reader->ok =
         reader->ok &&
         (format <= RECORD_FORMAT ||
@@ -126,87 +251,48 @@ void record_read_format(struct record_reader *reader) {
 }
 
 void record_read_run_start(struct record_reader *reader, struct run *run) {
-    record_read_string(reader, "id", &run->id);
-    record_read_string(reader, "name", &run->name);
-    record_read_string(reader, "started", &run->started);
-    record_read_string(reader, "host", &run->host);
-    record_read_string(reader, "commit", &run->commit);
-    record_read_string(reader, "branch", &run->branch);
-    run->dirty = read_flag(reader, "dirty", false);
-    record_read_string(reader, "cwd", &run->cwd);
-    record_read_strings(reader, "command", &run->command);
-    record_read_strings(reader, "suites", &run->suites);
-    record_read_string(reader, "shard", &run->shard);
-    record_read_string(reader, "shard_of", &run->shard_of);
-    record_read_strings(reader, "selection", &run->selection);
-    run->jobs = (unsigned)read_whole(reader, "jobs", INT_MAX, 0);
-    run->shuffled = record_member(reader, "seed") != NULL;
-    run->seed = read_whole(reader, "seed", 0x1p63, 0);
-    record_read_string(reader, "baseline", &run->baseline);
-    record_read_strings(reader, "missing", &run->missing);
-    run->fail_on_missing = read_flag(reader, "fail_on_missing", false);
-    record_read_string(reader, "checker", &run->checker);
-    run->build = record_read_build(reader);
+    run->build = NULL;
+    record_read_fields(reader, run_start_fields, run);
+    record_read_fields(reader, run_bench_fields, run);
 }
 
 void record_read_run_end(struct record_reader *reader, struct run *run) {
-    record_read_seconds(reader, "seconds", &run->seconds);
-    run->incomplete = !read_flag(reader, "complete", true);
-    run->signal = read_signal(reader);
-    run->suggested_jobs = (unsigned)read_whole(reader, "suggested_jobs", INT_MAX, 0);
-    record_read_seconds(reader, "seconds_to_save", &run->seconds_to_save);
-    record_read_strings(reader, "losses", &run->losses);
-    record_read_strings(reader, "problems", &run->problems);
+    run->incomplete = false;
+    run->signal = 0;
+    run->suggested_jobs = 0;
+    record_read_fields(reader, run_end_fields, run);
 }
 
-static void read_verdict(struct record_reader *reader, struct result *result) {
-    record_require(
-        reader, status_parse(json_string_value(record_member(reader, "status")), &result->status),
-        "status", "pass, xfail, flaky, skip, fail, timeout, error or not_run");
-    const char *change = json_string_value(record_member(reader, "change"));
-    for (enum change known = CHANGE_NONE + 1; change && known < CHANGE_COUNT; known++) {
-        result->change = strcmp(change, change_name(known)) == 0 ? known : result->change;
+/* tare always writes these two, but a report that a script made need not have them. */
+static void assume_counts(const struct record_reader *reader, struct result *result) {
+    if (!find_member(reader, "attempts")) {
+        result->attempts = result->usage.measured;
     }
-    record_read_string(reader, "reason", &result->reason);
-    result->exited = record_member(reader, "exit_code") != NULL;
-    result->exit_code = (int)read_whole(reader, "exit_code", INT_MAX, 0);
-    result->signal = read_signal(reader);
-}
-
-static void read_output(struct record_reader *reader, struct result *result) {
-    const json_t *output = record_member(reader, "output");
-    if (output && record_require(reader, json_is_string(output), "output", "a string")) {
-        result->output.length = json_string_length(output);
-        result->output.data =
-            arena_copy(reader->arena, json_string_value(output), result->output.length);
+    if (result->output.length && !find_member(reader, "output_bytes")) {
+        result->output_bytes = result->output.length;
     }
-    result->output_bytes = read_whole(reader, "output_bytes", 0x1p63, result->output.length);
-    result->output_cut = read_flag(reader, "output_cut", false);
-    record_read_string(reader, "output_file", &result->output_file);
-    result->output_file = record_read_path(reader, result->output_file);
-    record_read_strings(reader, "labels", &result->labels);
-    record_read_strings(reader, "command", &result->command);
-    record_read_string(reader, "cwd", &result->cwd);
-    record_read_extras(reader, result);
-    record_read_string(reader, "rerun", &result->rerun);
-    record_read_strings(reader, "leftovers", &result->leftovers);
 }
 
 void record_read_result(struct record_reader *reader, bool with_output, struct result *result) {
     *result = (struct result){0};
-    record_read_string(reader, "id", &result->id);
-    record_require(reader, result->id != NULL, "id", "given");
-    read_verdict(reader, result);
-    result->usage.measured = read_number(reader, "seconds", 1e12, &result->usage.seconds);
-    record_read_seconds(reader, "cpu_seconds", &result->usage.cpu_seconds);
-    result->usage.peak_memory = read_whole(reader, "peak_memory", 0x1p62, 0);
-    result->attempts = (unsigned)read_whole(reader, "attempts", INT_MAX, result->usage.measured);
-    record_read_string(reader, "suite", &result->suite);
-    record_read_string(reader, "host", &result->host);
-    result->slot = (unsigned)read_whole(reader, "slot", INT_MAX, 0);
-    result->had_slot = read_number(reader, "start", 1e12, &result->start);
-    record_read_gpu(reader, with_output, &result->gpu);
-    if (with_output) {
-        read_output(reader, result);
-    }
+    reader->skips_details = !with_output;
+    record_read_fields(reader, result_fields, result);
+    assume_counts(reader, result);
+}
+
+const struct stage *record_read_stage(struct record_reader *reader, bool with_output) {
+    struct stage *stage = ARENA_NEW(reader->arena, struct stage, 1);
+    /* A later tare's stage counts as a step of the project's: it still has a verdict. */
+    stage->kind = STAGE_FOLLOW_UP;
+    reader->skips_details = !with_output;
+    record_read_fields(reader, stage_fields, stage);
+    assume_counts(reader, &stage->result);
+    stage->name = stage->result.id;
+    return stage;
+}
+
+const struct comparison *record_read_comparison(struct record_reader *reader) {
+    struct comparison *comparison = ARENA_NEW(reader->arena, struct comparison, 1);
+    record_read_fields(reader, comparison_fields, comparison);
+    return comparison;
 }

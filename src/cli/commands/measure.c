@@ -12,8 +12,6 @@
 #include "report/terminal/costs.h"
 #include "report/terminal/gpu.h"
 #include "store/record.h"
-#include "store/record_extras.h"
-#include "store/record_gpu.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -104,7 +102,8 @@ static int measure_files(struct arena *arena, const struct measure_settings *set
     if (ok) {
         gpu_print(&answer.screen, &usage, "", GPU_LONG_TABLE);
         buffer_format(&answer.json, "{\"format\": %d", RECORD_FORMAT);
-        record_gpu(&answer.json, &usage);
+        record_fields(&answer.json, result_extra_fields, &(struct result){.gpu = usage},
+                      RECORD_WHOLE_PATHS);
         buffer_add(&answer.json, "}\n");
         ok = answer_give(&answer, &err);
     }
@@ -191,7 +190,7 @@ static void write_result(struct buffer *json, const struct result *result, strin
     if (result->usage.peak_memory) {
         record_whole(json, "peak_memory", result->usage.peak_memory);
     }
-    record_extras(json, result, RECORD_WHOLE_PATHS);
+    record_fields(json, result_extra_fields, result, RECORD_WHOLE_PATHS);
     buffer_add(json, "}\n");
 }
 

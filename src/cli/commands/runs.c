@@ -10,7 +10,6 @@
 #include "store/load.h"
 #include "store/log.h"
 #include "store/record.h"
-#include "store/record_bench.h"
 #include "store/store.h"
 
 static const char USAGE[] =

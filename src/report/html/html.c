@@ -4,8 +4,7 @@
 #include "report/html/past.h"
 #include "report/outcome.h"
 #include "report/output.h"
-#include "store/record_bench.h"
-#include "store/record_stage.h"
+#include "store/record.h"
 
 #include <sys/stat.h>
 

@@ -1,8 +1,7 @@
 /* The JSON report. */
 #include "base/escape.h"
 #include "report/outcome.h"
-#include "store/record_bench.h"
-#include "store/record_stage.h"
+#include "store/record.h"
 
 enum rank {
     RANK_RESULT,

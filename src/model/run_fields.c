@@ -1,0 +1,217 @@
+/* The field tables of a run, of a build and its stages, and of a bench and its comparisons. */
+#include "model/event.h"
+#include "model/fields.h"
+
+#define FIELD_OWNER struct build
+static const struct field build_fields[] = {
+    {FIELD(STRING, "name", name)},
+    {FIELD(STRING, "site", site)},
+    {FIELD(STRING, "stamp", stamp)},
+    {FIELD(STRING, "cdash", cdash)},
+    {FIELD(STRING, "nightly_start", nightly_start)},
+    {FIELD(STRING, "source", source)},
+    {FIELD(STRING, "folder", folder)},
+    {FIELD(STRING, "compiler", compiler)},
+    {FIELD(STRING, "compiler_version", compiler_version)},
+    {FIELD(STRING, "system", system)},
+    {FIELD(STRING, "release", release)},
+    {FIELD(STRING, "machine", machine)},
+    {FIELD(COUNT, "cpus", cpus)},
+    {FIELD(WHOLE, "memory", memory)},
+    {FIELD(WHOLE, "max_passed_output", most_passed_output)},
+    {0},
+};
+
+#undef FIELD_OWNER
+#define FIELD_OWNER struct changed_file
+static const struct field changed_file_fields[] = {
+    {FIELD(STRING, "path", path), .flags = FIELD_NEEDED},
+    {FIELD(STRING, "revision", revision)},
+    {FIELD(STRING, "author", author)},
+    {FIELD(STRING, "email", email)},
+    {FIELD(STRING, "date", date)},
+    {FIELD(STRING, "subject", subject)},
+    {0},
+};
+
+#undef FIELD_OWNER
+#define FIELD_OWNER struct diagnostic
+static const struct field diagnostic_fields[] = {
+    {FIELD(FLAG, "error", is_error)},
+    {FIELD(STRING, "file", file)},
+    {FIELD(COUNT, "line", line)},
+    {FIELD(STRING, "text", text), .flags = FIELD_NEEDED},
+    {FIELD(COUNT, "log_line", log_line), .flags = FIELD_ALWAYS},
+    {FIELD(STRING, "before", before), .flags = FIELD_NEEDED},
+    {FIELD(STRING, "after", after), .flags = FIELD_NEEDED},
+    {0},
+};
+
+#undef FIELD_OWNER
+#define FIELD_OWNER struct covered_file
+static const struct field covered_file_fields[] = {
+    {FIELD(STRING, "path", path), .flags = FIELD_NEEDED},
+    {FIELD(COUNT, "lines", lines), .flags = FIELD_ALWAYS},
+    {FIELD(COUNT, "covered", covered), .flags = FIELD_ALWAYS},
+    {0},
+};
+
+#undef FIELD_OWNER
+#define FIELD_OWNER struct stage
+const struct field stage_fields[] = {
+    {FIELD(NAME, "stage", kind), .name = stage_kind_name, .names = STAGE_KINDS},
+    {FIELD(INLINE, NULL, result), .members = result_fields},
+    {FIELD(FLAG, "optional", optional)},
+    {FIELD(WHOLE, "time", started)},
+    {FIELD(WHOLE, "machine_memory", machine_memory)},
+    {FIELD(COUNT, "memory_kills", memory_kills)},
+    {FIELD(STRING, "revision", revision)},
+    {FIELD(STRING, "prior_revision", prior_revision)},
+    {FIELD(COUNT, "errors", errors)},
+    {FIELD(COUNT, "warnings", warnings)},
+    {FIELD_LIST(STRUCT, "changed_files", changed_files), .members = changed_file_fields},
+    {FIELD_LIST(STRUCT, "diagnostics", diagnostics), .members = diagnostic_fields},
+    {FIELD_LIST(STRUCT, "coverage", covered_files), .members = covered_file_fields},
+    {FIELD(STRING, NULL, name)},
+    {FIELD(FLAG, NULL, is_lower_bound)},
+    {0},
+};
+
+static const char *check_exit_code(void *bench) {
+    return ((struct bench *)bench)->inconclusive_exit > UINT8_MAX
+               ? "\"inconclusive_exit\" must be an exit code"
+               : NULL;
+}
+
+#undef FIELD_OWNER
+#define FIELD_OWNER struct bench
+static const struct field bench_fields[] = {
+    {FIELD(STRING, "old", sides[SIDE_OLD]), .flags = FIELD_NEEDED},
+    {FIELD_LIST(STRING, "only_old", only_in[SIDE_OLD]), .flags = FIELD_ALWAYS},
+    {FIELD(STRING, "new", sides[SIDE_NEW]), .flags = FIELD_NEEDED},
+    {FIELD_LIST(STRING, "only_new", only_in[SIDE_NEW]), .flags = FIELD_ALWAYS},
+    {FIELD(AMOUNT, "threshold", threshold), .flags = FIELD_NEEDED},
+    {FIELD(COUNT, "max_pairs", max_pairs), .flags = FIELD_ALWAYS},
+    {FIELD(AMOUNT, "max_seconds", max_seconds), .most = 1e12,
+     .refusal = "\"max_seconds\" must be a number, not negative and not huge"},
+    {FIELD(COUNT, "inconclusive_exit", inconclusive_exit), .flags = FIELD_ALWAYS,
+     .settle = check_exit_code},
+    {0},
+};
+
+#undef FIELD_OWNER
+#define FIELD_OWNER struct kernel_change
+static const struct field kernel_change_fields[] = {
+    {FIELD(STRING, "name", name), .flags = FIELD_NEEDED},
+    {FIELD(AMOUNT, "old", seconds[SIDE_OLD]), .flags = FIELD_NEEDED},
+    {FIELD(AMOUNT, "new", seconds[SIDE_NEW]), .flags = FIELD_NEEDED},
+    {0},
+};
+
+static bool is_bounded(const void *comparison) {
+    return ((const struct comparison *)comparison)->estimate.bounded;
+}
+
+static uint64_t count_pairs(const void *comparison) {
+    return ((const struct comparison *)comparison)->samples[SIDE_OLD].count;
+}
+
+static const char *unit_name(unsigned unit) {
+    return unit == UNIT_SECONDS ? "seconds" : unit == UNIT_BYTES ? "bytes" : NULL;
+}
+
+static const char *better_name(unsigned more_is_better) {
+    return more_is_better ? "higher" : "lower";
+}
+
+#undef FIELD_OWNER
+#define FIELD_OWNER struct comparison
+const struct field comparison_fields[] = {
+    {FIELD(STRING, "id", id), .flags = FIELD_NEEDED},
+    {FIELD(STRING, "metric", metric), .flags = FIELD_NEEDED},
+    {FIELD(NAME, "verdict", estimate.trend), .flags = FIELD_NEEDED, .name = trend_name,
+     .names = TREND_COUNT, .refusal = "\"verdict\" must be slower, faster, same or inconclusive"},
+    {FIELD(AMOUNT, "ratio", estimate.ratio), .flags = FIELD_NEEDED},
+    {FIELD(AMOUNT, "low", estimate.low), FIELD_GIVEN(estimate.bounded)},
+    {FIELD(AMOUNT, "high", estimate.high), .flags = FIELD_NEEDED, .when = is_bounded},
+    {FIELD(COUNT, "pairs_needed", estimate.pairs_needed)},
+    {.kind = FIELD_COUNT, .key = "pairs", .flags = FIELD_ALWAYS, .shown = count_pairs},
+    {FIELD(NAME, "unit", unit), .name = unit_name, .names = UNIT_BYTES + 1},
+    {FIELD(NAME, "better", more_is_better), .name = better_name, .names = 2},
+    {FIELD(AMOUNT, "old", medians[SIDE_OLD]), .flags = FIELD_NEEDED},
+    {FIELD(AMOUNT, "new", medians[SIDE_NEW]), .flags = FIELD_NEEDED},
+    {FIELD_LIST(STRUCT, "kernels", kernels), .members = kernel_change_fields,
+     .refusal = "expected a JSON object"},
+    {FIELD_LIST(AMOUNT, "old_samples", samples[SIDE_OLD]), .flags = FIELD_NEEDED},
+    {FIELD_LIST(AMOUNT, "new_samples", samples[SIDE_NEW]), .flags = FIELD_NEEDED},
+    {FIELD(FLAG, NULL, estimate.bounded)},
+    {0},
+};
+
+static bool has_commit(const void *run) {
+    return ((const struct run *)run)->commit != NULL;
+}
+
+static bool has_baseline(const void *run) {
+    return ((const struct run *)run)->baseline != NULL;
+}
+
+#undef FIELD_OWNER
+#define FIELD_OWNER struct run
+const struct field run_start_fields[] = {
+    {FIELD(STRING, "id", id)},
+    {FIELD(STRING, "name", name)},
+    {FIELD(STRING, "started", started)},
+    {FIELD(STRING, "host", host)},
+    {FIELD(STRING, "commit", commit)},
+    {FIELD(STRING, "branch", branch)},
+    {FIELD(FLAG, "dirty", dirty), .flags = FIELD_ALWAYS, .when = has_commit},
+    {FIELD(STRING, "cwd", cwd)},
+    {FIELD_LIST(STRING, "command", command)},
+    {FIELD_LIST(STRING, "suites", suites)},
+    {FIELD(STRING, "shard", shard)},
+    {FIELD(STRING, "shard_of", shard_of)},
+    {FIELD_LIST(STRING, "selection", selection), .flags = FIELD_ALWAYS},
+    {FIELD(COUNT, "jobs", jobs)},
+    {FIELD(WHOLE, "seed", seed), FIELD_GIVEN(shuffled), .most = 0x1p63},
+    {FIELD(STRING, "baseline", baseline)},
+    {FIELD_LIST(STRING, "missing", missing), .flags = FIELD_ALWAYS, .when = has_baseline},
+    {FIELD(FLAG, "fail_on_missing", fail_on_missing), .flags = FIELD_ALWAYS, .when = has_baseline},
+    {FIELD(STRING, "checker", checker)},
+    {FIELD_OPTIONAL("build", build), .members = build_fields,
+     .refusal = "\"build\" must be made of objects"},
+    {FIELD(FLAG, NULL, shuffled)},
+    {0},
+};
+
+const struct field run_bench_fields[] = {
+    {FIELD_OPTIONAL("bench", bench), .members = bench_fields},
+    {0},
+};
+
+static uint64_t is_complete(const void *run) {
+    return run_is_complete(run);
+}
+
+static const char *settle_incomplete(void *owner) {
+    struct run *run = owner;
+    run->incomplete = !run->incomplete;
+    return NULL;
+}
+
+static bool suggests_jobs(const void *run) {
+    return ((const struct run *)run)->suggested_jobs != 0;
+}
+
+const struct field run_end_fields[] = {
+    {FIELD(SECONDS, "seconds", seconds)},
+    {FIELD(FLAG, "complete", incomplete), .flags = FIELD_ALWAYS, .shown = is_complete,
+     .settle = settle_incomplete},
+    {FIELD(SIGNAL, "signal", signal)},
+    {FIELD(COUNT, "suggested_jobs", suggested_jobs)},
+    {FIELD(SECONDS, "seconds_to_save", seconds_to_save), .flags = FIELD_ALWAYS,
+     .when = suggests_jobs},
+    {FIELD_LIST(STRING, "losses", losses)},
+    {FIELD_LIST(STRING, "problems", problems)},
+    {0},
+};
