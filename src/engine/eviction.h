@@ -1,5 +1,6 @@
-/* Slurm ends a job by signalling its processes one by one, and may come to a test before it comes
- * to tare. Such a test can end in any way, also with a pass, and its result must not count. */
+/* Slurm ends a job by signalling its processes one by one, and may come to a test before it
+ * comes to tare. Such a test can end in any way, also with a pass, and its result must not
+ * count. The local executor and the Slurm worker ask this of each result. */
 #pragma once
 
 #include "model/result.h"

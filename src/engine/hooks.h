@@ -1,4 +1,5 @@
-/* The commands that a suite runs once before its tests, and once after them. */
+/* The commands that a suite runs once before its tests, and once after them. The engine calls
+ * it, and so does a bench, for both its sides. */
 #pragma once
 
 #include "model/catalog.h"

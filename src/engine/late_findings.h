@@ -1,4 +1,5 @@
-/* What checkers say of a process after its test has been judged: a fixture's server, say. */
+/* What checkers say of a process after its test has been judged: a fixture's server, say. The
+ * engine calls it. */
 #pragma once
 
 #include "model/event.h"

@@ -1,4 +1,5 @@
-/* Settles, before a run, what each test asks of the GPUs. */
+/* Settles, before a run, what each test asks of the GPUs. A driver calls it once it knows the
+ * GPUs. */
 #pragma once
 
 #include "machine/gpus.h"

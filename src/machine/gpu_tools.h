@@ -1,4 +1,4 @@
-/* Asks nvidia-smi, amd-smi and rocm-smi which GPUs there are. */
+/* Asks nvidia-smi, amd-smi and rocm-smi which GPUs there are. gpus.c calls it. */
 #pragma once
 
 #include "process/pool/pool.h"

@@ -1,4 +1,5 @@
-/* How the ranks of an MPI test are started. */
+/* How the ranks of an MPI test are started. The drivers and the suite readers find a launcher
+ * with it, and the engine makes each job's words and variables. */
 #pragma once
 
 #include "model/catalog.h"

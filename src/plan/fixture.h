@@ -1,4 +1,4 @@
-/* Which tests set up, use and clean up each fixture. */
+/* Which tests set up, use and clean up each fixture. The selection and the graph call it. */
 #pragma once
 
 #include "base/table.h"

@@ -16,21 +16,21 @@ struct fixture_group **fixture_groups_find(struct arena *arena, const struct gra
     struct fixture_group **of_test = ARENA_NEW(arena, struct fixture_group *, graph->tests.count);
     bool *seen = ARENA_NEW(arena, bool, graph->count);
     for (size_t first = graph->tests.count; first < graph->count; first++) {
-        struct fixture_group *fixture_group =
+        struct fixture_group *group =
             seen[first] ? NULL : ARENA_NEW(arena, struct fixture_group, 1);
         index_list queue = {0};
         add_neighbours(arena, graph, first, (index_list){&first, 1}, seen, &queue);
-        for (size_t i = 0; fixture_group && i < queue.count; i++) {
+        for (size_t i = 0; group && i < queue.count; i++) {
             size_t node = queue.items[i];
             add_neighbours(arena, graph, node, graph->nodes[node].next, seen, &queue);
             add_neighbours(arena, graph, node, graph->nodes[node].previous, seen, &queue);
             if (node < graph->tests.count) {
                 const struct test *test = graph->tests.items[node];
                 size_t most =
-                    fixture_group->neediest ? fixture_group->neediest->needs.resources.count : 0;
-                fixture_group->neediest =
-                    test->needs.resources.count > most ? test : fixture_group->neediest;
-                of_test[node] = fixture_group;
+                    group->most_demanding ? group->most_demanding->needs.resources.count : 0;
+                group->most_demanding =
+                    test->needs.resources.count > most ? test : group->most_demanding;
+                of_test[node] = group;
             }
         }
     }

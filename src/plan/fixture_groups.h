@@ -1,18 +1,18 @@
-/* Tests that share fixtures, and so must share a node. */
+/* Tests that share fixtures, and so must share a node. Only the placement calls it. */
 #pragma once
 
 #include "plan/graph.h"
 
 struct fixture_group {
-    const struct test *neediest; /**< The one with the most requests for devices. */
+    const struct test *most_demanding; /**< The one with the most requests for devices. */
     bool has_begun;
     bool has_node;
     size_t node;
-    index_list setups; /**< Those that have succeeded, in that order. */
-    size_t standing;   /**< How many of them have run on `node`. */
-    bool is_restoring; /**< The next of them is placed, or waits to be. */
-    index_list parked; /**< Tests that wait for that. */
-    const char *ruin;  /**< Why a setup could not be run again. */
+    index_list setups;            /**< Those that have succeeded, in that order. */
+    size_t setups_on_node;        /**< How many of them have run on `node`. */
+    bool is_restoring;            /**< The next of them is placed, or waits to be. */
+    index_list waiting;           /**< Tests that wait for that. */
+    const char *why_not_restored; /**< Why a setup could not be run again. */
 };
 
 /** By position: each test's fixture group, or NULL if it has no part in a fixture. */

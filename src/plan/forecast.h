@@ -1,4 +1,4 @@
-/* Estimates the time that a run has left. */
+/* Estimates the time that a run has left. The engine calls it, for its progress events. */
 #pragma once
 
 #include "model/test.h"

@@ -1,7 +1,8 @@
-/* What must finish before what.
+/* What must finish before what. A driver builds the graph, and the rest of plan/ reads it.
  *
- * A fixture adds two nodes: "ready" stands between its setups and its users, and "done" between
- * those and its clean-ups. So the edges grow with the sum of these, not with their product. */
+ * * A fixture adds two nodes: "ready" stands between its setups and its users, and "done"
+ * between those and its clean-ups. So the edges grow with the sum of these, not with their
+ * product. */
 #pragma once
 
 #include "model/test.h"

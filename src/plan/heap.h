@@ -1,4 +1,5 @@
-/* A priority queue of numbers, the smallest first. */
+/* A priority queue of numbers, the smallest first. The scheduler, the placement, sharding and
+ * the engine keep their queues in it. */
 #pragma once
 
 #include <stddef.h>

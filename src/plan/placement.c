@@ -46,7 +46,7 @@ static struct demand demand_of(const struct placement *placement, size_t positio
     bool is_pinned = group && group->has_node;
     return (struct demand){
         .test = placement->graph->tests.items[position],
-        .companion = group && !is_pinned ? group->neediest : NULL,
+        .companion = group && !is_pinned ? group->most_demanding : NULL,
         .node = is_pinned ? group->node : NODES_ANY,
         .is_suspect = placement->entries[position].is_suspect,
     };
@@ -71,16 +71,18 @@ static struct lane *lane_for(struct placement *placement, size_t position) {
 
 static void enqueue(struct placement *placement, size_t position);
 
-/** The parked tests look again at what they lack. `ruin` is set if the setup cannot be had. */
-static void end_restoring(struct placement *placement, size_t position, const char *ruin) {
+/** The waiting tests look again at what they lack. `why_not_restored` is set if the setup cannot be
+ * had. */
+static void end_restoring(struct placement *placement, size_t position,
+                          const char *why_not_restored) {
     struct fixture_group *group = placement->fixture_groups[position];
-    index_list parked = group->parked;
+    index_list waiting = group->waiting;
     placement->entries[position].restores = false;
     group->is_restoring = false;
-    group->parked = (index_list){0};
-    group->ruin = ruin;
-    for (size_t i = 0; i < parked.count; i++) {
-        enqueue(placement, parked.items[i]);
+    group->waiting = (index_list){0};
+    group->why_not_restored = why_not_restored;
+    for (size_t i = 0; i < waiting.count; i++) {
+        enqueue(placement, waiting.items[i]);
     }
 }
 
@@ -112,12 +114,12 @@ static bool lacks_setups(const struct placement *placement, size_t position) {
     if (!group || placement->entries[position].restores) {
         return false;
     }
-    while (group->standing < group->setups.count && !group->is_restoring &&
+    while (group->setups_on_node < group->setups.count && !group->is_restoring &&
            !fixture_groups_need_setup(placement->graph, placement->finished,
-                                      group->setups.items[group->standing])) {
-        group->standing++;
+                                      group->setups.items[group->setups_on_node])) {
+        group->setups_on_node++;
     }
-    return group->ruin || group->standing < group->setups.count;
+    return group->why_not_restored || group->setups_on_node < group->setups.count;
 }
 
 static void enqueue(struct placement *placement, size_t position) {
@@ -126,15 +128,15 @@ static void enqueue(struct placement *placement, size_t position) {
         settle(placement, position, STATUS_NOT_RUN, CAUSE_NONE, NULL);
     } else if (!group || !lacks_setups(placement, position)) {
         heap_push(&lane_for(placement, position)->ranks, placement->entries[position].rank);
-    } else if (group->ruin) {
+    } else if (group->why_not_restored) {
         settle(placement, position, STATUS_ERROR, CAUSE_SYSTEM,
                arena_format(&placement->arena,
                             "its fixture's node was lost, and it could not be set up again: %s",
-                            group->ruin));
+                            group->why_not_restored));
     } else {
-        LIST_PUSH(&placement->arena, &group->parked, position);
+        LIST_PUSH(&placement->arena, &group->waiting, position);
         if (!group->is_restoring) {
-            size_t setup = group->setups.items[group->standing];
+            size_t setup = group->setups.items[group->setups_on_node];
             group->is_restoring = placement->entries[setup].restores = true;
             enqueue(placement, setup);
         }
@@ -196,7 +198,7 @@ static bool try_lane(struct placement *placement, struct lane *lane, struct plac
     struct demand demand = demand_of(placement, position);
     const struct fixture_group *group = placement->fixture_groups[position];
     if (group && placement->entries[position].restores &&
-        group->setups.items[group->standing] != position) {
+        group->setups.items[group->setups_on_node] != position) {
         /* While it waited, the setups before it were lost again. */
         heap_pop(&lane->ranks);
         end_restoring(placement, position, NULL);
@@ -269,7 +271,7 @@ void placement_finish(struct placement *placement, size_t position, enum status 
     bool has_run = placement->entries[position].has_share;
     release(placement, position);
     if (group && placement->entries[position].restores) {
-        group->standing += group->has_node;
+        group->setups_on_node += group->has_node;
         end_restoring(placement, position,
                       status_fails(status) ? arena_format(&placement->arena, "%s ended as %s",
                                                           test->id, status_name(status))
@@ -277,7 +279,7 @@ void placement_finish(struct placement *placement, size_t position, enum status 
         return;
     }
     if (group && has_run && test->fixtures.sets_up.count && !status_fails(status)) {
-        group->standing += group->has_node;
+        group->setups_on_node += group->has_node;
         LIST_PUSH(&placement->arena, &group->setups, position);
     }
     placement->finished[position] = true;
@@ -309,7 +311,7 @@ void placement_lose_node(struct placement *placement, size_t node) {
         struct fixture_group *group = placement->fixture_groups[i];
         if (group && group->has_node && group->node == node) {
             group->has_node = false;
-            group->standing = 0;
+            group->setups_on_node = 0;
         }
     }
 }

@@ -1,4 +1,5 @@
-/* Which test held another back the longest, for the picture of a run. */
+/* Which test held another back the longest, for the picture of a run. The engine calls it as it
+ * records results. */
 #pragma once
 
 #include "plan/graph.h"

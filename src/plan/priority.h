@@ -1,4 +1,5 @@
-/* Which of two tests that could both start goes first. */
+/* Which of two tests that could both start goes first. A driver chooses the order, and the
+ * scheduler follows it. */
 #pragma once
 
 #include "plan/graph.h"

@@ -1,4 +1,5 @@
-/* Hands out slots of devices, such as GPUs, to tests that ask for them. */
+/* Hands out slots of devices, such as GPUs, to tests that ask for them. The scheduler and the
+ * placement call it. */
 #pragma once
 
 #include "model/catalog.h"

@@ -1,4 +1,4 @@
-/* Splits a selection over machines. */
+/* Splits a selection over machines. A driver calls it for --shard. */
 #pragma once
 
 #include "plan/graph.h"

@@ -1,4 +1,5 @@
-/* What a run would take with another number of job slots. */
+/* What a run would take with another number of job slots. The engine calls it, to say what -j
+ * would have saved. */
 #pragma once
 
 #include "plan/graph.h"

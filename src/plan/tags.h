@@ -1,5 +1,6 @@
-/* Tag expressions: Cucumber's `@gpu and not (@slow or @wip)`, and behave's older `gpu,cpu`, `-slow`
- * and `~@slow`. A tag is a label, with or without an @ in front. */
+/* Tag expressions: Cucumber's `@gpu and not (@slow or @wip)`, and behave's older `gpu,cpu`,
+ * `-slow` and `~@slow`. A tag is a label, with or without an @ in front. The selection matches
+ * them, for --tags. */
 #pragma once
 
 #include "base/error.h"

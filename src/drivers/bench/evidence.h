@@ -1,4 +1,5 @@
-/* The pairs of one test, for each of its metrics, and the comparisons that come of them. */
+/* The pairs of one test, for each of its metrics, and the comparisons that come of them. trial.c
+ * calls it. */
 #pragma once
 
 #include "base/table.h"

@@ -1,4 +1,5 @@
-/* One test's way through a bench: a warm-up of each side, and then pairs in random order. */
+/* One test's way through a bench: a warm-up of each side, and then pairs in random order.
+ * rounds.c calls it. */
 #pragma once
 
 #include "drivers/bench/evidence.h"

@@ -1,5 +1,5 @@
-/* The nodes that Slurm has granted: those of the job that tare is in, or of one that it asks for.
- */
+/* The nodes that Slurm has granted: those of the job that tare is in, or of one that it asks
+ * for. The cluster calls it. */
 #pragma once
 
 #include "engine/slurm/grants.h"

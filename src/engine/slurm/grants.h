@@ -1,7 +1,8 @@
-/* The GPUs that a job holds on each node, and how a step asks for them.
+/* The GPUs that a job holds on each node, and how a step asks for them. The allocation reads
+ * them, and the cluster asks for them.
  *
- * A step that says nothing inherits the job's request. That is too much for one node after --gpus,
- * too little after --gpus-per-task, and nothing after a plain --exclusive. */
+ * * A step that says nothing inherits the job's request. That is too much for one node after
+ * --gpus, too little after --gpus-per-task, and nothing after a plain --exclusive. */
 #pragma once
 
 #include "base/list.h"

@@ -1,4 +1,4 @@
-/* What tare and a worker tell each other before any job. */
+/* What tare and a worker tell each other before any job. The cluster and the worker call it. */
 #pragma once
 
 #include "engine/slurm/line.h"

@@ -1,5 +1,5 @@
-/* Messages between tare and a worker, as lines: Slurm passes a task's output on by the line, and a
- * prologue or a login script may add lines of its own. */
+/* Messages between tare and a worker, as lines: Slurm passes a task's output on by the line, and
+ * a prologue or a login script may add lines of its own. The links and the worker call it. */
 #pragma once
 
 #include "base/buffer.h"

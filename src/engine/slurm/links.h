@@ -1,6 +1,7 @@
-/* Long-lived programs that tare talks to over their standard streams: salloc, and each srun.
+/* Long-lived programs that tare talks to over their standard streams: salloc, and each srun. The
+ * allocation and the cluster call it.
  *
- * Keepers start them, so they end however tare does. Their streams are named pipes. */
+ * * Keepers start them, so they end however tare does. Their streams are named pipes. */
 #pragma once
 
 #include "engine/slurm/line.h"

@@ -1,4 +1,5 @@
-/* A worker: one node's keepers behind its standard streams. */
+/* A worker: one node's keepers behind its standard streams. `tare worker` calls it, which the
+ * cluster starts on each node. */
 #pragma once
 
 #include "base/error.h"

@@ -1,4 +1,4 @@
-/* Runs a helper program for what it prints. */
+/* Runs a helper program for what it prints. Project files and the stages of `tare ci` call it. */
 #pragma once
 
 #include "base/buffer.h"
