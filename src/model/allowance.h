@@ -1,4 +1,5 @@
-/* A test's budgets, as far as they can be held against its whole cost. */
+/* A test's budgets on its whole cost, for the reports to draw beside what it used. The engine
+ * puts them into each result. */
 #pragma once
 
 #include "model/test.h"

@@ -1,4 +1,5 @@
-/* Files and values that go with a result or a stage. */
+/* Files, measurements and defects that go with a result or a stage. Keepers and `tare ci`
+ * collect them, and the store and the reports pass them on. */
 #pragma once
 
 #include "base/list.h"

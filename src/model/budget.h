@@ -1,4 +1,5 @@
-/* Limits on what a step may cost, and on the values that it prints. */
+/* Limits on what a step may cost, and on the values that it prints. Suites declare them, and
+ * budget_judge.h checks them. */
 #pragma once
 
 #include "base/list.h"
@@ -8,8 +9,7 @@ enum metric {
     METRIC_CPU_SECONDS,
     METRIC_PEAK_MEMORY,
     METRIC_GPU_SECONDS,
-    METRIC_KERNEL_SECONDS, /**< Of all kernels whose names match the subject, in Python's dialect.
-                            */
+    METRIC_KERNEL_SECONDS, /**< Of all kernels whose names match the subject, a Python pattern. */
     METRIC_PRINTED,        /**< The measurement that the subject names. */
 };
 

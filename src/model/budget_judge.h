@@ -1,4 +1,4 @@
-/* Holds what a step cost against its budgets. It is pure. */
+/* Checks what a step cost against its budgets. A keeper calls it after the step's last run. */
 #pragma once
 
 #include "model/judge.h"

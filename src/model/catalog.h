@@ -1,4 +1,5 @@
-/* Every suite and test that was read, before any is selected. */
+/* Every suite and test that was read, before any is selected. The readers in suites/ fill it,
+ * and plan/ selects from it. */
 #pragma once
 
 #include "base/table.h"

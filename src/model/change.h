@@ -1,4 +1,5 @@
-/* What became of a test since an earlier run. */
+/* Whether a test broke, was fixed or fails in another way since an earlier run. The engine asks
+ * for --baseline, the store for `tare compare`, and the HTML report for the previous run. */
 #pragma once
 
 #include "model/result.h"

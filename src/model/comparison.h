@@ -1,4 +1,5 @@
-/* What `tare bench` compares, and what it finds. */
+/* What `tare bench` compares, and what it finds. Its driver fills these in, and the store and
+ * the reports read them. */
 #pragma once
 
 #include "base/list.h"

@@ -1,4 +1,5 @@
-/* How often each line of a project's sources ran. */
+/* How often each line of a project's sources ran. `tare ci` counts the lines, and the store
+ * keeps and merges the counts. */
 #pragma once
 
 #include "base/list.h"

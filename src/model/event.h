@@ -1,4 +1,5 @@
-/* A run is one ordered stream of events, which the log and every report listen to. */
+/* A run is one ordered stream of events. The engine and the drivers emit them, and the log and
+ * every report listen. */
 #pragma once
 
 #include "base/error.h"
@@ -69,7 +70,7 @@ enum event_kind {
     EVENT_PLANNED,      /**< In a build or a bench: its tests are known only from now on. */
     EVENT_TEST_STARTED, /**< With `position` and `slot`; not stored. */
     EVENT_ATTEMPT,      /**< `result` is of an attempt that another follows. */
-    EVENT_RESULT,       /**< `result` is a test's last word. Each test has exactly one. */
+    EVENT_RESULT,       /**< `result` is a test's final one. Each test has exactly one. */
     EVENT_COMPARISON,   /**< `comparison` is settled. It stays valid as long as the run. */
     EVENT_NOTE,         /**< `text` is worth knowing. */
     EVENT_PROBLEM,      /**< `text` says what went wrong outside any test. It fails the run. */

@@ -1,5 +1,5 @@
-/* GPU time: the sum of kernels, fills and copies within the device. It is kept in whole
- * nanoseconds, so that sums are exact. */
+/* GPU time: the sum of kernels, fills and copies within the device. measure/gpu/ adds it up for
+ * results to carry. It is kept in whole nanoseconds, so that sums are exact. */
 #pragma once
 
 #include "base/list.h"

@@ -1,4 +1,5 @@
-/* Tools that watch every test of a run: sanitizers, memory checkers and gperftools. */
+/* The choice of tools that watch every test of a run: sanitizers, memory checkers and
+ * gperftools. The request holds it, and each job takes it to a keeper. */
 #pragma once
 
 #include <stdbool.h>

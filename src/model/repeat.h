@@ -1,4 +1,5 @@
-/* When a test is tried again. */
+/* Whether a test is tried again, under --retries and --repeat. The engine asks after each
+ * attempt. */
 #pragma once
 
 #include "model/result.h"

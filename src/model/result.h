@@ -1,4 +1,5 @@
-/* What came of one attempt at a test. */
+/* What came of one attempt at a test. A keeper or the engine makes it, and the log and every
+ * report get it in an event. */
 #pragma once
 
 #include "base/list.h"
@@ -90,8 +91,7 @@ struct result {
     const struct allowance *budget; /**< NULL if it has no budget on its whole cost. */
     string_list notes;              /**< What went amiss without changing the verdict. */
 
-    bool had_slot; /**< If not, it was settled without an attempt, and the next three mean nothing.
-                    */
+    bool had_slot; /**< If not, it was never started, and the next three mean nothing. */
     double start;  /**< Seconds into the run. */
     unsigned slot; /**< Counts from 0. */
     const char *host;

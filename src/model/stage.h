@@ -1,4 +1,5 @@
-/* What `tare ci` knows of a build, and what came of each of its stages. */
+/* What `tare ci` knows of a build, and what came of each of its stages. Its driver fills these
+ * in, and the store and the reports read them. */
 #pragma once
 
 #include "model/result.h"

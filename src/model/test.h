@@ -1,4 +1,5 @@
-/* A test is data: steps to take, what to expect of each, and what the test needs. */
+/* A test is data: steps to take, what to expect of each, and what the test needs. The readers in
+ * suites/ make tests, plan/ orders them, and keepers run their steps. */
 #pragma once
 
 #include "base/list.h"
@@ -50,8 +51,7 @@ enum output_mode {
 
 /** Runs one program; or, if `file` is set, writes that file and does nothing else. */
 struct step {
-    /** What asked for it, to put in front of a reason: `perf.feature:12: When I run ...`; or NULL.
-     */
+    /** What asked for it, for a cause to name: `perf.feature:12: When I run ...`; or NULL. */
     const char *origin;
     const char *file;
     struct slice content;

@@ -1,4 +1,5 @@
-/* What a test hands in beside its verdict: the tags in its output, and the files to attach. */
+/* Collects the measurements, labels and files that a test names in its output or its properties.
+ * attempt.c puts them into the result, and budgets.c reads the measurements. */
 #pragma once
 
 #include "process/keeper/capture.h"

@@ -166,7 +166,7 @@ static struct result run_with_instruments(struct watch *watch, struct arena *are
         !profiles_killed_it(job, &attempt.result)) {
         profiles_attach(watch, arena, job, attempt.logs, &attempt.result);
     }
-    /* See late_findings.h. */
+    /* A process that outlives the test may still report; the engine reads that at the end. */
     bool may_grow = attempt.result.leftovers.count && instruments_have_checker(&job->instruments);
     if (attempt.logs && !may_grow) {
         file_remove_tree(attempt.logs, &err);

@@ -1,4 +1,4 @@
-/* Takes a job through its steps, inside a keeper, and gathers its result. */
+/* Takes a job through its steps and gathers its result. keeper.c calls it for each job. */
 #pragma once
 
 #include "process/keeper/watch.h"

@@ -1,4 +1,5 @@
-/* Collects the readings for a step's budgets over its runs, and has them judged. */
+/* Collects the readings for a step's budgets over its runs, and has them judged. attempt.c calls
+ * it around each step. */
 #pragma once
 
 #include "model/budget_judge.h"

@@ -1,4 +1,5 @@
-/* Holds what a test prints, at any length, and searches it. */
+/* Holds what a test prints, at any length, and searches it. watch.c feeds it, and the supervisor
+ * searches it for the judge. */
 #pragma once
 
 #include "os/spool.h"

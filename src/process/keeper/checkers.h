@@ -1,4 +1,5 @@
-/* Gathers what a sanitizer or a memory checker said of a test, and lets that decide. */
+/* Reads the reports of a sanitizer or a memory checker, and fails a test that has any. attempt.c
+ * calls it after the last step, and the engine for reports that come later. */
 #pragma once
 
 #include "measure/checkers/findings.h"

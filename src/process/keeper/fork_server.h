@@ -1,8 +1,9 @@
-/* The fork server is the process that keepers are forked from.
+/* The fork server is the process that keepers are forked from. The pool starts it and asks it
+ * for keepers.
  *
- * It is forked before any suite is read, because Linux carries a parent's peak memory into what it
- * reports for the child. If a keeper is killed, the fork server inherits its test and kills that.
- */
+ * It is forked before any suite is read, because Linux carries a parent's peak memory into what
+ * it reports for the child. If a keeper is killed, the fork server inherits its test and kills
+ * that. */
 #pragma once
 
 #include "base/error.h"

@@ -1,4 +1,5 @@
-/* Runs a step's program so that its GPU work is timed, and holds a missing time against it. */
+/* Runs a step's program under a GPU profiler or probe, and fails it if GPU time was needed and
+ * not seen. attempt.c runs every program through it. */
 #pragma once
 
 #include "model/budget_judge.h"

@@ -1,4 +1,5 @@
-/* What it takes to start a program under a sanitizer, a memory checker or gperftools. */
+/* The words and variables that start a program under a sanitizer, a memory checker or
+ * gperftools. launch.c adds them, and the drivers check beforehand that the tools are there. */
 #pragma once
 
 #include "base/error.h"

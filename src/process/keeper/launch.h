@@ -1,4 +1,5 @@
-/* Starts the program of a step. This is the one place where tare does so. */
+/* Finds and starts the program of a step. This is the one place where tare does so. attempt.c
+ * prepares a launch, and the supervisor starts it. */
 #pragma once
 
 #include "process/job.h"

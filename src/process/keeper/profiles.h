@@ -1,4 +1,5 @@
-/* Turns the files that gperftools wrote for a test into pprof's text. */
+/* Turns the files that gperftools wrote for a test into pprof's text. attempt.c calls it once
+ * the test has ended. */
 #pragma once
 
 #include "process/keeper/watch.h"

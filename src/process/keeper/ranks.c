@@ -102,7 +102,7 @@ static bool add_rank(struct arena *arena, const char *text, size_t count, struct
     return true;
 }
 
-/* An wrapper whose file is gone kills its rank. */
+/* A wrapper whose file is gone kills its rank. */
 static struct report collect(const char *folder) {
     struct arena arena = {0};
     string_list paths = path_glob(&arena, folder, "rank-*");

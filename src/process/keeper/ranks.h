@@ -1,15 +1,18 @@
-/* Ranks that srun or jsrun starts. They are children of the cluster's daemons, not of a keeper, so
- * each gets a wrapper: a tare in front of it, which sets its GPUs, measures it, and ends it once
- * its test is over. An wrapper speaks through a file in the run's folder. */
+/* Ranks that srun or jsrun starts. They are children of the cluster's daemons, not of a keeper,
+ * so each gets a rank wrapper: a tare in front of it, which sets its GPUs, measures it, and ends
+ * it once its test is over. A wrapper reports through a file in the run's folder.
+ *
+ * launch.c puts the wrapper into the command, the supervisor collects the files, and cli/ calls
+ * rank_wrapper_main(). */
 #pragma once
 
 #include "model/judge.h"
 #include "process/job.h"
 
-/** The hidden command that is a wrapper: `tare wrapper-rank FOLDER [VARIABLE...] -- COMMAND`. A
+/** The hidden command that is a wrapper: `tare rank-wrapper FOLDER [VARIABLE...] -- COMMAND`. A
  *  VARIABLE is NAME=VALUE, or NAME to remove it. With NODE: in front, it holds on that node only.
  */
-#define RANKS_COMMAND "escort-rank"
+#define RANKS_COMMAND "rank-wrapper"
 
 /** What a wrapper's file says if its rank could not be executed. Otherwise it is empty while the
  *  rank runs, and then has the number of ranks, seconds, CPU seconds and bytes. */
@@ -46,6 +49,6 @@ struct verdict ranks_conclude(struct ranks_tally *tally, const struct wrappers *
 /** Takes the launchers' cost out of the attempt's `result`. */
 void ranks_correct(const struct ranks_tally *tally, struct result *result);
 
-/** Is a wrapper, given the words after RANKS_COMMAND. Returns the rank's status as wait() gives it,
- *  or -1. */
+/** Runs a wrapper, given the words after RANKS_COMMAND. Returns the rank's status as wait() gives
+ * it, or -1. */
 int rank_wrapper_main(string_list words, struct error *err);

@@ -1,7 +1,8 @@
-/* Looks at the processes below a keeper now and then, for what they cost together.
+/* Samples the memory and CPU time of all the processes below a keeper. The supervisor calls it
+ * while a program runs.
  *
  * The kernel reports only the peak of each process by itself, so the peak of a tree has to be
- * sampled. The pauses follow from what the looks cost, to stay under 1% of a core. */
+ * sampled. The pauses follow from what the samples cost, to stay under 1% of a core. */
 #pragma once
 
 #include "measure/usage/timeline.h"

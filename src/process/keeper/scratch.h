@@ -1,4 +1,5 @@
-/* The folder that is private to one attempt, and the steps that name it as STEP_SCRATCH. */
+/* The folder that is private to one attempt, and the steps that name it as STEP_SCRATCH.
+ * attempt.c makes and removes it. */
 #pragma once
 
 #include "base/error.h"

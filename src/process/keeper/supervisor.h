@@ -1,5 +1,5 @@
-/* Sees the programs of one attempt through, one at a time: starts each, keeps the clock, measures,
- * and calls the judge. */
+/* Runs the programs of one attempt, one at a time: starts each, enforces the limits, measures it
+ * and calls the judge. attempt.c has one for each attempt. */
 #pragma once
 
 #include "measure/gpu/session.h"

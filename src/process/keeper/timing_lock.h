@@ -1,4 +1,5 @@
-/* Keeps the timed tests of one user's runs on one machine from running at the same time. */
+/* Keeps the timed tests of one user's runs on one machine from running at the same time.
+ * attempt.c holds the lock for a job with a budget on time. */
 #pragma once
 
 #include "process/keeper/watch.h"

@@ -1,4 +1,5 @@
-/* A keeper's view of the processes below it: drains them, reaps them, and ends them. */
+/* A keeper's event loop: reads the output of the processes below it, reaps them, ends them, and
+ * hears the runner's orders. keeper.c owns it, and the supervisor waits in it. */
 #pragma once
 
 #include "process/channel.h"
