@@ -2,22 +2,6 @@
 
 #include "base/escape.h"
 #include "base/text.h"
-#include "os/path_lookup.h"
-
-struct suite *catalog_add_suite(struct catalog *catalog, const char *path, const char *prefix) {
-    struct arena *arena = &catalog->arena;
-    struct suite *suite = ARENA_NEW(arena, struct suite, 1);
-    const char *absolute = path_absolute(arena, path);
-    suite->path = path;
-    suite->prefix = prefix;
-    suite->folder = path_is_folder(absolute) ? absolute : path_folder(arena, absolute);
-    suite->source = suite->folder;
-    suite->name = text_repair(arena, slice_of(prefix ? prefix : path_name(suite->folder))).data;
-    suite->index = catalog->suites.count;
-    suite->fixture_scope = suite->index;
-    LIST_PUSH(arena, &catalog->suites, suite);
-    return suite;
-}
 
 bool catalog_add_test(struct catalog *catalog, struct test *test, const char *id,
                       struct error *err) {

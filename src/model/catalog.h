@@ -62,9 +62,6 @@ struct catalog {
     string_list errors; /**< From a reader that failed, and had more than one thing to say. */
 };
 
-/** `prefix` may be NULL. The strings must outlive the catalog. */
-struct suite *catalog_add_suite(struct catalog *catalog, const char *path, const char *prefix);
-
 /** Adds `test`, with an id made of its suite's prefix and `id`. Fails if another has that id. */
 bool catalog_add_test(struct catalog *catalog, struct test *test, const char *id,
                       struct error *err);

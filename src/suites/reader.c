@@ -1,6 +1,7 @@
 #include "suites/reader.h"
 
 #include "base/path.h"
+#include "base/text.h"
 #include "os/path_lookup.h"
 #include "suites/formats.h"
 
@@ -29,12 +30,27 @@ static bool fail_no_format(struct arena *arena, const char *path, struct error *
                 buffer_finish(&advice, arena));
 }
 
+struct suite *reader_add_suite(struct catalog *catalog, const char *path, const char *prefix) {
+    struct arena *arena = &catalog->arena;
+    struct suite *suite = ARENA_NEW(arena, struct suite, 1);
+    const char *absolute = path_absolute(arena, path);
+    suite->path = path;
+    suite->prefix = prefix;
+    suite->folder = path_is_folder(absolute) ? absolute : path_folder(arena, absolute);
+    suite->source = suite->folder;
+    suite->name = text_repair(arena, slice_of(prefix ? prefix : path_name(suite->folder))).data;
+    suite->index = catalog->suites.count;
+    suite->fixture_scope = suite->index;
+    LIST_PUSH(arena, &catalog->suites, suite);
+    return suite;
+}
+
 bool reader_read_suite(struct catalog *catalog, const char *path, const char *prefix,
                        const struct reader_options *options, struct error *err) {
     if (access(path, F_OK) != 0) {
         return FAIL_ERRNO(err, "cannot read the suite %s", path);
     }
-    struct suite *suite = catalog_add_suite(catalog, path, prefix);
+    struct suite *suite = reader_add_suite(catalog, path, prefix);
     strings_extend(&catalog->arena, &suite->environment, options->environment);
     for (size_t i = 0; i < suite_format_count; i++) {
         if (suite_formats[i].fits(&catalog->arena, path, options)) {

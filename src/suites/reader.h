@@ -37,6 +37,9 @@ struct reader_options {
     struct step_source *steps; /**< Those of the project that names the suite, or NULL. */
 };
 
+/** Adds a suite with no tests yet. `prefix` may be NULL. The strings must outlive the catalog. */
+struct suite *reader_add_suite(struct catalog *catalog, const char *path, const char *prefix);
+
 /** Reads the suite at `path` into the catalog, with the reader that fits it. `prefix` may be NULL.
  *  A suite with no tests is an error, unless the options allow it. */
 bool reader_read_suite(struct catalog *catalog, const char *path, const char *prefix,

@@ -38,7 +38,7 @@ void fuzz_ctest(const struct input *input) {
     struct catalog catalog = {0};
     struct reader_options options = {.configuration = input->bytes.length % 2 ? "Debug" : NULL};
     bool ok =
-        ctest_suite_read(&catalog, catalog_add_suite(&catalog, "/", NULL), &options, input->err);
+        ctest_suite_read(&catalog, reader_add_suite(&catalog, "/", NULL), &options, input->err);
     REQUIRE(ok ? catalog.tests.count > 0 : input->err->message[0] != '\0');
     for (size_t i = 0; ok && i < catalog.tests.count; i++) {
         const struct test *test = catalog.tests.items[i];

@@ -49,7 +49,7 @@ static bool read_command(struct session *session, struct error *err) {
     }
     struct test *test = ARENA_NEW(arena, struct test, 1);
     test->name = "command";
-    test->suite = catalog_add_suite(catalog, ".", NULL);
+    test->suite = reader_add_suite(catalog, ".", NULL);
     LIST_PUSH(arena, &test->steps, step);
     return catalog_add_test(catalog, test, test->name, err) &&
            graph_init(&session->graph, catalog->tests, err);

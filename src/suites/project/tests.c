@@ -98,7 +98,7 @@ static bool add_tree(struct project_reading *reading) {
     options.configuration =
         options.configuration ? options.configuration : reading->project->settings.type;
     size_t first = catalog->tests.count;
-    struct suite *tree = catalog_add_suite(catalog, folder, reading->prefix);
+    struct suite *tree = reader_add_suite(catalog, folder, reading->prefix);
     tree->name = reading->suite->name;
     tree->environment = options.environment;
     tree->fixture_scope = reading->suite->fixture_scope;
@@ -279,7 +279,7 @@ static bool add_project(const struct project *project, struct catalog *catalog, 
 bool project_add_tests(const struct project *project, struct catalog *catalog, const char *path,
                        const char *prefix, const struct reader_options *options,
                        struct error *err) {
-    return add_project(project, catalog, catalog_add_suite(catalog, path, prefix), options, err);
+    return add_project(project, catalog, reader_add_suite(catalog, path, prefix), options, err);
 }
 
 bool project_suite_fits(struct arena *arena, const char *path,
