@@ -1,5 +1,5 @@
 /* The decisions of `tare bench`, on simulated noise. With --full it runs far more, and prints the
- * table that docs/bench.md quotes. */
+ * table that docs/speed.md quotes. */
 #include "drivers/bench/sequential.h"
 #include "unit.h"
 
