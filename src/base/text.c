@@ -67,6 +67,25 @@ struct slice text_repair(struct arena *arena, struct slice text) {
     return (struct slice){buffer_finish(&repaired, arena), length};
 }
 
+static bool continues_character(char byte) {
+    return (byte & 0xc0) == 0x80;
+}
+
+struct slice text_head(struct slice text, size_t most) {
+    for (int i = 0; i < 3 && most && most < text.length && continues_character(text.data[most]);
+         i++) {
+        most--;
+    }
+    return (struct slice){text.data, most < text.length ? most : text.length};
+}
+
+struct slice text_skip_fragment(struct slice text) {
+    for (int i = 0; i < 3 && text.length && continues_character(text.data[0]); i++) {
+        text = slice_from(text, 1);
+    }
+    return text;
+}
+
 /** The number of the line that the byte after `before` stands in. */
 static size_t line_after(struct slice before) {
     size_t number = 1;

@@ -17,6 +17,12 @@ bool text_is_utf8(struct slice text);
 /** `text` itself if it is UTF-8; else a copy, ended by a NUL, with U+FFFD for each stray byte. */
 struct slice text_repair(struct arena *arena, struct slice text);
 
+/** The first `most` bytes of `text`, or up to three fewer, so that no character is split. */
+struct slice text_head(struct slice text, size_t most);
+
+/** `text` from the first whole character on, for one that was cut from a longer one. */
+struct slice text_skip_fragment(struct slice text);
+
 /** Turns the bytes of a file into text; the only place where that is done. A byte-order mark is
  *  dropped, and what it marks as UTF-16 is converted to UTF-8. Other bytes stay as they are, since
  * a path or a program's output need not be UTF-8. On failure, `text` has what came before the

@@ -1,4 +1,4 @@
-/* Files that list tests, one a line. */
+/* Files that list tests, one a line. The drivers read --from-file and --ignore-file with it. */
 #pragma once
 
 #include "model/catalog.h"

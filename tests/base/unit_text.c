@@ -1,5 +1,6 @@
 /* Paths, numbers, words and escapes. */
 #include "base/escape.h"
+#include "base/memory.h"
 #include "base/number.h"
 #include "base/path.h"
 #include "base/shell.h"
@@ -129,6 +130,18 @@ UNIT(utf16_reads_like_utf8) {
     assert_string_equal(buffer_finish(&text, arena), "ö\r\n😀");
 }
 
+UNIT(a_cut_splits_no_character) {
+    struct slice text = slice_of("aö😀");
+    const size_t heads[] = {0, 1, 1, 3, 3, 3, 3, 7, 7};
+    const size_t tails[] = {7, 6, 4, 4, 0, 0, 0, 0};
+    for (size_t i = 0; i < COUNT_OF(heads); i++) {
+        assert_int_equal(text_head(text, i).length, heads[i]);
+    }
+    for (size_t i = 0; i < COUNT_OF(tails); i++) {
+        assert_int_equal(text_skip_fragment(slice_from(text, i)).length, tails[i]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(paths_are_tidied_by_spelling),
@@ -139,6 +152,7 @@ int main(void) {
         cmocka_unit_test(any_bytes_make_json_and_valid_text_survives),
         cmocka_unit_test(any_bytes_become_printable),
         cmocka_unit_test(utf16_reads_like_utf8),
+        cmocka_unit_test(a_cut_splits_no_character),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -116,7 +116,7 @@ class Reader(Case):
             ("add_test([=[b", ":2: a bracket argument"),
             ("add_test(b true", ":2: the file ends before"),
             ("add_te", ":2: expected a CMake command"),
-            ("\0\0\0\0", ":2: expected a CMake command"),
+            ("\0\0\0\0", ":2: a NUL byte: this is not text"),
             ('if(EXISTS "/")\n', "ends inside an if"),
             ("endif()\n", r":2: endif\(\) has no if"),
             ("add_test(b)\n", ":2: add_test.. needs a name and a command"),

@@ -1,4 +1,5 @@
-/* Reads what sanitizers, valgrind and compute-sanitizer write, and counts the defects by kind. */
+/* Reads what sanitizers, valgrind and compute-sanitizer write, and counts the defects by kind. A
+ * keeper calls it on the files that a checked test leaves. */
 #pragma once
 
 #include "base/buffer.h"

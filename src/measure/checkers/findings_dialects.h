@@ -1,4 +1,4 @@
-/* The reader of each tool's lines, and what they share. */
+/* The reader of each tool's lines, and what they share. Only findings.c calls them. */
 #pragma once
 
 #include "measure/checkers/findings.h"

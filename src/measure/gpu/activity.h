@@ -1,4 +1,5 @@
-/* What the names in a profiler's table stand for. */
+/* What the names in a profiler's table stand for. sheet.c and profile.c ask it whether a row is a
+ * kernel, a copy or an API call. */
 #pragma once
 
 #include "model/gpu.h"

@@ -1,4 +1,4 @@
-/* Splits lines of CSV into cells. */
+/* Splits lines of CSV into cells. profile.c calls it for each line of a profiler's file. */
 #pragma once
 
 #include "base/buffer.h"

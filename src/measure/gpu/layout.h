@@ -1,4 +1,5 @@
-/* The tables that profilers write, told by their headers. */
+/* The tables that profilers write, told by their headers. profile.c finds each table with it, and
+ * sheet.c its columns. */
 #pragma once
 
 #include "measure/gpu/csv.h"

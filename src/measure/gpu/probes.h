@@ -1,4 +1,5 @@
-/* tare's side of the libraries in probes/: where they are, and what they leave. */
+/* tare's side of the libraries in probes/: where they are, and what they leave. session.c times a
+ * program with them, and `tare doctor` looks for them. */
 #pragma once
 
 #include "base/error.h"

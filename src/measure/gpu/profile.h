@@ -1,4 +1,5 @@
-/* Reads the CSV files of nvprof, nsys, ncu, rocprof and rocprofv3. */
+/* Reads the CSV files of nvprof, nsys, ncu, rocprof and rocprofv3. For session.c, and for `tare
+ * measure --from`. */
 #pragma once
 
 #include "base/error.h"

@@ -1,4 +1,5 @@
-/* The vendors' profilers: how each is run, and which one to take. */
+/* The vendors' profilers: how each is run, and which one to take. For session.c and `tare
+ * doctor`. */
 #pragma once
 
 #include "base/error.h"

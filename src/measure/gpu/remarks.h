@@ -1,4 +1,5 @@
-/* What profilers print between their tables: what is to come, and what went wrong. */
+/* What profilers print between their tables: what is to come, and what went wrong. profile.c gives
+ * it those lines. */
 #pragma once
 
 #include "base/error.h"

@@ -1,4 +1,5 @@
-/* Times the GPU work of one run of one program. It starts no process: it says what to start.
+/* Times the GPU work of one run of one program. It starts no process: it says what to start. A
+ * keeper calls it.
  *
  * Each session has a new, empty folder, so no file of an earlier run can be read. */
 #pragma once

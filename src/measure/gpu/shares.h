@@ -1,5 +1,5 @@
 /* A summary gives each row's percentage of its total time. So it tells when rows are gone, even if
- * the file was cut between two lines. */
+ * the file was cut between two lines. sheet.c checks each table with it. */
 #pragma once
 
 #include "measure/gpu/decimal.h"

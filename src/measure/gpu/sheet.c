@@ -101,6 +101,7 @@ static bool fail_number(const char *text, const char *number, const char *wanted
 
 static bool read_number(const struct sheet *sheet, const char *text, bool is_whole,
                         struct decimal *number, struct error *err) {
+    *number = (struct decimal){0};
     unsigned mark = decimal_marks(text);
     if (!mark) {
         return fail_number(text, text, "number", err);

@@ -1,4 +1,4 @@
-/* One table of a profiler's file, read row by row. */
+/* One table of a profiler's file, read row by row. profile.c feeds it the rows. */
 #pragma once
 
 #include "base/error.h"

@@ -1,4 +1,5 @@
-/* Finds the tags by which a test's output reports values, files and labels, as ctest knows them. */
+/* Finds the tags by which a test's output reports values, files and labels, as ctest knows them. A
+ * keeper reads them into the result, and the CDash report cuts them from the output. */
 #pragma once
 
 #include "base/arena.h"

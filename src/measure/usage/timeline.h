@@ -1,4 +1,5 @@
-/* Collects a test's samples, however many, into a timeline of bounded length. */
+/* Collects a test's samples, however many, into a timeline of bounded length. A keeper's sampler
+ * feeds it. */
 #pragma once
 
 #include "model/result.h"

@@ -1,4 +1,4 @@
-/* What the kernel says that finished processes cost. */
+/* What the kernel says that finished processes cost. Keepers and the rank wrapper call it. */
 #pragma once
 
 #include "model/result.h"

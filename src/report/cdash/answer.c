@@ -22,7 +22,7 @@ static const char *one_line(struct arena *arena, struct slice text) {
     for (text = text_trim(text); text.length; text = slice_from(text, 1)) {
         if (!text_is_blank(text.data[0])) {
             buffer_put(&out, text.data[0]);
-        } else if (out.data[out.length - 1] != ' ') {
+        } else if (out.length && out.data[out.length - 1] != ' ') {
             buffer_put(&out, ' ');
         }
     }

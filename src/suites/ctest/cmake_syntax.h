@@ -1,4 +1,5 @@
-/* The syntax of the CMake language: commands, their arguments, and lists. */
+/* The syntax of the CMake language: commands, their arguments, and lists. For every reader of a
+ * CMake file: here, in `tare init` and `tare ci`, and for CDash. */
 #pragma once
 
 #include "base/error.h"

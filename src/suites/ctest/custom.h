@@ -1,4 +1,5 @@
-/* Settings of a build tree's CTestCustom.cmake that are not about its tests. */
+/* Settings of a build tree's CTestCustom.cmake that are not about its tests. `tare ci` reads its
+ * coverage exclusions so. */
 #pragma once
 
 #include "process/pool/pool.h"

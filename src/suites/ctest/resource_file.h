@@ -1,4 +1,5 @@
-/* CTest's resources: the file that describes a machine's, and the property that asks for them. */
+/* CTest's resources: the file that describes a machine's, and the property that asks for them. The
+ * run driver reads the file; CTest trees and project files have the property. */
 #pragma once
 
 #include "model/catalog.h"

@@ -1,7 +1,7 @@
-/* Evaluates CTest's files, by either of two routes that give the same calls.
+/* Evaluates CTest's files, by either of two routes that give the same calls. suite.c calls it.
  *
- * ctest_script.c reads what CMake generates, and no more. For anything else, ctest_handover.c has
- * ctest evaluate the files and record the calls. */
+ * script.c reads what CMake generates, and no more. For anything else, handover.c has ctest
+ * evaluate the files and record the calls. */
 #pragma once
 
 #include "process/pool/pool.h"

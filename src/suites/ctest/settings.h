@@ -1,4 +1,5 @@
-/* Single values from the files of settings at the top of a CMake build tree. */
+/* Single values from the files of settings at the top of a CMake build tree. For suite.c, the
+ * drivers and the CDash report. */
 #pragma once
 
 #include "base/arena.h"

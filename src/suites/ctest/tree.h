@@ -1,4 +1,5 @@
-/* Collects the tests that a CTest tree declares. */
+/* Collects the tests that a CTest tree declares. suite.c feeds it the calls of the tree's
+ * scripts. */
 #pragma once
 
 #include "model/catalog.h"

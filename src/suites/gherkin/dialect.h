@@ -1,4 +1,5 @@
-/* Gherkin's keywords in one human language, and where the languages come from. */
+/* Gherkin's keywords in one human language, and where the languages come from. For the parser, and
+ * for `tare doctor`. */
 #pragma once
 
 #include "base/error.h"

@@ -1,4 +1,4 @@
-/* A feature file as it was written, and its parser. */
+/* A feature file as it was written, and its parser. suite.c calls it for each file. */
 #pragma once
 
 #include "suites/gherkin/dialect.h"

@@ -1,4 +1,5 @@
-/* Finds feature files, and the step definitions that lie beside them. */
+/* Finds feature files, and the step definitions that lie beside them. For suite.c and `tare
+ * init`. */
 #pragma once
 
 #include "base/error.h"

@@ -126,10 +126,7 @@ bool glossary_apply(struct binding *binding, const struct feature_step *step, st
 
 static const char *origin_of(struct arena *arena, const char *file,
                              const struct feature_step *step) {
-    size_t length = strnlen(step->text, LONGEST_QUOTE);
-    while ((step->text[length] & 0xc0) == 0x80 && length) {
-        length--;
-    }
+    size_t length = text_head(slice_of(step->text), LONGEST_QUOTE).length;
     return arena_format(arena, "%s:%zu: %s%.*s%s", file, step->line, step->keyword, (int)length,
                         step->text, step->text[length] ? "..." : "");
 }

@@ -1,4 +1,5 @@
-/* Step definitions, and the turning of a scenario into a test with them. */
+/* Step definitions, and the turning of a scenario into a test with them. suite.c calls it for each
+ * scenario; builtin.c and project/steps.c make the definitions. */
 #pragma once
 
 #include "suites/gherkin/phrase.h"

@@ -1,4 +1,5 @@
-/* What one line of a feature file says. Blanks are Unicode's, no-break spaces among them. */
+/* What one line of a feature file says. Blanks are Unicode's, no-break spaces among them. The
+ * parser in feature.c calls it. */
 #pragma once
 
 #include "suites/gherkin/dialect.h"

@@ -1,4 +1,4 @@
-/* What the parser and its messages share. */
+/* What the parser and its messages share. Only for feature.c and parser.c. */
 #pragma once
 
 #include "base/suggest.h"

@@ -1,5 +1,6 @@
 /* The pattern of a step definition: a Cucumber expression, or, if it starts with ^ or ends with $,
- * a regular expression in Python's dialect. Either must match all of a step's text. */
+ * a regular expression in Python's dialect. Either must match all of a step's text. glossary.c
+ * matches steps with it. */
 #pragma once
 
 #include "base/buffer.h"

@@ -1,4 +1,5 @@
-/* What a step definition can do: add to the test that its scenario becomes. Nothing runs here. */
+/* What a step definition can do: add to the test that its scenario becomes. Nothing runs here. The
+ * built-in steps call it, and Lua's through project/scenario.c. */
 #pragma once
 
 #include "model/test.h"

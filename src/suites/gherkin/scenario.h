@@ -1,5 +1,5 @@
 /* Scenarios as they run, Cucumber's "pickles": one for each row of an outline, with the backgrounds
- * in front, the placeholders filled in and the tags inherited. */
+ * in front, the placeholders filled in and the tags inherited. suite.c makes a test of each. */
 #pragma once
 
 #include "suites/gherkin/feature.h"

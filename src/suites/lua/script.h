@@ -1,4 +1,5 @@
 /* A Lua interpreter for users' files: it starts no process, writes no file, and always ends.
+ * project/ runs project files and files of steps in it.
  *
  * At a limit the interpreter is abandoned where it stands, so no pcall() or coroutine can go on. */
 #pragma once

@@ -1,4 +1,4 @@
-/* What the files of the interpreter share. */
+/* What the files of the interpreter share. Nothing outside lua/ includes it. */
 #pragma once
 
 #include "base/list.h"

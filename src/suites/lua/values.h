@@ -1,5 +1,6 @@
 /* Reads a script's values into C. Each function raises an error, at the line of the key, for a
- * value of the wrong kind. Strings are copied to the arena; numbers count as strings. */
+ * value of the wrong kind. Strings are copied to the arena; numbers count as strings. The functions
+ * of `tare` in project/ read their arguments with it. */
 #pragma once
 
 #include "base/list.h"

@@ -135,10 +135,7 @@ static const char *fit_name(struct arena *arena, const char *whole) {
         buffer_put(&name, (char)(is_plain ? *at : *at == '/' ? '-' : '_'));
     }
     if (name.length > LONGEST_NAME) {
-        name.length = LONGEST_NAME - LENGTH_OF_HASH;
-        while (name.length && (name.data[name.length] & 0xc0) == 0x80) {
-            name.length--;
-        }
+        name.length = text_head(buffer_slice(&name), LONGEST_NAME - LENGTH_OF_HASH).length;
         buffer_format(&name, "-%08x", (unsigned)table_hash(slice_of(whole)));
     }
     return buffer_finish(&name, arena);

@@ -1,4 +1,5 @@
-/* A project's own command-line options, and their values. No Lua is involved. */
+/* A project's own command-line options, and their values. No Lua is involved. tare.options declares
+ * them. */
 #pragma once
 
 #include "base/error.h"

@@ -1,4 +1,4 @@
-/* A test as the CMake code that ctest reads. */
+/* A test as the CMake code that ctest reads. generate.c calls it for `tare ci --generate`. */
 #pragma once
 
 #include "base/buffer.h"

@@ -1,4 +1,5 @@
-/* The tests and suites of a project file, before they have a build folder and a catalog. */
+/* The tests and suites of a project file, before they have a build folder and a catalog. tare.test
+ * and tare.suite fill them in, and tests.c adds them to a catalog. */
 #pragma once
 
 #include "suites/reader.h"

@@ -1,4 +1,4 @@
-/* Values for CMake's cache. */
+/* Values for CMake's cache. load.c gathers them from tare.define and from -D. */
 #pragma once
 
 #include "base/error.h"

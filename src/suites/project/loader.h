@@ -1,4 +1,5 @@
-/* What the parts of the project file's interface share while the file runs. */
+/* What the parts of the project file's interface share while the file runs. load.c makes it, and
+ * the functions of `tare` fill it in. */
 #pragma once
 
 #include "suites/lua/values.h"

@@ -1,4 +1,5 @@
-/* What a project can find out about the machine and the checkout. Results live in the arena. */
+/* What a project can find out about the machine and the checkout. Results live in the arena. For
+ * the probes and the build name. */
 #pragma once
 
 #include "process/pool/pool.h"

@@ -1,4 +1,5 @@
-/* Gherkin steps that are defined in Lua: by tare.step, in a project file or in files of steps. */
+/* Gherkin steps that are defined in Lua: by tare.step, in a project file or in files of steps.
+ * load.c offers tare.step, and gherkin/ gets the definitions through a step_source. */
 #pragma once
 
 #include "suites/gherkin/glossary.h"
