@@ -1,18 +1,30 @@
 #include "report/outcome.h"
 
-#include "report/bench_digest.h"
+#include "model/run_kind.h"
+
+const char *outcome_word(const struct run *run) {
+    if (run_has_passed(run)) {
+        return comparisons_count(run->comparisons, TREND_INCONCLUSIVE) ? "INCONCLUSIVE" : "PASSED";
+    }
+    size_t unjudged = run_kind(run)->has_verdicts ? 0 : run->counts[STATUS_NOT_RUN];
+    return run->failures > unjudged || run_is_complete(run) ? "FAILED" : "INCOMPLETE";
+}
 
 const char *outcome_of(const struct run *run) {
-    if (run->signal) {
-        return "INTERRUPTED";
+    return run->signal ? "INTERRUPTED" : outcome_word(run);
+}
+
+bool outcome_is_told_by_tests(const struct run *run, const struct stage *stage) {
+    return stage->kind == STAGE_TEST && run->failures;
+}
+
+struct covered_file outcome_coverage(const struct stage *stage) {
+    struct covered_file total = {.path = "in all"};
+    for (size_t i = 0; i < stage->covered_files.count; i++) {
+        total.lines += stage->covered_files.items[i].lines;
+        total.covered += stage->covered_files.items[i].covered;
     }
-    if (run->bench) {
-        return bench_outcome(run);
-    }
-    if (run_has_passed(run)) {
-        return "PASSED";
-    }
-    return run->failures || run_is_complete(run) ? "FAILED" : "INCOMPLETE";
+    return total;
 }
 
 const char *outcome_counts(struct arena *arena, const struct run *run) {

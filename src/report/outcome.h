@@ -3,8 +3,17 @@
 
 #include "report/report.h"
 
-/** "PASSED", "FAILED", "INCOMPLETE" or "INTERRUPTED"; of a bench, also "INCONCLUSIVE". */
+/** "PASSED", "FAILED", "INCOMPLETE" or "INCONCLUSIVE". */
+const char *outcome_word(const struct run *run);
+
+/** That, or "INTERRUPTED". */
 const char *outcome_of(const struct run *run);
+
+/** Whether the failures of tests already say that this stage failed. */
+bool outcome_is_told_by_tests(const struct run *run, const struct stage *stage);
+
+/** The sum of the stage's covered files. */
+struct covered_file outcome_coverage(const struct stage *stage);
 
 /** "3 pass, 1 fail" */
 const char *outcome_counts(struct arena *arena, const struct run *run);

@@ -3,6 +3,7 @@
  * the rows, and reports.c does all the rest. */
 #pragma once
 
+#include "report/digest.h"
 #include "report/document.h"
 #include "report/screen.h"
 #include "store/compare.h"
@@ -20,6 +21,7 @@ struct report_context {
     struct screen screen; /**< Standard output, or standard error if a file has taken that. */
     enum verbosity verbosity;
     const char *store;
+    struct digest digest; /**< It gets each event before the reports do. */
 
     /* A driver sets these before the first event. */
     bool shares_terminal; /**< With a debugger: no progress line, and no line held back. */

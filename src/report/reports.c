@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/path.h"
+#include "model/run_kind.h"
 #include "os/file.h"
 #include "os/path_lookup.h"
 #include "report/secret.h"
@@ -90,7 +91,8 @@ bool reports_open(struct reports *reports, const struct report_choice *choice, c
 
 bool reports_fit(const struct report_choice *choice, const struct run *run, struct error *err) {
     struct arena arena = {0};
-    string_list unfit = reports_flags(&arena, run->bench ? 0 : REPORT_OF_BENCH, choice);
+    string_list unfit =
+        reports_flags(&arena, run_kind(run)->has_comparisons ? 0 : REPORT_OF_BENCH, choice);
     bool ok = !unfit.count ||
               FAIL(err, "%s is for a run of `tare bench`, and %s is none", unfit.items[0], run->id);
     arena_destroy(&arena);
@@ -106,6 +108,7 @@ static bool handle(void *state, const struct event *event, struct error *err) {
 }
 
 void reports_listen(struct reports *reports, struct stream *stream) {
+    stream_listen(stream, digest_listener(&reports->context.digest));
     for (size_t i = 0; i < reports->open.count; i++) {
         stream_listen(stream, (struct listener){handle, reports->open.items[i]});
     }
@@ -125,6 +128,7 @@ bool reports_compare(struct reports *reports, const struct run_diff *diff,
                      struct error *err) {
     struct stream stream = {0};
     bool ok = true;
+    stream_listen(&stream, digest_listener(&reports->context.digest));
     reports->context.diff = diff;
     reports->context.old = old;
     reports->context.fail_on_missing = fail_on_missing;
@@ -136,7 +140,7 @@ bool reports_compare(struct reports *reports, const struct run_diff *diff,
             stream_listen(&stream, (struct listener){handle, report});
         }
     }
-    if (ok && stream.listeners.count) {
+    if (ok && reports_compare_needs_output(reports)) {
         compare_replay(diff, new, fail_on_missing, &stream);
         string_list troubles = stream.unheard.count ? stream.unheard : stream.run.problems;
         ok = !stream.broken || FAIL(err, "%s", troubles.items[troubles.count - 1]);
@@ -154,6 +158,7 @@ void reports_close(struct reports *reports) {
         document_close(&report->document);
     }
     screen_destroy(&reports->context.screen);
+    arena_destroy(&reports->context.digest.arena);
     arena_destroy(&reports->arena);
 }
 

@@ -12,6 +12,8 @@
 enum {
     /* The terminal writes "^C" after the status line, and that is erased with it. */
     ECHO_COLUMNS = 2,
+    LOWEST_BAR = 0x2581,
+    BARS = 8,
 };
 
 void screen_init(struct screen *screen, int fd, enum colour_choice choice) {
@@ -35,6 +37,18 @@ void screen_print(struct screen *screen, enum ink ink, const char *format, ...) 
     buffer_vformat(&screen->pending, format, arguments);
     va_end(arguments);
     buffer_add(&screen->pending, coloured ? "\033[0m" : "");
+}
+
+const char *screen_safe(struct screen *screen, const char *text) {
+    struct buffer safe = {0};
+    escape_line(&safe, slice_of(text ? text : ""));
+    return buffer_finish(&safe, &screen->scratch);
+}
+
+const char *screen_bar(struct screen *screen, double share) {
+    struct buffer bar = {0};
+    text_encode(&bar, LOWEST_BAR + (uint32_t)(share * (BARS - 0.5)));
+    return buffer_finish(&bar, &screen->scratch);
 }
 
 void screen_quote(struct screen *screen, const char *text) {
@@ -96,6 +110,7 @@ bool screen_flush(struct screen *screen, struct error *err) {
     job_log_disarm(&screen->status);
     buffer_append(&out, screen->pending.data, screen->pending.length);
     screen->pending.length = 0;
+    arena_reset(&screen->scratch);
     screen->status_shown = screen->status.length ? add_status(screen, &out) : 0;
     bool ok = file_write_all(screen->fd, buffer_slice(&out)) ||
               FAIL_ERRNO(err, "cannot write to standard %s",
@@ -107,4 +122,5 @@ bool screen_flush(struct screen *screen, struct error *err) {
 void screen_destroy(struct screen *screen) {
     buffer_destroy(&screen->pending);
     buffer_destroy(&screen->status);
+    arena_destroy(&screen->scratch);
 }

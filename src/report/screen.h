@@ -20,6 +20,7 @@ struct screen {
     bool has_colour;
     struct buffer pending; /**< Whole lines, to be written at the next flush. */
     struct buffer status;  /**< One line of printable text, or nothing. */
+    struct arena scratch;  /**< Emptied by each flush. */
     size_t status_shown;   /**< The columns that the one on the screen may take. */
 };
 
@@ -29,7 +30,10 @@ void screen_init(struct screen *screen, int fd, enum colour_choice choice);
 void screen_print(struct screen *screen, enum ink ink, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/** Appends text from elsewhere, made safe and kept to one line. */
+/** Text from elsewhere, made safe and kept to one line, until the next flush. NULL gives "". */
+const char *screen_safe(struct screen *screen, const char *text);
+
+/** Appends that. */
 void screen_quote(struct screen *screen, const char *text);
 
 /** Appends a program's output, made safe, with a bar before each line. */
@@ -42,6 +46,9 @@ void screen_quote_message(struct screen *screen, const char *text);
 size_t screen_columns(const struct screen *screen);
 
 enum ink screen_ink_for(enum status status);
+
+/** The bar of a sparkline for a share from 0 to 1, until the next flush. */
+const char *screen_bar(struct screen *screen, double share);
 
 /** Writes what is pending, and then the status line, cut to the terminal's width. */
 bool screen_flush(struct screen *screen, struct error *err);

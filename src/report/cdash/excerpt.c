@@ -5,6 +5,7 @@
 #include "measure/usage/printed.h"
 #include "os/file.h"
 #include "os/interrupt.h"
+#include "report/quote.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -122,17 +123,13 @@ void excerpt_add_output(struct excerpt *excerpt, struct dashboard *dashboard,
     buffer_destroy(&sieve.waiting);
 }
 
-static bool continues_character(char byte) {
-    return (byte & 0xc0) == 0x80;
-}
-
 /** The nearest offset at or before `offset` that splits no character. */
 static uint64_t back_to_character(struct spool *spool, uint64_t offset) {
     struct buffer bytes = {0};
     uint64_t first = offset > 3 ? offset - 3 : 0;
     spool_read(spool, first, 4, &bytes);
     while (offset > first && offset - first < bytes.length &&
-           continues_character(bytes.data[offset - first])) {
+           (bytes.data[offset - first] & 0xc0) == 0x80) {
         offset--;
     }
     buffer_destroy(&bytes);
@@ -140,11 +137,7 @@ static uint64_t back_to_character(struct spool *spool, uint64_t offset) {
 }
 
 static void cut_middle(struct excerpt *excerpt) {
-    keep_last(&excerpt->tail, tail_size(excerpt));
-    struct slice tail = buffer_slice(&excerpt->tail);
-    for (int i = 0; i < 3 && tail.length && continues_character(tail.data[0]); i++) {
-        tail = slice_from(tail, 1);
-    }
+    struct slice tail = quote_end(buffer_slice(&excerpt->tail), tail_size(excerpt));
     uint64_t room = excerpt->limit > MARK_ROOM ? excerpt->limit - MARK_ROOM : 0;
     uint64_t head = back_to_character(&excerpt->head, room - tail.length);
     char mark[MARK_ROOM + 1];

@@ -2,6 +2,8 @@
  * else fails a run becomes a failed test, so that a red run never looks green. */
 #include "base/signal_name.h"
 #include "report/cdash/dashboard.h"
+#include "report/outcome.h"
+#include "report/quote.h"
 
 static void add_failure(struct dashboard *dashboard, const char *name, struct result result) {
     struct result *test = ARENA_NEW(dashboard->arena, struct result, 1);
@@ -21,7 +23,7 @@ static bool is_shown(const struct dashboard *dashboard, const struct stage *stag
     if (stage->kind == STAGE_CONFIGURE || stage->kind == STAGE_BUILD) {
         return stage == dashboard_stage(dashboard, stage->kind);
     }
-    return stage->kind == STAGE_TEST && dashboard->run->failures;
+    return outcome_is_told_by_tests(dashboard->run, stage);
 }
 
 /** Returns whether a stage's failure is on the dashboard. Sets `unstarted` to one that was due. */
@@ -40,7 +42,7 @@ static bool add_stages(struct dashboard *dashboard, const struct stage **unstart
         } else if (stage->optional) {
             LIST_PUSH(dashboard->arena, &dashboard->remarks,
                       arena_format(dashboard->arena, "the optional step %s failed: %s", stage->name,
-                                   result->reason ? result->reason : status_name(result->status)));
+                                   quote_reason(result)));
         } else {
             is_red = true;
             if (!is_shown(dashboard, stage)) {

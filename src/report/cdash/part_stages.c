@@ -1,15 +1,11 @@
 /* Update.xml, Configure.xml and Build.xml. */
 #include "base/path.h"
 #include "report/cdash/excerpt.h"
+#include "report/quote.h"
 
 enum {
     ERROR_CONTEXT = 4096
 };
-
-static const char *why_failed(const struct stage *stage) {
-    const struct result *result = &stage->result;
-    return result->reason ? result->reason : status_name(result->status);
-}
 
 static void write_changed_file(struct dashboard *dashboard, const struct stage *stage,
                                const struct changed_file *file) {
@@ -60,7 +56,7 @@ void part_write_update(struct dashboard *dashboard) {
     }
     part_elapsed(xml, "EndTime", period);
     xml_element(xml, "UpdateReturnStatus",
-                status_fails(stage->result.status) ? why_failed(stage) : NULL);
+                status_fails(stage->result.status) ? quote_reason(&stage->result) : NULL);
     xml_print(xml, "</Update>\n");
     part_end(dashboard);
 }
@@ -83,7 +79,7 @@ void part_write_configure(struct dashboard *dashboard) {
     excerpt_add_output(&log, dashboard, result);
     if (failed) {
         excerpt_add(&log, slice_of(arena_format(dashboard->arena, "tare: configuring failed: %s\n",
-                                                why_failed(stage))));
+                                                quote_reason(&stage->result))));
     }
     excerpt_finish(&log, xml, "Log", false);
     xml_number(xml, "ConfigureStatus",
@@ -116,7 +112,8 @@ static void write_failure(struct dashboard *dashboard, const struct stage *stage
     struct diagnostic failure = {
         .is_error = true,
         .log_line = 1,
-        .text = arena_format(dashboard->arena, "tare: the build failed: %s", why_failed(stage)),
+        .text = arena_format(dashboard->arena, "tare: the build failed: %s",
+                             quote_reason(&stage->result)),
         .before = output.length ? arena_copy(dashboard->arena, output.data, output.length) : NULL,
     };
     write_diagnostic(&dashboard->xml, &failure);

@@ -3,10 +3,11 @@
 #include "base/escape.h"
 #include "base/job_log.h"
 #include "os/file.h"
+#include "report/bench_table.h"
 #include "report/github/place.h"
-#include "report/github/quote.h"
 #include "report/github/summary.h"
 #include "report/outcome.h"
+#include "report/quote.h"
 
 #include <unistd.h>
 
@@ -20,9 +21,9 @@ enum {
 
 struct github {
     struct report report;
+    struct arena scratch; /**< For one event. */
     size_t errors;
     size_t warnings;
-    struct github_summary summary;
 };
 
 struct annotation {
@@ -69,10 +70,10 @@ static void annotate(struct github *github, const struct annotation *annotation)
         buffer_format(&line, "line=%zu,", annotation->place.line);
     }
     buffer_add(&line, "title=");
-    add_encoded(&line, github_start_of(annotation->title, LONGEST_TITLE), IN_PROPERTY);
+    add_encoded(&line, quote_start(annotation->title, LONGEST_TITLE), IN_PROPERTY);
     buffer_add(&line, "::");
-    add_encoded(&line, github_start_of(annotation->reason, LONGEST_REASON), IN_MESSAGE);
-    struct slice quote = github_end_of(annotation->output, QUOTED_LINES);
+    add_encoded(&line, quote_start(annotation->reason, LONGEST_REASON), IN_MESSAGE);
+    struct slice quote = quote_last_lines(annotation->output, QUOTED_LINES);
     buffer_add(&line, quote.length ? "%0A" : "");
     add_encoded(&line, quote, IN_MESSAGE);
     buffer_put(&line, '\n');
@@ -89,21 +90,20 @@ static void annotate_result(struct github *github, const struct run *run,
         (fails ? github->errors : github->warnings) >= MOST_ANNOTATIONS) {
         return;
     }
-    struct arena arena = {0};
-    annotate(github,
-             &(struct annotation){
-                 .is_error = fails,
-                 .place = github_place_of_result(&arena, run, result),
-                 .title = arena_format(&arena, "%s: %s", status_name(result->status), result->id),
-                 .reason = github_reason(&arena, result),
-                 .output = fails ? result->output : slice_of(""),
-             });
-    arena_destroy(&arena);
+    annotate(github, &(struct annotation){
+                         .is_error = fails,
+                         .place = github_place_of_result(&github->scratch, run, result),
+                         .title = arena_format(&github->scratch, "%s: %s",
+                                               status_name(result->status), result->id),
+                         .reason = arena_format(&github->scratch, "%s%s", quote_reason(result),
+                                                quote_change(result->status, result->change)),
+                         .output = fails ? result->output : slice_of(""),
+                     });
 }
 
 /** Returns how many errors it had to show. */
-static size_t annotate_diagnostics(struct github *github, struct arena *arena,
-                                   const struct run *run, const struct stage *stage) {
+static size_t annotate_diagnostics(struct github *github, const struct run *run,
+                                   const struct stage *stage) {
     size_t errors = 0;
     for (size_t i = 0; i < stage->diagnostics.count; i++) {
         const struct diagnostic *diagnostic = &stage->diagnostics.items[i];
@@ -111,10 +111,10 @@ static size_t annotate_diagnostics(struct github *github, struct arena *arena,
         errors += is_error;
         annotate(github, &(struct annotation){
                              .is_error = is_error,
-                             .place = github_place_of_diagnostic(arena, run, diagnostic),
+                             .place = github_place_of_diagnostic(&github->scratch, run, diagnostic),
                              .title = stage->name,
                              .reason = diagnostic->text,
-                             .output = github_excerpt(diagnostic),
+                             .output = quote_excerpt(diagnostic),
                          });
     }
     return errors;
@@ -122,16 +122,14 @@ static size_t annotate_diagnostics(struct github *github, struct arena *arena,
 
 static void annotate_stage(struct github *github, const struct run *run,
                            const struct stage *stage) {
-    struct arena arena = {0};
-    bool is_told = annotate_diagnostics(github, &arena, run, stage) > 0 ||
+    bool is_told = annotate_diagnostics(github, run, stage) > 0 ||
                    (stage->kind == STAGE_TEST && github->errors);
     if (!is_told && status_fails(stage->result.status) && stage->result.status != STATUS_NOT_RUN) {
         annotate(github, &(struct annotation){.is_error = stage_fails_run(stage),
                                               .title = stage->name,
-                                              .reason = github_reason(&arena, &stage->result),
+                                              .reason = quote_reason(&stage->result),
                                               .output = stage->result.output});
     }
-    arena_destroy(&arena);
 }
 
 /* A test that is slower has a result that fails. */
@@ -140,55 +138,49 @@ static void annotate_comparison(struct github *github, const struct comparison *
     if (estimate->trend != TREND_INCONCLUSIVE) {
         return;
     }
-    struct arena arena = {0};
-    annotate(
-        github,
-        &(struct annotation){
-            .title = arena_format(&arena, "%s: %s", trend_name(estimate->trend), comparison->id),
-            .reason = arena_format(&arena, "%s: %s (%s)", comparison_title(&arena, comparison),
-                                   comparison_change(estimate->ratio).text,
-                                   bench_interval(&arena, estimate)),
-        });
-    arena_destroy(&arena);
+    annotate(github, &(struct annotation){
+                         .title = arena_format(&github->scratch, "%s: %s",
+                                               trend_name(estimate->trend), comparison->id),
+                         .reason = arena_format(&github->scratch, "%s: %s (%s)",
+                                                comparison_title(&github->scratch, comparison),
+                                                comparison_change(estimate->ratio).text,
+                                                bench_interval(&github->scratch, estimate)),
+                     });
 }
 
 static void annotate_problem(struct github *github, const struct run *run, const char *text) {
-    struct arena arena = {0};
-    annotate(github,
-             &(struct annotation){
-                 .is_error = true,
-                 .place = github_place_of_result(&arena, run, &(struct result){.reason = text}),
-                 .title = "tare",
-                 .reason = text,
-             });
-    arena_destroy(&arena);
+    annotate(github, &(struct annotation){
+                         .is_error = true,
+                         .place = github_place_of_result(&github->scratch, run,
+                                                         &(struct result){.reason = text}),
+                         .title = "tare",
+                         .reason = text,
+                     });
 }
 
 static void finish(struct github *github, const struct run *run) {
-    struct arena arena = {0};
     struct error err;
     const char *verdict = outcome_in(github->report.context, run);
     for (size_t i = 0; run->fail_on_missing && i < run->missing.count; i++) {
-        annotate(github, &(struct annotation){
-                             .is_error = true,
-                             .title = arena_format(&arena, "missing: %s", run->missing.items[i]),
-                             .reason = "it was in the baseline, and is gone"});
+        annotate(github, &(struct annotation){.is_error = true,
+                                              .title = arena_format(&github->scratch, "missing: %s",
+                                                                    run->missing.items[i]),
+                                              .reason = "it was in the baseline, and is gone"});
     }
     if (!github->errors && outcome_is_bad(github->report.context, run)) {
-        const char *reason = arena_format(&arena, "%s: %s", verdict, outcome_counts(&arena, run));
+        const char *reason = arena_format(&github->scratch, "%s: %s", verdict,
+                                          outcome_counts(&github->scratch, run));
         annotate(github, &(struct annotation){.is_error = true, .title = "tare", .reason = reason});
     }
-    if (!github_summary_write(&github->summary, run, verdict, &err)) {
+    if (!github_summary_write(&github->report.context->digest, run, verdict, &err)) {
         github->warnings = 0;
         annotate(github, &(struct annotation){.title = "tare", .reason = err.message});
     }
-    arena_destroy(&arena);
 }
 
 static bool handle(void *state, const struct event *event, struct error *err) {
     (void)err;
     struct github *github = state;
-    github_summary_observe(&github->summary, event);
     if (event->kind == EVENT_RESULT) {
         annotate_result(github, event->run, event->result);
     } else if (event->kind == EVENT_STAGE) {
@@ -200,11 +192,9 @@ static bool handle(void *state, const struct event *event, struct error *err) {
     } else if (event->kind == EVENT_RUN_FINISHED) {
         finish(github, event->run);
     }
+    arena_destroy(&github->scratch);
+    github->scratch = (struct arena){0};
     return true;
-}
-
-static void close_report(void *state) {
-    github_summary_destroy(&((struct github *)state)->summary);
 }
 
 const struct report_kind GITHUB_REPORT = {
@@ -212,5 +202,4 @@ const struct report_kind GITHUB_REPORT = {
     .tells_refusal = true,
     .size = sizeof(struct github),
     .handle = handle,
-    .close = close_report,
 };

@@ -2,10 +2,11 @@
 
 #include "base/escape.h"
 #include "base/number.h"
+#include "model/run_kind.h"
 #include "os/file.h"
-#include "report/bench_markdown.h"
-#include "report/github/quote.h"
+#include "report/markdown.h"
 #include "report/outcome.h"
+#include "report/quote.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -14,13 +15,11 @@
 /* GitHub drops a summary of more than 1 MiB. These keep it below that, whatever is escaped. */
 enum {
     MOST_LISTED = 30,
-    MOST_QUOTED = 10,
-    QUOTED_LINES = 30,
     LONGEST_TEXT = 300,
 };
 
 static void add_code(struct buffer *out, const char *text) {
-    struct slice start = github_start_of(text, LONGEST_TEXT);
+    struct slice start = quote_start(text, LONGEST_TEXT);
     struct buffer line = {0};
     for (size_t i = 0; i < start.length; i++) {
         buffer_append(&line, start.data[i] == '\n' ? " " : &start.data[i], 1);
@@ -46,53 +45,26 @@ static void add_block(struct buffer *out, struct slice output) {
     buffer_destroy(&safe);
 }
 
-static void add_result(struct github_section *section, const struct result *result, bool fails) {
-    struct buffer *out = &section->text;
+static void add_section(struct buffer *out, digest_lines lines, const char *title, bool quotes) {
     struct arena arena = {0};
-    buffer_format(out, "%s**%s** ", fails ? "" : "- ", status_name(result->status));
-    add_code(out, result->id);
-    if (result->reason || fails) {
-        buffer_add(out, ": ");
-        add_code(out, github_reason(&arena, result));
+    if (lines.count) {
+        buffer_format(out, "\n#### %s (%zu)\n\n", title, lines.count);
     }
-    buffer_add(out, fails ? "\n\n" : "\n");
-    if (fails && section->count <= MOST_QUOTED) {
-        add_block(out, github_end_of(result->output, QUOTED_LINES));
+    for (size_t i = 0; i < lines.count && i < MOST_LISTED; i++) {
+        const struct digest_line *line = lines.items[i];
+        buffer_format(out, "%s**%s** ", quotes ? "" : "- ", status_name(line->status));
+        add_code(out, line->id);
+        if (line->reason || quotes) {
+            buffer_add(out, ": ");
+            add_code(out, arena_format(&arena, "%s%s",
+                                       line->reason ? line->reason : status_name(line->status),
+                                       quote_change(line->status, line->change)));
+        }
+        buffer_add(out, quotes ? "\n\n" : "\n");
+        add_block(out, line->output);
     }
+    markdown_rest(out, lines.count, MOST_LISTED);
     arena_destroy(&arena);
-}
-
-void github_summary_observe(struct github_summary *summary, const struct event *event) {
-    const struct result *result = event->result;
-    if (event->run->bench) {
-        bench_digest_observe(&summary->digest, event);
-    }
-    if (event->kind != EVENT_RESULT || result->status == STATUS_NOT_RUN) {
-        return;
-    }
-    bool fails = result_fails_run(result);
-    enum change change = fails ? CHANGE_BROKE : result->change;
-    bool is_secondary = fails && result_is_secondary(result);
-    struct github_section *section =
-        is_secondary ? &summary->secondary_failures : &summary->sections[change];
-    if ((change != CHANGE_NONE || result->status == STATUS_FLAKY) &&
-        section->count++ < MOST_LISTED) {
-        add_result(section, result, fails && !is_secondary);
-    }
-}
-
-static void add_rest(struct buffer *out, size_t count, size_t shown) {
-    if (count > shown) {
-        buffer_format(out, "\nAnd %zu more.\n", count - shown);
-    }
-}
-
-static void add_section(struct buffer *out, struct github_section *section, const char *title) {
-    if (section->count) {
-        buffer_format(out, "\n#### %s (%zu)\n\n%s", title, section->count,
-                      buffer_string(&section->text));
-        add_rest(out, section->count, MOST_LISTED);
-    }
 }
 
 static void add_list(struct buffer *out, string_list texts, const char *title) {
@@ -104,7 +76,7 @@ static void add_list(struct buffer *out, string_list texts, const char *title) {
         add_code(out, texts.items[i]);
         buffer_put(out, '\n');
     }
-    add_rest(out, texts.count, MOST_LISTED);
+    markdown_rest(out, texts.count, MOST_LISTED);
 }
 
 static void add_stage(struct buffer *out, const struct stage *stage) {
@@ -116,40 +88,34 @@ static void add_stage(struct buffer *out, const struct stage *stage) {
                       number_plural(stage->errors), stage->warnings,
                       number_plural(stage->warnings));
     }
-    size_t lines = 0;
-    size_t covered = 0;
-    for (size_t i = 0; i < stage->covered_files.count; i++) {
-        lines += stage->covered_files.items[i].lines;
-        covered += stage->covered_files.items[i].covered;
-    }
-    if (lines) {
-        size_t tenths = covered * 1000 / lines;
-        buffer_format(out, ", %zu.%zu%% of %zu lines ran", tenths / 10, tenths % 10, lines);
+    struct covered_file total = outcome_coverage(stage);
+    if (total.lines) {
+        size_t tenths = total.covered * 1000 / total.lines;
+        buffer_format(out, ", %zu.%zu%% of %zu lines ran", tenths / 10, tenths % 10, total.lines);
         buffer_add(out, stage->is_lower_bound ? ", at least" : "");
     }
     buffer_put(out, '\n');
 }
 
 static void add_failed_stage(struct buffer *out, const struct stage *stage) {
-    struct arena arena = {0};
     buffer_add(out, "\n#### ");
     add_code(out, stage->name);
     buffer_add(out, " did not succeed\n\n");
-    add_code(out, github_reason(&arena, &stage->result));
+    add_code(out, quote_reason(&stage->result));
     buffer_add(out, "\n\n");
     size_t shown = 0;
-    for (size_t i = 0; i < stage->diagnostics.count && shown < MOST_QUOTED; i++) {
+    for (size_t i = 0; i < stage->diagnostics.count && shown < DIGEST_MOST_QUOTED; i++) {
         const struct diagnostic *diagnostic = &stage->diagnostics.items[i];
         if (diagnostic->is_error) {
             shown++;
             add_code(out, diagnostic->text);
             buffer_add(out, "\n\n");
-            add_block(out, github_end_of(github_excerpt(diagnostic), QUOTED_LINES));
+            add_block(out, quote_last_lines(quote_excerpt(diagnostic), DIGEST_QUOTED_LINES));
         }
     }
-    add_block(out, shown ? slice_of("") : github_end_of(stage->result.output, QUOTED_LINES));
-    add_rest(out, stage->errors, shown);
-    arena_destroy(&arena);
+    add_block(out,
+              shown ? slice_of("") : quote_last_lines(stage->result.output, DIGEST_QUOTED_LINES));
+    markdown_rest(out, stage->errors, shown);
 }
 
 static void add_stages(struct buffer *out, const struct run *run) {
@@ -157,9 +123,9 @@ static void add_stages(struct buffer *out, const struct run *run) {
     for (size_t i = 0; i < run->stages.count && i < MOST_LISTED; i++) {
         add_stage(out, run->stages.items[i]);
     }
-    add_rest(out, run->stages.count, MOST_LISTED);
+    markdown_rest(out, run->stages.count, MOST_LISTED);
     const struct stage *failed = run_failed_stage(run);
-    if (failed && !(failed->kind == STAGE_TEST && run->failures)) {
+    if (failed && !outcome_is_told_by_tests(run, failed)) {
         add_failed_stage(out, failed);
     }
 }
@@ -184,35 +150,35 @@ static void add_heading(struct buffer *out, const struct run *run, const char *v
     arena_destroy(&arena);
 }
 
-static void add_run(struct buffer *out, struct github_summary *summary, const struct run *run,
+static void add_run(struct buffer *out, const struct digest *digest, const struct run *run,
                     const char *verdict) {
-    struct github_section *sections = summary->sections;
     add_heading(out, run, verdict);
     add_stages(out, run);
     add_list(out, run->problems, "Problems outside the tests");
-    add_section(out, &sections[CHANGE_BROKE],
-                run->baseline ? "Broke since the baseline" : "Failures");
-    add_section(out, &summary->secondary_failures, "Not started, since what they need failed");
+    add_section(out, digest->failures, run->baseline ? "Broke since the baseline" : "Failures",
+                true);
+    add_section(out, digest->secondary_failures, "Not started, since what they need failed", false);
     add_list(out, run->missing, "Missing since the baseline");
-    add_section(out, &sections[CHANGE_NONE], "Flaky");
-    add_section(out, &sections[CHANGE_FIXED], "Fixed since the baseline");
-    add_section(out, &sections[CHANGE_CHANGED], "Known failures that now fail in another way");
-    add_section(out, &sections[CHANGE_SKIPPED], "Known failures that are now skipped");
-    add_section(out, &sections[CHANGE_KNOWN], "Known failures");
+    add_section(out, digest->changes[CHANGE_NONE], "Flaky", false);
+    add_section(out, digest->changes[CHANGE_FIXED], "Fixed since the baseline", false);
+    add_section(out, digest->changes[CHANGE_CHANGED], "Known failures that now fail in another way",
+                false);
+    add_section(out, digest->changes[CHANGE_SKIPPED], "Known failures that are now skipped", false);
+    add_section(out, digest->changes[CHANGE_KNOWN], "Known failures", false);
 }
 
-bool github_summary_write(struct github_summary *summary, const struct run *run,
-                          const char *verdict, struct error *err) {
+bool github_summary_write(const struct digest *digest, const struct run *run, const char *verdict,
+                          struct error *err) {
     const char *path = getenv("GITHUB_STEP_SUMMARY");
     if (!path || !path[0]) {
         return true;
     }
     struct buffer out = {0};
     buffer_put(&out, '\n');
-    if (run->bench) {
-        bench_markdown(&out, &summary->digest, run);
+    if (run_kind(run)->has_comparisons) {
+        markdown_bench(&out, digest, run);
     } else {
-        add_run(&out, summary, run, verdict);
+        add_run(&out, digest, run, verdict);
     }
     int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NONBLOCK | O_CLOEXEC, 0666);
     bool ok = (fd >= 0 && file_write_all(fd, buffer_slice(&out))) ||
@@ -222,12 +188,4 @@ bool github_summary_write(struct github_summary *summary, const struct run *run,
     }
     buffer_destroy(&out);
     return ok;
-}
-
-void github_summary_destroy(struct github_summary *summary) {
-    bench_digest_destroy(&summary->digest);
-    buffer_destroy(&summary->secondary_failures.text);
-    for (enum change change = 0; change < CHANGE_COUNT; change++) {
-        buffer_destroy(&summary->sections[change].text);
-    }
 }

@@ -1,10 +1,12 @@
 /* The HTML report: the files of page/, with the run inside them as JSON. */
-#include "report/bench_digest.h"
+#include "model/run_kind.h"
+#include "report/bench_table.h"
 #include "report/html/page.h"
 #include "report/html/past.h"
 #include "report/outcome.h"
 #include "report/output.h"
 #include "store/record.h"
+#include "report/quote.h"
 
 #include <sys/stat.h>
 
@@ -43,11 +45,8 @@ static struct slice end_of(struct slice output, size_t most) {
     }
     output = slice_from(output, output.length - most);
     const char *newline = memchr(output.data, '\n', output.length / 2);
-    output = slice_from(output, newline ? (size_t)(newline + 1 - output.data) : 0);
-    for (int i = 0; i < 3 && output.length && (output.data[0] & 0xc0) == 0x80; i++) {
-        output = slice_from(output, 1);
-    }
-    return output;
+    return newline ? slice_from(output, (size_t)(newline + 1 - output.data))
+                   : quote_end(output, most);
 }
 
 /* Who opens the page seldom has the store, so a failure brings more than the log's tail. */
@@ -123,22 +122,22 @@ static void add_stages(struct html *html, const struct run *run) {
     buffer_put(json, ']');
 }
 
-static void add_comparisons(struct buffer *json, const struct run *run) {
-    struct bench_digest digest = {0};
-    bench_digest_finish(&digest, run);
+static void add_comparisons(struct html *html, const struct run *run) {
+    struct arena *arena = &html->report.document.arena;
+    struct buffer *json = &html->json;
+    comparison_list rows = bench_table(arena, &html->report.context->digest, run).rows;
     buffer_add(json, ",\n\"comparisons\": [");
-    for (size_t i = 0; i < digest.rows.count; i++) {
-        const struct comparison *row = digest.rows.items[i];
+    for (size_t i = 0; i < rows.count; i++) {
+        const struct comparison *row = rows.items[i];
         buffer_add(json, i ? ",\n{" : "{");
         record_comparison(json, row);
-        record_string(json, "title", comparison_title(&digest.arena, row));
+        record_string(json, "title", comparison_title(arena, row));
         if (row->estimate.trend == TREND_INCONCLUSIVE) {
-            record_string(json, "advice", bench_advice(&digest.arena, run->bench, row));
+            record_string(json, "advice", bench_advice(arena, run->bench, row));
         }
         buffer_put(json, '}');
     }
     buffer_put(json, ']');
-    bench_digest_destroy(&digest);
 }
 
 /* The results follow the run in one array, so each can start with its comma. */
@@ -158,8 +157,8 @@ static bool finish(struct html *html, const struct run *run, struct error *err) 
     record_summary(json, run);
     record_strings(json, "notes", html->notes);
     add_stages(html, run);
-    if (run->bench) {
-        add_comparisons(json, run);
+    if (run_kind(run)->has_comparisons) {
+        add_comparisons(html, run);
     }
     html_past_write(&html->past, html->report.context, run, json);
     buffer_put(json, '}');
@@ -198,7 +197,7 @@ static bool handle(void *state, const struct event *event, struct error *err) {
 
 static void close_report(void *state) {
     struct html *html = state;
-    html_past_destroy(&html->past);
+    arena_destroy(&html->past.arena);
     buffer_destroy(&html->json);
 }
 

@@ -1,6 +1,7 @@
 #include "report/html/past.h"
 
 #include "base/number.h"
+#include "model/run_kind.h"
 #include "model/test.h"
 #include "store/compare.h"
 #include "store/earlier.h"
@@ -234,11 +235,7 @@ static void add_history(struct html_past *past, const struct report_context *con
 void html_past_write(struct html_past *past, const struct report_context *context,
                      const struct run *run, struct buffer *json) {
     add_reference(past, context, run, json);
-    if (run->tests.count && !run->bench) {
+    if (run->tests.count && run_kind(run)->has_verdicts) {
         add_history(past, context, run, json);
     }
-}
-
-void html_past_destroy(struct html_past *past) {
-    arena_destroy(&past->arena);
 }

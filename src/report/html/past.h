@@ -15,5 +15,3 @@ void html_past_observe(struct html_past *past, const struct event *event);
  *  report without its past is still worth having. */
 void html_past_write(struct html_past *past, const struct report_context *context,
                      const struct run *run, struct buffer *json);
-
-void html_past_destroy(struct html_past *past);

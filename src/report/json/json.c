@@ -1,5 +1,6 @@
 /* The JSON report. */
 #include "base/escape.h"
+#include "model/run_kind.h"
 #include "report/outcome.h"
 #include "store/record.h"
 
@@ -64,7 +65,7 @@ static bool finish(struct document *document, const struct run *run, struct erro
         record_stage(text, run->stages.items[i], RECORD_WHOLE_PATHS);
         buffer_add(text, i + 1 < run->stages.count ? "}" : "}]");
     }
-    if (run->bench) {
+    if (run_kind(run)->has_comparisons) {
         add_comparisons(text, run->comparisons);
     }
     buffer_add(text, ",\n \"tests\": [");

@@ -1,6 +1,8 @@
 /* The JUnit report, in the form that Maven's Surefire writes and GitLab and Jenkins read. */
 #include "base/escape.h"
 #include "base/number.h"
+#include "report/outcome.h"
+#include "report/quote.h"
 #include "report/report.h"
 
 enum rank {
@@ -45,8 +47,7 @@ static void open_verdict(struct buffer *text, const char *element, const struct 
                   is_known           ? "known failure: "
                   : is_newly_skipped ? "passed in the baseline, and is now skipped: "
                                      : "");
-    escape_xml_attribute(text,
-                         slice_of(result->reason ? result->reason : status_name(result->status)));
+    escape_xml_attribute(text, slice_of(quote_reason(result)));
     buffer_put(text, '"');
     if (result_fails_run(result)) {
         add_attribute(text, "type", status_name(result->status));
@@ -180,10 +181,9 @@ static bool add_suites(struct junit *junit, const struct run *run, struct tally 
 }
 
 static const char *describe_stage(struct arena *arena, const struct stage *stage) {
-    const struct result *result = &stage->result;
     struct buffer text = {0};
     buffer_format(&text, "the stage %s did not succeed: %s", stage->name,
-                  result->reason ? result->reason : status_name(result->status));
+                  quote_reason(&stage->result));
     for (size_t i = 0; i < stage->diagnostics.count; i++) {
         if (stage->diagnostics.items[i].is_error) {
             buffer_format(&text, "\n%s", stage->diagnostics.items[i].text);
@@ -200,7 +200,7 @@ static bool add_problems(struct document *document, const struct run *run, struc
     strings_extend(&document->arena, &problems, run->problems);
     for (size_t i = 0; i < run->stages.count; i++) {
         const struct stage *stage = run->stages.items[i];
-        if (stage_fails_run(stage) && !(stage->kind == STAGE_TEST && run->failures)) {
+        if (stage_fails_run(stage) && !outcome_is_told_by_tests(run, stage)) {
             LIST_PUSH(&document->arena, &problems, describe_stage(&document->arena, stage));
         }
     }

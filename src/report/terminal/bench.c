@@ -1,6 +1,7 @@
 #include "report/terminal/bench.h"
 
 #include "base/signal_name.h"
+#include "report/outcome.h"
 #include "report/terminal/stage.h"
 
 #include <math.h>
@@ -17,8 +18,7 @@ enum {
 void bench_print_start(struct screen *screen, const struct run *run) {
     for (enum side side = 0; side < SIDES; side++) {
         screen_print(screen, INK_FAINT, "%s: ", side_name(side));
-        screen_quote(screen, run->bench->sides[side]);
-        screen_print(screen, INK_PLAIN, "\n");
+        screen_print(screen, INK_PLAIN, "%s\n", screen_safe(screen, run->bench->sides[side]));
     }
 }
 
@@ -69,9 +69,8 @@ static void print_details(struct screen *screen, struct arena *arena, const stru
         screen_print(screen, INK_PLAIN, "\n");
     }
     for (size_t i = 0; i < row->kernels.count; i++) {
-        screen_print(screen, INK_PLAIN, "    kernel ");
-        screen_quote(screen, row->kernels.items[i].name);
-        screen_print(screen, INK_PLAIN, ": %s\n",
+        screen_print(screen, INK_PLAIN, "    kernel %s: %s\n",
+                     screen_safe(screen, row->kernels.items[i].name),
                      bench_kernel_change(arena, &row->kernels.items[i]));
     }
 }
@@ -95,30 +94,27 @@ static void print_row(struct screen *screen, struct arena *arena, const struct b
                      bench_amount(row->medians[SIDE_NEW], row->unit).text,
                      row->samples[SIDE_OLD].count);
     }
-    screen_print(screen, INK_PLAIN, " ");
-    screen_quote(screen, row->id);
-    screen_print(screen, INK_PLAIN, ": ");
-    screen_quote(screen, comparison_title(arena, row));
-    screen_print(screen, INK_PLAIN, "\n");
+    screen_print(screen, INK_PLAIN, " %s: %s\n", screen_safe(screen, row->id),
+                 screen_safe(screen, comparison_title(arena, row)));
     print_details(screen, arena, bench, row);
 }
 
-static void print_table(struct screen *screen, struct bench_digest *digest,
+static void print_table(struct screen *screen, struct arena *arena, comparison_list rows,
                         const struct bench *bench, size_t most_same) {
-    size_t same = comparisons_count(digest->rows, TREND_SAME);
+    size_t same = comparisons_count(rows, TREND_SAME);
     size_t hidden = same > most_same ? same - most_same : 0;
-    if (digest->rows.count == hidden) {
+    if (rows.count == hidden) {
         return;
     }
     double percent = 100 * bench->threshold;
     screen_print(screen, INK_PLAIN, "\n");
     screen_print(screen, INK_FAINT, "%-12s %7s  %-16s %8s     %-8s%s TEST", "VERDICT", "CHANGE",
-                 "INTERVAL", arena_format(&digest->arena, "-%.3g%%", percent),
-                 arena_format(&digest->arena, "+%.3g%%", percent),
+                 "INTERVAL", arena_format(arena, "-%.3g%%", percent),
+                 arena_format(arena, "+%.3g%%", percent),
                  is_narrow(screen) ? "" : "       OLD       NEW PAIRS ");
     screen_print(screen, INK_PLAIN, "\n");
-    for (size_t i = 0; i < digest->rows.count - hidden; i++) {
-        print_row(screen, &digest->arena, bench, digest->rows.items[i]);
+    for (size_t i = 0; i < rows.count - hidden; i++) {
+        print_row(screen, arena, bench, rows.items[i]);
     }
     if (hidden && most_same) {
         screen_print(screen, INK_PLAIN, "and %zu more that are the same; -v shows them\n", hidden);
@@ -131,24 +127,22 @@ static void print_remarks(struct screen *screen, remark_list remarks, const char
         screen_print(screen, INK_PLAIN, "\n%s:\n", title);
     }
     for (size_t i = 0; i < remarks.count && i < most; i++) {
-        screen_print(screen, INK_PLAIN, "  ");
-        screen_quote(screen, remarks.items[i].id);
-        screen_print(screen, INK_PLAIN, ": ");
-        screen_quote(screen, remarks.items[i].reason);
-        screen_print(screen, INK_PLAIN, "\n");
+        screen_print(screen, INK_PLAIN, "  %s: %s\n", screen_safe(screen, remarks.items[i].id),
+                     screen_safe(screen, remarks.items[i].reason));
     }
     if (remarks.count > most) {
         screen_print(screen, INK_PLAIN, "  and %zu more; -v shows them\n", remarks.count - most);
     }
 }
 
-void bench_print_summary(struct screen *screen, struct bench_digest *digest, const struct run *run,
+void bench_print_summary(struct screen *screen, const struct digest *digest, const struct run *run,
                          size_t most_same) {
     size_t most_remarks = most_same > MOST_REMARKS ? most_same : MOST_REMARKS;
-    bench_digest_finish(digest, run);
-    print_table(screen, digest, run->bench, most_same);
-    print_remarks(screen, digest->uncompared, "Not compared", most_remarks);
-    print_remarks(screen, digest->failures, "Failures", most_remarks);
+    struct arena arena = {0};
+    struct bench_table table = bench_table(&arena, digest, run);
+    print_table(screen, &arena, table.rows, run->bench, most_same);
+    print_remarks(screen, table.uncompared, "Not compared", most_remarks);
+    print_remarks(screen, table.failures, "Failures", most_remarks);
     if (run_failed_stage(run)) {
         stage_print_summary(screen, run);
     }
@@ -161,8 +155,9 @@ void bench_print_summary(struct screen *screen, struct bench_digest *digest, con
                      !run_has_passed(run) ? INK_BAD
                      : is_unsure          ? INK_WARNING
                                           : INK_GOOD,
-                     "%s", bench_outcome(run));
+                     "%s", outcome_word(run));
     }
     screen_print(screen, INK_PLAIN, " in %s: %s\n", number_duration(run->seconds).text,
-                 bench_digest_tally(digest, run));
+                 table.tally);
+    arena_destroy(&arena);
 }

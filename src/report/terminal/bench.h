@@ -1,11 +1,11 @@
-/* How a bench looks on a screen. */
+/* How a bench looks in the terminal report. */
 #pragma once
 
-#include "report/bench_digest.h"
+#include "report/bench_table.h"
 #include "report/screen.h"
 
 void bench_print_start(struct screen *screen, const struct run *run);
 
 /** The table with at most `most_same` rows of `same`, what was not compared, and the verdict. */
-void bench_print_summary(struct screen *screen, struct bench_digest *digest, const struct run *run,
+void bench_print_summary(struct screen *screen, const struct digest *digest, const struct run *run,
                          size_t most_same);

@@ -1,7 +1,6 @@
 #include "report/terminal/costs.h"
 
 #include "base/number.h"
-#include "base/text.h"
 #include "os/file.h"
 #include "os/path_lookup.h"
 
@@ -9,8 +8,6 @@
 
 enum {
     COLUMNS = 50,
-    LOWEST_BAR = 0x2581,
-    BARS = 8,
     MOST_PROFILE_TEXT = 256 * 1024,
 };
 
@@ -21,14 +18,11 @@ static double print_bars(struct screen *screen, const char *label, const double 
     for (size_t i = 0; i < count; i++) {
         most = fmax(most, values[i]);
     }
-    struct buffer bars = {0};
-    for (size_t i = 0; i < count; i++) {
-        text_encode(&bars,
-                    LOWEST_BAR + (uint32_t)(values[i] / fmax(most, least_scale) * (BARS - 0.5)));
-    }
     screen_print(screen, INK_FAINT, "    %-6s ", label);
-    screen_print(screen, INK_PLAIN, "%s", buffer_string(&bars));
-    buffer_destroy(&bars);
+    for (size_t i = 0; i < count; i++) {
+        screen_print(screen, INK_PLAIN, "%s",
+                     screen_bar(screen, values[i] / fmax(most, least_scale)));
+    }
     return most;
 }
 

@@ -1,10 +1,12 @@
 #include "report/terminal/gpu.h"
+#include "base/escape.h"
+#include "report/quote.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 enum {
-    MOST_NAME_BYTES = 100
+    MOST_NAME_BYTES = 100 /**< A template's name can run to thousands. */
 };
 
 struct number_text gpu_duration(uint64_t nanoseconds) {
@@ -21,17 +23,6 @@ struct number_text gpu_duration(uint64_t nanoseconds) {
     return number_duration(amount);
 }
 
-/* A template's name can run to thousands of bytes. */
-static void print_name(struct screen *screen, const char *name) {
-    size_t length = strnlen(name, MOST_NAME_BYTES);
-    while (length && (name[length] & 0xc0) == 0x80) {
-        length--;
-    }
-    char shown[MOST_NAME_BYTES + sizeof "..."];
-    snprintf(shown, sizeof shown, "%.*s%s", (int)length, name, name[length] ? "..." : "");
-    screen_quote(screen, shown);
-}
-
 static void print_kernels(struct screen *screen, const struct gpu_usage *usage, const char *indent,
                           size_t most) {
     gpu_kernel_list kernels = usage->kernels;
@@ -45,8 +36,10 @@ static void print_kernels(struct screen *screen, const struct gpu_usage *usage, 
                      100 * (double)amount.nanoseconds / (double)gpu_nanoseconds(usage),
                      amount.calls,
                      gpu_duration(amount.nanoseconds / (amount.calls ? amount.calls : 1)).text);
-        print_name(screen, kernels.items[i].name);
-        screen_print(screen, INK_PLAIN, "\n");
+        const char *name = kernels.items[i].name;
+        struct slice start = quote_start(name, MOST_NAME_BYTES);
+        escape_line(&screen->pending, start);
+        screen_print(screen, INK_PLAIN, "%s\n", name[start.length] ? "..." : "");
     }
     if (kernels.count > most) {
         screen_print(screen, INK_PLAIN, "%s  and %zu more, which --json lists\n", indent,
@@ -59,10 +52,8 @@ void gpu_print(struct screen *screen, const struct gpu_usage *usage, const char 
     static const char *const labels[] = {[GPU_KERNEL] = "  kernels",
                                          [GPU_DEVICE_MEMORY] = "  fills, copies",
                                          [GPU_HOST_COPY] = "host copies"};
-    screen_print(screen, INK_PLAIN, "%s%-16s%s (", indent, "GPU time",
-                 gpu_duration(gpu_nanoseconds(usage)).text);
-    screen_quote(screen, usage->profiler);
-    screen_print(screen, INK_PLAIN, ")\n");
+    screen_print(screen, INK_PLAIN, "%s%-16s%s (%s)\n", indent, "GPU time",
+                 gpu_duration(gpu_nanoseconds(usage)).text, screen_safe(screen, usage->profiler));
     for (enum gpu_work work = 0; work < GPU_WORKS; work++) {
         if (usage->nanoseconds[work]) {
             screen_print(screen, INK_PLAIN, "%s%-16s%s\n", indent, labels[work],

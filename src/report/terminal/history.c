@@ -1,14 +1,11 @@
 #include "report/terminal/history.h"
 
 #include "base/number.h"
-#include "base/text.h"
 #include "report/terminal/view.h"
 #include "store/record.h"
 
 enum {
     LISTED_RESULTS = 10,
-    LOWEST_BAR = 0x2581,
-    BARS = 8,
 };
 
 /* The bars start from zero, so that noise looks as small as it is. */
@@ -26,13 +23,8 @@ static void print_sparkline(const struct history *history, struct screen *screen
     screen_print(screen, INK_PLAIN, "  time  ");
     for (size_t i = history->rows.count; i-- > 0;) {
         const struct history_row *row = &history->rows.items[i];
-        struct buffer bar = {0};
-        text_encode(&bar, row->usage.measured
-                              ? LOWEST_BAR + (uint32_t)(row->usage.seconds / most * (BARS - 0.5))
-                              : ' ');
         screen_print(screen, status_fails(row->status) ? INK_BAD : INK_PLAIN, "%s",
-                     buffer_string(&bar));
-        buffer_destroy(&bar);
+                     row->usage.measured ? screen_bar(screen, row->usage.seconds / most) : " ");
     }
     screen_print(screen, INK_PLAIN, "  %s to %s, the newest on the right\n",
                  number_duration(least).text, number_duration(most).text);
@@ -50,8 +42,7 @@ static void print_results(const struct history *history, struct screen *screen) 
     print_sparkline(history, screen);
     for (size_t i = 0; i < history->rows.count && i < LISTED_RESULTS; i++) {
         const struct history_row *row = &history->rows.items[i];
-        screen_print(screen, INK_PLAIN, "  ");
-        screen_quote(screen, row->id);
+        screen_print(screen, INK_PLAIN, "  %s", screen_safe(screen, row->id));
         screen_print(screen, screen_ink_for(row->status), "  %-7s", status_name(row->status));
         print_cost(screen, row->usage);
         screen_print(screen, INK_FAINT, "%s\n", view_commit(row->commit, row->dirty).text);
@@ -67,8 +58,7 @@ static void print_test(const struct history_row *row, enum history_kind kind,
         screen_print(screen, INK_PLAIN, "%6zu  %6zu  %-9s  ", row->failed, row->passed,
                      view_commit(row->commit, row->dirty).text);
     }
-    screen_quote(screen, row->id);
-    screen_print(screen, INK_PLAIN, "\n");
+    screen_print(screen, INK_PLAIN, "%s\n", screen_safe(screen, row->id));
 }
 
 void history_print(const struct history *history, enum history_kind kind, struct screen *screen) {

@@ -10,9 +10,7 @@ static void print_pairs(struct screen *screen, const char *title, pair_list pair
     }
     for (size_t i = 0; i < pairs.count; i++) {
         struct pair pair = pairs.items[i];
-        screen_print(screen, INK_PLAIN, "  ");
-        screen_quote(screen, pair_id(pair));
-        screen_print(screen, INK_PLAIN, ": ");
+        screen_print(screen, INK_PLAIN, "  %s: ", screen_safe(screen, pair_id(pair)));
         if (pair.old) {
             view_outcome(screen, pair.old);
         }
@@ -41,11 +39,10 @@ static void print_costs(struct screen *screen, pair_list pairs, bool is_time) {
     }
     for (size_t i = 0; i < pairs.count; i++) {
         struct pair pair = pairs.items[i];
-        screen_print(screen, INK_PLAIN, "  %9s -> %-9s %7.2fx  ",
+        screen_print(screen, INK_PLAIN, "  %9s -> %-9s %7.2fx  %s\n",
                      describe_cost(pair.old, is_time).text, describe_cost(pair.new, is_time).text,
-                     cost_of(pair.new, is_time) / cost_of(pair.old, is_time));
-        screen_quote(screen, pair_id(pair));
-        screen_print(screen, INK_PLAIN, "\n");
+                     cost_of(pair.new, is_time) / cost_of(pair.old, is_time),
+                     screen_safe(screen, pair_id(pair)));
     }
 }
 
@@ -79,9 +76,8 @@ void run_diff_print(const struct run_diff *comparison, bool fail_on_missing,
                              : "NO WORSE");
     const struct stage *lost = run_diff_lost_stage(comparison);
     if (lost) {
-        screen_print(screen, INK_PLAIN, ", since [");
-        screen_quote(screen, lost->name);
-        screen_print(screen, INK_PLAIN, "] did not succeed");
+        screen_print(screen, INK_PLAIN, ", since [%s] did not succeed",
+                     screen_safe(screen, lost->name));
     }
     screen_print(
         screen, INK_PLAIN,

@@ -1,26 +1,14 @@
 #include "report/terminal/stage.h"
 
 #include "base/number.h"
-#include "base/text.h"
+#include "report/outcome.h"
+#include "report/quote.h"
 #include "report/terminal/view.h"
 
 enum {
     SHOWN_ERRORS = 10,
     SHOWN_WARNINGS = 5,
 };
-
-static void add_part(struct buffer *text) {
-    buffer_add(text, text->length ? "; " : "");
-}
-
-static struct covered_file total_of(const struct stage *stage) {
-    struct covered_file total = {.path = "in all"};
-    for (size_t i = 0; i < stage->covered_files.count; i++) {
-        total.lines += stage->covered_files.items[i].lines;
-        total.covered += stage->covered_files.items[i].covered;
-    }
-    return total;
-}
 
 static void describe_outcome(struct buffer *text, const struct stage *stage) {
     if (stage->revision) {
@@ -38,21 +26,11 @@ static void describe_outcome(struct buffer *text, const struct stage *stage) {
                       number_plural(stage->warnings));
     }
     if (stage->result.reason) {
-        add_part(text);
-        buffer_format(text, "%.*s", (int)strcspn(stage->result.reason, "\n"), stage->result.reason);
+        buffer_format(text, "%s%.*s", text->length ? "; " : "",
+                      (int)strcspn(stage->result.reason, "\n"), stage->result.reason);
     }
     if (stage->optional && status_fails(stage->result.status)) {
-        add_part(text);
-        buffer_add(text, "it is optional");
-    }
-}
-
-/* The lines that a compiler quotes, and those of a message of CMake's, are indented. */
-static void print_excerpt(struct screen *screen, const char *after) {
-    struct slice rest = slice_of(after);
-    for (struct slice line;
-         text_next_line(&rest, &line) && (!line.length || text_is_blank(line.data[0]));) {
-        screen_quote_output(screen, line);
+        buffer_format(text, "%sit is optional", text->length ? "; " : "");
     }
 }
 
@@ -72,7 +50,7 @@ static void print_diagnostics(struct screen *screen, const struct stage *stage, 
         }
         screen_print(screen, INK_PLAIN, "    ");
         screen_quote_message(screen, diagnostic->text);
-        print_excerpt(screen, diagnostic->after);
+        screen_quote_output(screen, quote_excerpt(diagnostic));
     }
     if (shown && count > shown) {
         screen_print(screen, INK_FAINT, "    and %zu more %s%s\n", count - shown,
@@ -83,10 +61,8 @@ static void print_diagnostics(struct screen *screen, const struct stage *stage, 
 /* Rounded down, so that 100% means every line. */
 static void print_covered(struct screen *screen, struct covered_file file) {
     size_t tenths = file.lines ? file.covered * 1000 / file.lines : 0;
-    screen_print(screen, INK_PLAIN, "    %8zu %8zu %4zu.%zu%%  ", file.lines, file.covered,
-                 tenths / 10, tenths % 10);
-    screen_quote(screen, file.path);
-    screen_print(screen, INK_PLAIN, "\n");
+    screen_print(screen, INK_PLAIN, "    %8zu %8zu %4zu.%zu%%  %s\n", file.lines, file.covered,
+                 tenths / 10, tenths % 10, screen_safe(screen, file.path));
 }
 
 static void print_coverage(struct screen *screen, const struct stage *stage) {
@@ -94,7 +70,7 @@ static void print_coverage(struct screen *screen, const struct stage *stage) {
     for (size_t i = 0; i < stage->covered_files.count; i++) {
         print_covered(screen, stage->covered_files.items[i]);
     }
-    print_covered(screen, total_of(stage));
+    print_covered(screen, outcome_coverage(stage));
 }
 
 bool stage_print(struct screen *screen, const struct stage *stage, bool whole, struct error *err) {
@@ -142,11 +118,10 @@ static void print_memory(struct screen *screen, const struct run *run) {
         }
     }
     if (peak && run->build) {
-        screen_print(screen, INK_PLAIN, "The machine's memory use peaked at %s",
-                     number_size(peak->machine_memory).text);
-        screen_print(screen, INK_PLAIN, " of %s, during [", number_size(run->build->memory).text);
-        screen_quote(screen, peak->name);
-        screen_print(screen, INK_PLAIN, "].\n");
+        screen_print(screen, INK_PLAIN,
+                     "The machine's memory use peaked at %s of %s, during [%s].\n",
+                     number_size(peak->machine_memory).text, number_size(run->build->memory).text,
+                     screen_safe(screen, peak->name));
     }
 }
 

@@ -2,6 +2,7 @@
  * plain line for every test. */
 #include "base/escape.h"
 #include "base/number.h"
+#include "model/run_kind.h"
 #include "report/report.h"
 #include "report/terminal/bench.h"
 #include "report/terminal/run_diff.h"
@@ -24,15 +25,12 @@ struct terminal {
     struct report report;
     struct screen *screen;
     enum verbosity verbosity;
-    struct summary summary;
-    struct bench_digest digest; /**< Takes its place in a bench. */
     double last_activity; /**< When in the current stage a pipe last got a line of progress. */
 };
 
 static void print_build(struct screen *screen, const struct build *build) {
-    screen_print(screen, INK_PLAIN, "Build ");
-    screen_quote(screen, build->name ? build->name : "");
-    screen_print(screen, INK_PLAIN, " on ");
+    screen_print(screen, INK_PLAIN, "Build %s on ",
+                 screen_safe(screen, build->name ? build->name : ""));
     screen_quote_message(screen, build->site ? build->site : "");
 }
 
@@ -125,7 +123,6 @@ static void describe_progress(struct buffer *line, const struct run *run,
 static bool handle_run(struct terminal *terminal, const struct event *event, struct error *err) {
     struct screen *screen = terminal->screen;
     bool quiet = terminal->verbosity == VERBOSITY_QUIET;
-    summary_observe(&terminal->summary, event);
     if (event->kind == EVENT_ATTEMPT || event->kind == EVENT_RESULT) {
         return print_result(terminal, event, err);
     }
@@ -135,7 +132,7 @@ static bool handle_run(struct terminal *terminal, const struct event *event, str
     if (event->kind == EVENT_STAGE) {
         return print_stage(terminal, event->stage, err) && screen_flush(screen, err);
     }
-    if (event->kind == EVENT_RUN_STARTED && event->run->build && !quiet) {
+    if (event->kind == EVENT_RUN_STARTED && run_kind(event->run)->has_stages && !quiet) {
         print_build(screen, event->run->build);
     } else if ((event->kind == EVENT_RUN_STARTED || event->kind == EVENT_PLANNED) && !quiet) {
         print_start(screen, event->run);
@@ -149,7 +146,7 @@ static bool handle_run(struct terminal *terminal, const struct event *event, str
         describe_progress(&screen->status, event->run, event->progress);
     } else if (event->kind == EVENT_RUN_FINISHED) {
         screen->status.length = 0;
-        summary_print(&terminal->summary, screen, event->run);
+        summary_print(&terminal->report.context->digest, screen, event->run);
     }
     return screen_flush(screen, err);
 }
@@ -170,7 +167,6 @@ static bool handle_bench(struct terminal *terminal, const struct event *event, s
                                        [VERBOSITY_QUIET] = 0,
                                        [VERBOSITY_VERBOSE] = SIZE_MAX};
     struct screen *screen = terminal->screen;
-    bench_digest_observe(&terminal->digest, event);
     switch (event->kind) {
     case EVENT_RUN_STARTED:
         if (terminal->verbosity != VERBOSITY_QUIET) {
@@ -183,7 +179,8 @@ static bool handle_bench(struct terminal *terminal, const struct event *event, s
         return print_bench_result(terminal, event->result, err) && screen_flush(screen, err);
     case EVENT_RUN_FINISHED:
         screen->status.length = 0;
-        bench_print_summary(screen, &terminal->digest, event->run, most_same[terminal->verbosity]);
+        bench_print_summary(screen, &terminal->report.context->digest, event->run,
+                            most_same[terminal->verbosity]);
         return screen_flush(screen, err);
     default:
         return handle_run(terminal, event, err);
@@ -194,7 +191,8 @@ static bool handle(void *state, const struct event *event, struct error *err) {
     struct terminal *terminal = state;
     terminal->screen = &terminal->report.context->screen;
     terminal->verbosity = terminal->report.context->verbosity;
-    return (event->run->bench ? handle_bench : handle_run)(terminal, event, err);
+    return (run_kind(event->run)->has_comparisons ? handle_bench : handle_run)(terminal, event,
+                                                                               err);
 }
 
 static bool compare(struct report *report, struct error *err) {
@@ -204,15 +202,8 @@ static bool compare(struct report *report, struct error *err) {
     return true;
 }
 
-static void close_report(void *state) {
-    struct terminal *terminal = state;
-    bench_digest_destroy(&terminal->digest);
-    summary_destroy(&terminal->summary);
-}
-
 const struct report_kind TERMINAL_REPORT = {
     .size = sizeof(struct terminal),
     .handle = handle,
     .compare = compare,
-    .close = close_report,
 };

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "report/output.h"
+#include "report/quote.h"
 #include "report/terminal/gpu.h"
 
 #include <ctype.h>
@@ -31,26 +32,23 @@ static void print_heading(struct screen *screen, const struct result *result, bo
                  result->usage.measured ? number_duration(result->usage.seconds).text : "");
     screen_quote(screen, result->id);
     if (result->gpu.profiler) {
-        screen_print(screen, INK_PLAIN, " (GPU %s, ",
-                     gpu_duration(gpu_nanoseconds(&result->gpu)).text);
-        screen_quote(screen, result->gpu.profiler);
-        screen_print(screen, INK_PLAIN, ")");
+        screen_print(screen, INK_PLAIN, " (GPU %s, %s)",
+                     gpu_duration(gpu_nanoseconds(&result->gpu)).text,
+                     screen_safe(screen, result->gpu.profiler));
     }
     if (!is_last || (result->attempts > 1 && result->status != STATUS_FLAKY)) {
         screen_print(screen, INK_PLAIN, " (attempt %u)", result->attempts);
     }
     if (result->reason && result->status != STATUS_XFAIL) {
-        screen_print(screen, INK_PLAIN, ": ");
-        screen_quote(screen, result->reason);
+        screen_print(screen, INK_PLAIN, ": %s", screen_safe(screen, result->reason));
     }
-    bool newly_skipped = is_last && result->status == STATUS_SKIP && result->change == CHANGE_BROKE;
-    screen_print(screen, INK_PLAIN, "%s\n", newly_skipped ? "; it passed in the baseline" : "");
+    screen_print(screen, INK_PLAIN, "%s\n",
+                 is_last ? quote_change(result->status, result->change) : "");
 }
 
 static void print_detail(struct screen *screen, const char *label, const char *text) {
     screen_print(screen, INK_FAINT, "    %s: ", label);
-    screen_quote(screen, text);
-    screen_print(screen, INK_PLAIN, "\n");
+    screen_print(screen, INK_PLAIN, "%s\n", screen_safe(screen, text));
 }
 
 static bool print_piece(void *screen, struct slice piece, struct error *err) {
@@ -77,11 +75,8 @@ static bool print_output(struct screen *screen, const struct result *result, boo
 
 static void print_leftovers(struct screen *screen, string_list leftovers) {
     screen_print(screen, INK_WARNING, "    left running, until the run ends: ");
-    for (size_t i = 0; i < leftovers.count; i++) {
-        screen_print(screen, INK_PLAIN, "%s", i ? ", " : "");
-        screen_quote(screen, leftovers.items[i]);
-    }
-    screen_print(screen, INK_PLAIN, "\n");
+    screen_print(screen, INK_PLAIN, "%s\n",
+                 screen_safe(screen, strings_join(&screen->scratch, leftovers, ", ")));
 }
 
 static void print_extras(struct screen *screen, const struct result *result, bool whole) {
@@ -90,10 +85,9 @@ static void print_extras(struct screen *screen, const struct result *result, boo
     }
     for (size_t i = 0; whole && i < result->measurements.count; i++) {
         screen_print(screen, INK_FAINT, "    measurement: ");
-        screen_quote(screen, result->measurements.items[i].name);
-        screen_print(screen, INK_PLAIN, " = ");
-        screen_quote(screen, result->measurements.items[i].value);
-        screen_print(screen, INK_PLAIN, "\n");
+        screen_print(screen, INK_PLAIN, "%s = %s\n",
+                     screen_safe(screen, result->measurements.items[i].name),
+                     screen_safe(screen, result->measurements.items[i].value));
     }
     for (size_t i = 0; i < result->attachments.count; i++) {
         const struct attachment *attachment = &result->attachments.items[i];
@@ -151,28 +145,22 @@ struct view_commit view_commit(const char *commit, bool dirty) {
 void view_run_title(struct screen *screen, const struct run *run) {
     screen_quote(screen, run->id);
     if (run->name) {
-        screen_print(screen, INK_PLAIN, " \"");
-        screen_quote(screen, run->name);
-        screen_print(screen, INK_PLAIN, "\"");
+        screen_print(screen, INK_PLAIN, " \"%s\"", screen_safe(screen, run->name));
     }
     if (run->commit) {
         screen_print(screen, INK_PLAIN, ", commit %s", view_commit(run->commit, run->dirty).text);
     }
     if (run->branch) {
-        screen_print(screen, INK_PLAIN, " of ");
-        screen_quote(screen, run->branch);
+        screen_print(screen, INK_PLAIN, " of %s", screen_safe(screen, run->branch));
     }
     if (run->host) {
-        screen_print(screen, INK_PLAIN, ", on ");
-        screen_quote(screen, run->host);
+        screen_print(screen, INK_PLAIN, ", on %s", screen_safe(screen, run->host));
     }
 }
 
 void view_outcome(struct screen *screen, const struct result *result) {
     screen_print(screen, screen_ink_for(result->status), "%s", status_name(result->status));
     if (result->reason && (status_fails(result->status) || result->status == STATUS_SKIP)) {
-        screen_print(screen, INK_PLAIN, " (");
-        screen_quote(screen, result->reason);
-        screen_print(screen, INK_PLAIN, ")");
+        screen_print(screen, INK_PLAIN, " (%s)", screen_safe(screen, result->reason));
     }
 }

@@ -1,6 +1,8 @@
-#include "report/bench_markdown.h"
+#include "report/markdown.h"
 
 #include "base/escape.h"
+#include "report/bench_table.h"
+#include "report/outcome.h"
 
 enum {
     /* For each table or list, so that the whole fits in a comment. */
@@ -38,9 +40,9 @@ static void add_row(struct buffer *out, struct arena *arena, const struct bench 
     buffer_add(out, " |\n");
 }
 
-static void add_rest(struct buffer *out, size_t count) {
-    if (count > MOST_LINES) {
-        buffer_format(out, "\nAnd %zu more.\n", count - MOST_LINES);
+void markdown_rest(struct buffer *out, size_t count, size_t shown) {
+    if (count > shown) {
+        buffer_format(out, "\nAnd %zu more.\n", count - shown);
     }
 }
 
@@ -51,21 +53,20 @@ static void add_table(struct buffer *out, struct arena *arena, const struct benc
     for (size_t i = 0; i < rows.count && i < MOST_LINES; i++) {
         add_row(out, arena, bench, rows.items[i]);
     }
-    add_rest(out, rows.count);
+    markdown_rest(out, rows.count, MOST_LINES);
 }
 
 /* A long list of what did not change is folded away. */
-static void add_tables(struct buffer *out, struct bench_digest *digest, const struct bench *bench) {
-    comparison_list rows = digest->rows;
+static void add_tables(struct buffer *out, struct arena *arena, const struct bench *bench,
+                       comparison_list rows) {
     size_t same = comparisons_count(rows, TREND_SAME);
     size_t folded = same > 10 ? same : 0;
     if (rows.count > folded) {
-        add_table(out, &digest->arena, bench, (comparison_list){rows.items, rows.count - folded});
+        add_table(out, arena, bench, (comparison_list){rows.items, rows.count - folded});
     }
     if (folded) {
         buffer_format(out, "\n<details><summary>%zu same</summary>\n", folded);
-        add_table(out, &digest->arena, bench,
-                  (comparison_list){rows.items + rows.count - folded, folded});
+        add_table(out, arena, bench, (comparison_list){rows.items + rows.count - folded, folded});
         buffer_add(out, "\n</details>\n");
     }
 }
@@ -81,7 +82,7 @@ static void add_remarks(struct buffer *out, const char *title, remark_list remar
         add_code(out, remarks.items[i].reason, false);
         buffer_put(out, '\n');
     }
-    add_rest(out, remarks.count);
+    markdown_rest(out, remarks.count, MOST_LINES);
 }
 
 static remark_list list_problems(struct arena *arena, const struct run *run) {
@@ -97,16 +98,17 @@ static remark_list list_problems(struct arena *arena, const struct run *run) {
     return problems;
 }
 
-void bench_markdown(struct buffer *out, struct bench_digest *digest, const struct run *run) {
-    bench_digest_finish(digest, run);
-    buffer_format(out, "### tare bench: %s\n\n**%s**: ", bench_digest_tally(digest, run),
-                  bench_outcome(run));
+void markdown_bench(struct buffer *out, const struct digest *digest, const struct run *run) {
+    struct arena arena = {0};
+    struct bench_table table = bench_table(&arena, digest, run);
+    buffer_format(out, "### tare bench: %s\n\n**%s**: ", table.tally, outcome_word(run));
     add_code(out, run->bench->sides[SIDE_NEW], false);
     buffer_add(out, " against ");
     add_code(out, run->bench->sides[SIDE_OLD], false);
     buffer_format(out, ", with a threshold of %.3g%%.\n", 100 * run->bench->threshold);
-    add_remarks(out, "Problems", list_problems(&digest->arena, run));
-    add_remarks(out, "Failures", digest->failures);
-    add_tables(out, digest, run->bench);
-    add_remarks(out, "Not compared", digest->uncompared);
+    add_remarks(out, "Problems", list_problems(&arena, run));
+    add_remarks(out, "Failures", table.failures);
+    add_tables(out, &arena, run->bench, table.rows);
+    add_remarks(out, "Not compared", table.uncompared);
+    arena_destroy(&arena);
 }

@@ -1,7 +1,7 @@
-/* What the terminal and Markdown both say of a bench. */
+/* What the terminal, the page and Markdown all say of a bench. */
 #pragma once
 
-#include "model/event.h"
+#include "report/digest.h"
 
 /** A test that has no comparison, and why. */
 struct bench_remark {
@@ -11,26 +11,16 @@ struct bench_remark {
 
 typedef LIST(struct bench_remark) remark_list;
 
-/** A zeroed digest is ready for use. */
-struct bench_digest {
-    struct arena arena;
-    LIST(struct result) results; /**< Only the id, the status and the reason. */
-
-    /* Filled by bench_digest_finish(). */
+struct bench_table {
     comparison_list rows; /**< The worst first. */
     remark_list failures;
     remark_list uncompared;
+    const char *tally; /**< "1 slower, 7 same; 1 test failed in NEW" */
 };
 
-void bench_digest_observe(struct bench_digest *digest, const struct event *event);
-void bench_digest_finish(struct bench_digest *digest, const struct run *run);
-void bench_digest_destroy(struct bench_digest *digest);
-
-/** "1 slower, 7 same; 1 test fails in NEW" */
-const char *bench_digest_tally(struct bench_digest *digest, const struct run *run);
-
-/** "PASSED", "FAILED", "INCONCLUSIVE" or "INCOMPLETE". */
-const char *bench_outcome(const struct run *run);
+/** Of a run that has finished. */
+struct bench_table bench_table(struct arena *arena, const struct digest *digest,
+                               const struct run *run);
 
 /** To three digits, with its unit: "1.25 ms". */
 struct number_text bench_amount(double value, enum unit unit);

@@ -1,25 +1,10 @@
-#include "report/bench_digest.h"
+#include "report/bench_table.h"
 
 #include "base/table.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-void bench_digest_observe(struct bench_digest *digest, const struct event *event) {
-    const struct result *result = event->result;
-    if (event->kind == EVENT_RESULT && result->reason) {
-        LIST_PUSH(&digest->arena, &digest->results,
-                  (struct result){.id = arena_string(&digest->arena, result->id),
-                                  .status = result->status,
-                                  .reason = arena_string(&digest->arena, result->reason)});
-    } else if (event->kind == EVENT_RESULT && status_fails(result->status)) {
-        LIST_PUSH(&digest->arena, &digest->results,
-                  (struct result){.id = arena_string(&digest->arena, result->id),
-                                  .status = result->status,
-                                  .reason = status_name(result->status)});
-    }
-}
 
 static int compare_rows(const void *left, const void *right) {
     const struct comparison *one = *(const struct comparison *const *)left;
@@ -47,42 +32,7 @@ static void sort_remarks(remark_list remarks) {
     }
 }
 
-void bench_digest_finish(struct bench_digest *digest, const struct run *run) {
-    struct arena *arena = &digest->arena;
-    struct table compared = {0};
-    for (size_t i = 0; i < run->comparisons.count; i++) {
-        LIST_PUSH(arena, &digest->rows, run->comparisons.items[i]);
-        table_put(&compared, run->comparisons.items[i]->id, digest);
-    }
-    if (digest->rows.count) {
-        qsort(digest->rows.items, digest->rows.count, sizeof(struct comparison *), compare_rows);
-    }
-    for (size_t i = 0; i < digest->results.count; i++) {
-        const struct result *result = &digest->results.items[i];
-        bool failed = status_fails(result->status) && result->status != STATUS_NOT_RUN;
-        remark_list *remarks = failed ? &digest->failures : &digest->uncompared;
-        if (!table_get(&compared, result->id)) {
-            LIST_PUSH(arena, remarks, (struct bench_remark){result->id, result->reason});
-        }
-    }
-    for (enum side side = 0; side < SIDES; side++) {
-        string_list ids = run->bench->only_in[side];
-        for (size_t i = 0; i < ids.count; i++) {
-            LIST_PUSH(arena, &digest->uncompared,
-                      (struct bench_remark){ids.items[i],
-                                            side == SIDE_OLD ? "only in OLD" : "only in NEW"});
-        }
-    }
-    sort_remarks(digest->failures);
-    sort_remarks(digest->uncompared);
-    table_destroy(&compared);
-}
-
-void bench_digest_destroy(struct bench_digest *digest) {
-    arena_destroy(&digest->arena);
-}
-
-const char *bench_digest_tally(struct bench_digest *digest, const struct run *run) {
+static const char *tally(struct arena *arena, const struct run *run, size_t failures) {
     struct buffer text = {0};
     for (enum trend trend = 0; trend < TREND_COUNT; trend++) {
         size_t count = comparisons_count(run->comparisons, trend);
@@ -91,23 +41,50 @@ const char *bench_digest_tally(struct bench_digest *digest, const struct run *ru
         }
     }
     buffer_add(&text, text.length ? "" : "nothing was compared");
-    if (digest->failures.count) {
-        buffer_format(&text, "; %zu test%s failed in NEW", digest->failures.count,
-                      number_plural(digest->failures.count));
+    if (failures) {
+        buffer_format(&text, "; %zu test%s failed in NEW", failures, number_plural(failures));
     }
     if (run->problems.count) {
         buffer_format(&text, "; %zu problem%s outside the tests", run->problems.count,
                       number_plural(run->problems.count));
     }
-    return buffer_finish(&text, &digest->arena);
+    return buffer_finish(&text, arena);
 }
 
-const char *bench_outcome(const struct run *run) {
-    if (run_has_passed(run)) {
-        return comparisons_count(run->comparisons, TREND_INCONCLUSIVE) ? "INCONCLUSIVE" : "PASSED";
+struct bench_table bench_table(struct arena *arena, const struct digest *digest,
+                               const struct run *run) {
+    struct bench_table table = {0};
+    struct table compared = {0};
+    for (size_t i = 0; i < run->comparisons.count; i++) {
+        LIST_PUSH(arena, &table.rows, run->comparisons.items[i]);
+        table_put(&compared, run->comparisons.items[i]->id, &table);
     }
-    return run->failures > run->counts[STATUS_NOT_RUN] || run_is_complete(run) ? "FAILED"
-                                                                               : "INCOMPLETE";
+    if (table.rows.count) {
+        qsort(table.rows.items, table.rows.count, sizeof(struct comparison *), compare_rows);
+    }
+    for (size_t i = 0; i < digest->all.count; i++) {
+        const struct digest_line *line = digest->all.items[i];
+        bool failed = status_fails(line->status) && line->status != STATUS_NOT_RUN;
+        remark_list *remarks = failed ? &table.failures : &table.uncompared;
+        if ((line->reason || status_fails(line->status)) && !table_get(&compared, line->id)) {
+            LIST_PUSH(arena, remarks,
+                      (struct bench_remark){line->id, line->reason ? line->reason
+                                                                   : status_name(line->status)});
+        }
+    }
+    for (enum side side = 0; side < SIDES; side++) {
+        string_list ids = run->bench->only_in[side];
+        for (size_t i = 0; i < ids.count; i++) {
+            LIST_PUSH(arena, &table.uncompared,
+                      (struct bench_remark){ids.items[i],
+                                            side == SIDE_OLD ? "only in OLD" : "only in NEW"});
+        }
+    }
+    sort_remarks(table.failures);
+    sort_remarks(table.uncompared);
+    table_destroy(&compared);
+    table.tally = tally(arena, run, table.failures.count);
+    return table;
 }
 
 struct number_text bench_amount(double value, enum unit unit) {

@@ -1,0 +1,8 @@
+#include "model/run_kind.h"
+
+const struct run_kind *run_kind(const struct run *run) {
+    static const struct run_kind tests = {.has_verdicts = true};
+    static const struct run_kind build = {.has_stages = true, .has_verdicts = true};
+    static const struct run_kind bench = {.has_stages = true, .has_comparisons = true};
+    return run->bench ? &bench : run->build ? &build : &tests;
+}
