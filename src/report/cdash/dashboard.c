@@ -173,21 +173,15 @@ void part_end(struct dashboard *dashboard) {
     dashboard->parts.items[dashboard->parts.count - 1].end = dashboard->xml.spool.length;
 }
 
-void part_begin_site(struct dashboard *dashboard, const char *name) {
+void part_begin_site(struct dashboard *dashboard, const char *name, const char *root,
+                     const char *checker) {
     struct xml *xml = &dashboard->xml;
     const struct build *build = &dashboard->build;
     part_begin(dashboard, name);
-    xml_print(xml, "<Site");
-    xml_attribute(xml, "BuildName", build->name);
-    xml_attribute(xml, "BuildStamp", build->stamp);
-    xml_attribute(xml, "Name", build->site);
-    xml_attribute(xml, "Generator", "tare-" TARE_VERSION);
-    xml_attribute(xml, "CompilerName", build->compiler);
-    xml_attribute(xml, "CompilerVersion", build->compiler_version);
-    xml_attribute(xml, "OSName", build->system);
-    xml_attribute(xml, "Hostname", dashboard->run->host);
-    xml_attribute(xml, "OSRelease", build->release);
-    xml_attribute(xml, "OSPlatform", build->machine);
+    xml_tag(xml, "Site", "", "BuildName", build->name, "BuildStamp", build->stamp, "Name",
+            build->site, "Generator", "tare-" TARE_VERSION, "CompilerName", build->compiler,
+            "CompilerVersion", build->compiler_version, "OSName", build->system, "Hostname",
+            dashboard->run->host, "OSRelease", build->release, "OSPlatform", build->machine, NULL);
     if (build->cpus) {
         xml_print(xml, " NumberOfLogicalCPU=\"%zu\"", build->cpus);
     }
@@ -195,10 +189,12 @@ void part_begin_site(struct dashboard *dashboard, const char *name) {
         xml_print(xml, " TotalPhysicalMemory=\"%" PRIu64 "\"", build->memory >> 20);
     }
     xml_print(xml, ">\n");
+    xml_tag(xml, root, ">\n", "Checker", checker, NULL);
+    dashboard->root = root;
 }
 
 void part_end_site(struct dashboard *dashboard) {
-    xml_print(&dashboard->xml, "</Site>\n");
+    xml_print(&dashboard->xml, "</%s>\n</Site>\n", dashboard->root);
     part_end(dashboard);
 }
 

@@ -28,6 +28,7 @@ struct dashboard {
     result_list tests; /**< The run's, and one for each failure that no other file would show. */
     struct xml xml;
     LIST(struct part) parts;
+    const char *root;    /**< Of the part that is being written. */
     string_list remarks; /**< For the note that tare adds. */
 };
 
@@ -61,8 +62,9 @@ attachment_list dashboard_attachments(const struct dashboard *dashboard, enum at
 void part_begin(struct dashboard *dashboard, const char *name);
 void part_end(struct dashboard *dashboard);
 
-/** The same for a part whose root is <Site>. */
-void part_begin_site(struct dashboard *dashboard, const char *name);
+/** The same for a part that is a <Site> with one `root` in it, which may name a checker. */
+void part_begin_site(struct dashboard *dashboard, const char *name, const char *root,
+                     const char *checker);
 void part_end_site(struct dashboard *dashboard);
 
 /** Writes a moment twice: for people as `date_name`, and in seconds as `time_name`. */

@@ -26,9 +26,8 @@ static void write_findings(struct dashboard *dashboard, struct arena *arena,
     struct xml *xml = &dashboard->xml;
     part_open_test(dashboard, arena, result);
     for (size_t i = 0; i < result->defects.count; i++) {
-        xml_print(xml, "<Defect");
-        xml_attribute(xml, "type", result->defects.items[i].kind);
-        xml_print(xml, ">%zu</Defect>\n", result->defects.items[i].count);
+        xml_tag(xml, "Defect", ">", "type", result->defects.items[i].kind, NULL);
+        xml_print(xml, "%zu</Defect>\n", result->defects.items[i].count);
     }
     xml_print(xml, "</Results>\n");
     struct excerpt log;
@@ -56,9 +55,7 @@ static void write_defect_list(struct dashboard *dashboard, result_list tests) {
     strings_sort_unique(&kinds);
     xml_print(&dashboard->xml, "<DefectList>\n");
     for (size_t i = 0; i < kinds.count; i++) {
-        xml_print(&dashboard->xml, "<Defect");
-        xml_attribute(&dashboard->xml, "Type", kinds.items[i]);
-        xml_print(&dashboard->xml, "/>\n");
+        xml_tag(&dashboard->xml, "Defect", "/>\n", "Type", kinds.items[i], NULL);
     }
     xml_print(&dashboard->xml, "</DefectList>\n");
 }
@@ -70,14 +67,11 @@ void part_write_analysis(struct dashboard *dashboard) {
     }
     struct xml *xml = &dashboard->xml;
     struct period period = dashboard_period(dashboard, dashboard_stage(dashboard, STAGE_TEST));
-    part_begin_site(dashboard, "DynamicAnalysis.xml");
-    xml_print(xml, "<DynamicAnalysis");
-    xml_attribute(xml, "Checker", checker_name(dashboard->run->checker));
-    xml_print(xml, ">\n");
+    part_begin_site(dashboard, "DynamicAnalysis.xml", "DynamicAnalysis",
+                    checker_name(dashboard->run->checker));
     part_moment(xml, "StartDateTime", "StartTestTime", period.start);
     part_write_each(dashboard, tests, write_findings);
     write_defect_list(dashboard, tests);
     part_elapsed(xml, "EndTestTime", period);
-    xml_print(xml, "</DynamicAnalysis>\n");
     part_end_site(dashboard);
 }

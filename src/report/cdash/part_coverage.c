@@ -11,10 +11,9 @@ enum {
 
 typedef LIST(struct covered_file) covered_list;
 
-static void open_file(struct dashboard *dashboard, const char *path) {
-    xml_print(&dashboard->xml, "<File");
-    xml_attribute(&dashboard->xml, "Name", path_name(path));
-    xml_attribute(&dashboard->xml, "FullPath", path_join(dashboard->arena, ".", path));
+static void open_file(struct dashboard *dashboard, const char *path, const char *end) {
+    xml_tag(&dashboard->xml, "File", end, "Name", path_name(path), "FullPath",
+            path_join(dashboard->arena, ".", path), NULL);
 }
 
 static void write_percent(struct xml *xml, size_t covered, size_t lines) {
@@ -25,14 +24,13 @@ static void write_percent(struct xml *xml, size_t covered, size_t lines) {
 static void write_summary(struct dashboard *dashboard, covered_list files, struct period period) {
     struct xml *xml = &dashboard->xml;
     struct covered_file total = {0};
-    part_begin_site(dashboard, "Coverage.xml");
-    xml_print(xml, "<Coverage>\n");
+    part_begin_site(dashboard, "Coverage.xml", "Coverage", NULL);
     part_moment(xml, "StartDateTime", "StartTime", period.start);
     for (size_t i = 0; i < files.count; i++) {
         const struct covered_file *file = &files.items[i];
         size_t covered = file->covered < file->lines ? file->covered : file->lines;
-        open_file(dashboard, file->path);
-        xml_print(xml, " Covered=\"%s\">\n", file->lines ? "true" : "false");
+        open_file(dashboard, file->path,
+                  file->lines ? " Covered=\"true\">\n" : " Covered=\"false\">\n");
         xml_number(xml, "LOCTested", covered);
         xml_number(xml, "LOCUnTested", file->lines - covered);
         write_percent(xml, covered, file->lines);
@@ -47,14 +45,12 @@ static void write_summary(struct dashboard *dashboard, covered_list files, struc
     xml_number(xml, "LOC", total.lines);
     write_percent(xml, total.covered, total.lines);
     part_elapsed(xml, "EndTime", period);
-    xml_print(xml, "</Coverage>\n");
     part_end_site(dashboard);
 }
 
 static void write_lines(struct dashboard *dashboard, const struct coverage_file *file) {
     struct xml *xml = &dashboard->xml;
-    open_file(dashboard, file->path);
-    xml_print(xml, ">\n<Report>\n");
+    open_file(dashboard, file->path, ">\n<Report>\n");
     for (size_t i = 0; !i || i < file->source.count || i < file->counts.count; i++) {
         int64_t count = i < file->counts.count ? file->counts.items[i] : COVERAGE_NO_CODE;
         /* The schema has 32 bits for a count. */
@@ -70,14 +66,13 @@ static void write_log(struct dashboard *dashboard, const struct coverage *covera
                       struct period period) {
     struct xml *xml = &dashboard->xml;
     part_begin_site(dashboard,
-                    arena_format(dashboard->arena, "CoverageLog-%zu.xml", first / FILES_PER_LOG));
-    xml_print(xml, "<CoverageLog>\n");
+                    arena_format(dashboard->arena, "CoverageLog-%zu.xml", first / FILES_PER_LOG),
+                    "CoverageLog", NULL);
     part_moment(xml, "StartDateTime", "StartTime", period.start);
     for (size_t i = first; i < coverage->files.count && i < first + FILES_PER_LOG; i++) {
         write_lines(dashboard, coverage->files.items[i]);
     }
     part_moment(xml, "EndDateTime", "EndTime", period.start + (uint64_t)(period.seconds + 0.5));
-    xml_print(xml, "</CoverageLog>\n");
     part_end_site(dashboard);
 }
 

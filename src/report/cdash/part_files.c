@@ -4,9 +4,7 @@
 
 static void write_note(struct dashboard *dashboard, const char *name, struct excerpt *text) {
     struct xml *xml = &dashboard->xml;
-    xml_print(xml, "<Note");
-    xml_attribute(xml, "Name", name);
-    xml_print(xml, ">\n");
+    xml_tag(xml, "Note", ">\n", "Name", name, NULL);
     xml_number(xml, "Time", dashboard->started);
     excerpt_finish(text, xml, "Text", false);
     xml_print(xml, "</Note>\n");
@@ -49,8 +47,7 @@ void part_write_notes(struct dashboard *dashboard) {
         return;
     }
     struct excerpt text;
-    part_begin_site(dashboard, "Notes.xml");
-    xml_print(&dashboard->xml, "<Notes>\n");
+    part_begin_site(dashboard, "Notes.xml", "Notes", NULL);
     for (size_t i = 0; i < files.count; i++) {
         excerpt_start(&text, EXCERPT_LARGEST);
         excerpt_add_file(&text, dashboard, &files.items[i]);
@@ -61,7 +58,6 @@ void part_write_notes(struct dashboard *dashboard) {
         excerpt_add(&text, slice_of(strings_join(dashboard->arena, remarks, "\n")));
         write_note(dashboard, "tare", &text);
     }
-    xml_print(&dashboard->xml, "</Notes>\n");
     part_end_site(dashboard);
 }
 
@@ -71,15 +67,12 @@ void part_write_upload(struct dashboard *dashboard) {
     if (!files.count) {
         return;
     }
-    part_begin_site(dashboard, "Upload.xml");
-    xml_print(xml, "<Upload>\n");
+    part_begin_site(dashboard, "Upload.xml", "Upload", NULL);
     for (size_t i = 0; i < files.count; i++) {
-        xml_print(xml, "<File");
-        xml_attribute(xml, "filename", files.items[i].name);
-        xml_print(xml, ">\n<Content encoding=\"base64\">");
+        xml_tag(xml, "File", ">\n<Content encoding=\"base64\">", "filename", files.items[i].name,
+                NULL);
         content_write_file(dashboard, &files.items[i]);
         xml_print(xml, "</Content>\n</File>\n");
     }
-    xml_print(xml, "</Upload>\n");
     part_end_site(dashboard);
 }

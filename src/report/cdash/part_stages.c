@@ -70,8 +70,7 @@ void part_write_configure(struct dashboard *dashboard) {
     const struct result *result = &stage->result;
     struct period period = dashboard_period(dashboard, stage);
     bool failed = status_fails(result->status);
-    part_begin_site(dashboard, "Configure.xml");
-    xml_print(xml, "<Configure>\n");
+    part_begin_site(dashboard, "Configure.xml", "Configure", NULL);
     part_moment(xml, "StartDateTime", "StartConfigureTime", period.start);
     xml_command(xml, "ConfigureCommand", result->command);
     struct excerpt log;
@@ -85,7 +84,6 @@ void part_write_configure(struct dashboard *dashboard) {
     xml_number(xml, "ConfigureStatus",
                failed && result->exit_code > 0 ? (uint64_t)result->exit_code : failed);
     part_elapsed(xml, "EndConfigureTime", period);
-    xml_print(xml, "</Configure>\n");
     part_end_site(dashboard);
 }
 
@@ -126,8 +124,7 @@ void part_write_build(struct dashboard *dashboard) {
     }
     struct xml *xml = &dashboard->xml;
     struct period period = dashboard_period(dashboard, stage);
-    part_begin_site(dashboard, "Build.xml");
-    xml_print(xml, "<Build>\n");
+    part_begin_site(dashboard, "Build.xml", "Build", NULL);
     part_moment(xml, "StartDateTime", "StartBuildTime", period.start);
     xml_command(xml, "BuildCommand", stage->result.command);
     size_t errors = 0;
@@ -145,6 +142,5 @@ void part_write_build(struct dashboard *dashboard) {
                                stage->errors, stage->warnings, stage->diagnostics.count));
     }
     part_elapsed(xml, "EndBuildTime", period);
-    xml_print(xml, "</Build>\n");
     part_end_site(dashboard);
 }

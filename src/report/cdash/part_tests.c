@@ -31,10 +31,8 @@ uint64_t part_most_failed_output(const struct dashboard *dashboard) {
 }
 
 static void write_measurement(struct xml *xml, struct measurement measurement) {
-    xml_print(xml, "<NamedMeasurement");
-    xml_attribute(xml, "type", measurement.type);
-    xml_attribute(xml, "name", measurement.name);
-    xml_print(xml, "><Value>");
+    xml_tag(xml, "NamedMeasurement", "><Value>", "type", measurement.type, "name", measurement.name,
+            NULL);
     xml_text(xml, slice_of(measurement.value));
     xml_print(xml, "</Value></NamedMeasurement>\n");
 }
@@ -149,16 +147,14 @@ static bool is_image(const struct attachment *file) {
 
 static void write_file(struct dashboard *dashboard, const struct attachment *file) {
     struct xml *xml = &dashboard->xml;
-    xml_print(xml, "<NamedMeasurement encoding=\"base64\"");
     if (is_image(file)) {
-        xml_attribute(xml, "name", file->name);
-        xml_attribute(xml, "type", file->type);
-        xml_print(xml, "><Value>");
+        xml_tag(xml, "NamedMeasurement", "><Value>", "encoding", "base64", "name", file->name,
+                "type", file->type, NULL);
         content_write_file(dashboard, file);
     } else {
-        xml_attribute(xml, "name", file->role == ATTACHMENT_FILE ? "Attached File" : "Profile");
-        xml_attribute(xml, "filename", path_name(file->name));
-        xml_print(xml, " type=\"file\" compression=\"tar/gzip\"><Value>");
+        xml_tag(xml, "NamedMeasurement", "><Value>", "encoding", "base64", "name",
+                file->role == ATTACHMENT_FILE ? "Attached File" : "Profile", "filename",
+                path_name(file->name), "type", "file", "compression", "tar/gzip", NULL);
         content_write_archive(dashboard, file);
     }
     xml_print(xml, "</Value></NamedMeasurement>\n");
@@ -243,11 +239,9 @@ void part_write_tests(struct dashboard *dashboard) {
     }
     struct xml *xml = &dashboard->xml;
     struct period period = dashboard_period(dashboard, stage);
-    part_begin_site(dashboard, "Test.xml");
-    xml_print(xml, "<Testing>\n");
+    part_begin_site(dashboard, "Test.xml", "Testing", NULL);
     part_moment(xml, "StartDateTime", "StartTestTime", period.start);
     part_write_each(dashboard, dashboard->tests, write_test);
     part_elapsed(xml, "EndTestTime", period);
-    xml_print(xml, "</Testing>\n");
     part_end_site(dashboard);
 }

@@ -30,12 +30,20 @@ void xml_print(struct xml *xml, const char *format, ...) {
     commit(xml);
 }
 
-void xml_attribute(struct xml *xml, const char *name, const char *value) {
-    if (value) {
-        buffer_format(&xml->piece, " %s=\"", name);
-        escape_xml_attribute(&xml->piece, slice_of(value));
-        xml_print(xml, "\"");
+void xml_tag(struct xml *xml, const char *name, const char *end, ...) {
+    va_list pairs;
+    va_start(pairs, end);
+    buffer_format(&xml->piece, "<%s", name);
+    for (const char *key; (key = va_arg(pairs, const char *));) {
+        const char *value = va_arg(pairs, const char *);
+        if (value) {
+            buffer_format(&xml->piece, " %s=\"", key);
+            escape_xml_attribute(&xml->piece, slice_of(value));
+            buffer_put(&xml->piece, '"');
+        }
     }
+    va_end(pairs);
+    xml_print(xml, "%s", end);
 }
 
 void xml_text(struct xml *xml, struct slice text) {

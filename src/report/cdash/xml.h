@@ -18,8 +18,9 @@ void xml_destroy(struct xml *xml);
 /** Appends markup, or numbers: nothing is escaped. */
 void xml_print(struct xml *xml, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/** Appends ` name="value"`, unless `value` is NULL. */
-void xml_attribute(struct xml *xml, const char *name, const char *value);
+/** Appends a tag up to its `end`, such as ">\n", with the attributes that follow as pairs of a name
+ *  and a value, and end with NULL. One whose value is NULL is left out. */
+void xml_tag(struct xml *xml, const char *name, const char *end, ...) __attribute__((sentinel));
 
 void xml_text(struct xml *xml, struct slice text);
 

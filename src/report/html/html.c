@@ -45,8 +45,7 @@ static struct slice end_of(struct slice output, size_t most) {
     }
     output = slice_from(output, output.length - most);
     const char *newline = memchr(output.data, '\n', output.length / 2);
-    return newline ? slice_from(output, (size_t)(newline + 1 - output.data))
-                   : quote_end(output, most);
+    return quote_end(slice_from(output, newline ? (size_t)(newline + 1 - output.data) : 0), most);
 }
 
 /* Who opens the page seldom has the store, so a failure brings more than the log's tail. */

@@ -29,8 +29,7 @@ struct terminal {
 };
 
 static void print_build(struct screen *screen, const struct build *build) {
-    screen_print(screen, INK_PLAIN, "Build %s on ",
-                 screen_safe(screen, build->name ? build->name : ""));
+    screen_print(screen, INK_PLAIN, "Build %s on ", screen_safe(screen, build->name));
     screen_quote_message(screen, build->site ? build->site : "");
 }
 
@@ -191,8 +190,8 @@ static bool handle(void *state, const struct event *event, struct error *err) {
     struct terminal *terminal = state;
     terminal->screen = &terminal->report.context->screen;
     terminal->verbosity = terminal->report.context->verbosity;
-    return (run_kind(event->run)->has_comparisons ? handle_bench : handle_run)(terminal, event,
-                                                                               err);
+    bool compares = run_kind(event->run)->has_comparisons;
+    return (compares ? handle_bench : handle_run)(terminal, event, err);
 }
 
 static bool compare(struct report *report, struct error *err) {
