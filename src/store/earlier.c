@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/path.h"
+#include "model/run_kind.h"
 #include "store/index.h"
 #include "store/load.h"
 #include "store/store.h"
@@ -70,7 +71,7 @@ static bool looks_fit(struct arena *arena, const char *folder, const struct run 
     struct run old;
     struct error unreadable;
     return load_log_start(arena, folder, &old, &unreadable) && has_same_suites(&old, run) &&
-           (old.build || has_same_tests(&old, run));
+           (run_kind(&old)->has_stages || has_same_tests(&old, run));
 }
 
 static bool read_if_fit(const char *folder, const struct run *run, struct recording *found) {

@@ -1,6 +1,7 @@
 #include "store/index.h"
 
 #include "base/path.h"
+#include "model/run_kind.h"
 #include "model/test.h"
 #include "os/file.h"
 #include "store/load.h"
@@ -163,7 +164,8 @@ static void add_run(struct index *index, const char *folder, const char *stamp) 
     sqlite3_bind_text(add, 8, readable ? NULL : err.message, -1, SQLITE_STATIC);
     step(index, add);
     /* A bench judges one build against another, which says nothing of a test's history. */
-    for (size_t i = 0; readable && !recording.run.bench && i < recording.tests.count; i++) {
+    for (size_t i = 0;
+         readable && run_kind(&recording.run)->has_verdicts && i < recording.tests.count; i++) {
         add_result(index, number, recording.tests.items[i]->result);
     }
     apply(index, COUNT_VERDICTS, number, 1);

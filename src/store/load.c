@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "model/run_kind.h"
 #include "os/file.h"
 #include "os/path_lookup.h"
 #include "store/pickle.h"
@@ -161,8 +162,9 @@ bool load_run(const char *store, const char *word, struct recording *recording, 
 bool load_reference(const char *store, const char *word, struct recording *recording,
                     struct error *err) {
     return load_run(store, word, recording, err) &&
-           (!recording->run.bench || FAIL(err,
-                                          "%s is a bench, which does not say what failed before; "
-                                          "`tare runs` lists the others",
-                                          word));
+           (run_kind(&recording->run)->has_verdicts ||
+            FAIL(err,
+                 "%s is a bench, which does not say what failed before; "
+                 "`tare runs` lists the others",
+                 word));
 }

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "model/run_kind.h"
 #include "os/path_lookup.h"
 #include "os/text_file.h"
 #include "store/load.h"
@@ -200,7 +201,7 @@ static bool read_ends(struct arena *arena, const char *folder, struct run *run, 
     *run = (struct run){.folder = folder};
     bool ok = read_first_line(arena, file, run, err) || FAIL_AT(err, "%s:1", path);
     /* Stages are not in its last line. */
-    if (ok && has_end && !run->build && !run->bench) {
+    if (ok && has_end && !run_kind(run)->has_stages) {
         *has_end = read_last_line(arena, file, run);
     }
     fclose(file);

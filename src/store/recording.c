@@ -1,5 +1,7 @@
 #include "store/recording.h"
 
+#include "model/run_kind.h"
+
 bool recording_plan(struct recording *recording, const char *id, const char *suite,
                     struct error *err) {
     struct arena *arena = &recording->arena;
@@ -8,7 +10,7 @@ bool recording_plan(struct recording *recording, const char *id, const char *sui
     if (table_get(&recording->positions, id)) {
         return FAIL(err, "the test \"%s\" is there twice", id);
     }
-    if ((recording->run.build || recording->run.bench) && !recording->tests.count) {
+    if (run_kind(&recording->run)->has_stages && !recording->tests.count) {
         LIST_PUSH(arena, &recording->events, (struct event){.kind = EVENT_PLANNED});
     }
     table_put(&recording->positions, id, position);

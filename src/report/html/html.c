@@ -5,8 +5,8 @@
 #include "report/html/past.h"
 #include "report/outcome.h"
 #include "report/output.h"
-#include "store/record.h"
 #include "report/quote.h"
+#include "store/record.h"
 
 #include <sys/stat.h>
 
