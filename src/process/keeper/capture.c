@@ -215,10 +215,7 @@ static struct slice last_lines(struct slice tail, bool is_whole) {
     if (lines == TAIL_LINES || (!is_whole && lines && first_line_start < tail.length / 2)) {
         return slice_from(tail, first_line_start);
     }
-    for (int i = 0; !is_whole && i < 3 && tail.length && (tail.data[0] & 0xc0) == 0x80; i++) {
-        tail = slice_from(tail, 1);
-    }
-    return tail;
+    return is_whole ? tail : text_skip_fragment(tail);
 }
 
 void capture_report(struct capture *capture, struct arena *arena, struct result *result) {
