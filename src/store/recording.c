@@ -94,13 +94,15 @@ void recording_resume(struct recording *recording, string_list ids) {
 }
 
 void recording_seal(struct recording *recording) {
+    static const char why[] = "the run's log has no result: it was killed, or is still going";
     struct run *run = &recording->run;
     for (size_t i = 0; i < recording->tests.count; i++) {
         const struct recorded_test *test = recording->tests.items[i];
         struct result gap = {
             .id = run->tests.items[i],
             .status = STATUS_NOT_RUN,
-            .reason = "the run's log has no result: it was killed, or is still going",
+            .cause = {.kind = CAUSE_STOPPED, .subject = why},
+            .reason = why,
             .attempts = test->past.attempts,
         };
         struct error cannot_happen;

@@ -75,6 +75,15 @@ class Sanitizers(Checked):
                 self.assertIn("defects.c", attached(test, "findings"))
                 self.assertIn("--sanitizer address", test["rerun"])
 
+    def test_another_kind_of_defect_is_a_change_and_another_count_is_not(self):
+        self.build("-fsanitize=address")
+        self.tree(add_test("a", "for defect in $DEFECTS; do ./program $defect; done; true"))
+        words = "run", "--sanitizer=address"
+        self.tare(*words, "--name=before", env={"DEFECTS": "overflow"}, code=1)
+        for kinds, change in ("overflow overflow", "known"), ("leak", "changed"):
+            run = self.tare(*words, "--baseline=before", env={"DEFECTS": kinds}, code=0)
+            self.assertEqual(run.tests["a"]["change"], change)
+
     def test_each_kind_is_named(self):
         for sanitizer, defect, kind in [
             ("address", "leak", "Memory Leak"),
