@@ -1,4 +1,5 @@
-/* Where a report goes: a file, which is replaced in one step, or a stream, which is written to. */
+/* Where a report or a command's JSON goes: a file, which is replaced in one step, or a stream,
+ * which is written to. */
 #pragma once
 
 #include "base/arena.h"

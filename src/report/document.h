@@ -1,4 +1,5 @@
-/* A report that lists the tests in their own order, whatever order they finished in.
+/* The file of a report, which lists the tests in their own order, whatever order they finished in.
+ * reports.c opens and closes it, and the report fills it.
  *
  * Its pieces wait in a spool, so the report of a large run takes little memory. */
 #pragma once

@@ -1,4 +1,4 @@
-/* Reads back what a test printed. */
+/* Reads back what a test or a stage printed, for the reports and the drivers. */
 #pragma once
 
 #include "base/error.h"

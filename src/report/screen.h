@@ -1,4 +1,5 @@
-/* Lines for a terminal or a pipe, with colour where wanted and a status line below them. */
+/* Lines for a terminal or a pipe, with colour where wanted and a status line below them. The
+ * terminal report and every command that prints for people use it. */
 #pragma once
 
 #include "base/buffer.h"

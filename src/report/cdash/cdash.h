@@ -1,4 +1,5 @@
-/* Sends stored runs to a CDash dashboard. */
+/* Sends a stored run to a CDash dashboard, for `tare submit` and the last stage of `tare ci`. It
+ * has no row in the table of reports: it reads a whole recording, and can fail a stage. */
 #pragma once
 
 #include "report/secret.h"

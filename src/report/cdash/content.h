@@ -1,4 +1,5 @@
-/* The files of a run as the content of elements. What is gone is warned of. */
+/* The files of a run as the content of elements, for the writers of the parts. A file that is gone
+ * gets a warning. */
 #pragma once
 
 #include "report/cdash/dashboard.h"

@@ -1,4 +1,5 @@
-/* A run as the XML files that CDash reads. All are written before the first is sent. */
+/* A run as the XML files that CDash reads. submit.c has all of them written before it sends the
+ * first. */
 #pragma once
 
 #include "report/cdash/cdash.h"

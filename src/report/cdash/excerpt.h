@@ -1,4 +1,5 @@
-/* Outputs and text files as the content of elements, within a limit. */
+/* Outputs and text files as the content of elements, within a limit, for the writers of the parts.
+ */
 #pragma once
 
 #include "report/cdash/content.h"

@@ -1,4 +1,4 @@
-/* PUT requests over HTTP and HTTPS. */
+/* PUT requests over HTTP and HTTPS, for submit.c. */
 #pragma once
 
 #include "os/spool.h"

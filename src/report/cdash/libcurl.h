@@ -1,4 +1,5 @@
-/* libcurl, loaded only when it is needed: linking it would slow every start. */
+/* libcurl, for http.c and `tare doctor`. It is loaded only when it is needed: linking it would slow
+ * every start. */
 #pragma once
 
 #include "base/error.h"

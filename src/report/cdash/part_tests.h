@@ -1,4 +1,4 @@
-/* Test.xml, and what DynamicAnalysis.xml has in common with it. */
+/* Test.xml, and what part_analysis.c shares with it for DynamicAnalysis.xml. */
 #pragma once
 
 #include "report/cdash/dashboard.h"

@@ -1,4 +1,4 @@
-/* XML that is written to a spool, so that its size costs no memory. */
+/* XML for the writers of the parts. It goes to a spool, so that its size costs no memory. */
 #pragma once
 
 #include "base/list.h"

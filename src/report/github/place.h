@@ -1,4 +1,4 @@
-/* Finds the line of the checkout that a failure is about. */
+/* Finds the line of the checkout that a failure is about, for GitHub's annotations. */
 #pragma once
 
 #include "model/event.h"

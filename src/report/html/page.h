@@ -1,4 +1,5 @@
-/* Puts the files of report/page together, under a policy that lets nothing else run or load. */
+/* Puts the files of page/ together for the HTML report, under a policy that lets nothing else run
+ * or load. */
 #pragma once
 
 #include "base/buffer.h"

@@ -1,5 +1,5 @@
-/* What the HTML report says of earlier runs: the one that it compares with, and each test's past.
- */
+/* What the HTML report says of earlier runs: the one that it compares with, and the history of
+ * each test. */
 #pragma once
 
 #include "report/report.h"

@@ -1,4 +1,4 @@
-/* What one test cost, on a screen. */
+/* What one test cost, on a screen, for `tare show --test` and `tare measure`. */
 #pragma once
 
 #include "model/result.h"

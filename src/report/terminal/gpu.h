@@ -1,4 +1,4 @@
-/* GPU time for people to read. */
+/* GPU time on a screen, for the terminal report and `tare measure`. */
 #pragma once
 
 #include "base/number.h"

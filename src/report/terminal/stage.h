@@ -1,4 +1,4 @@
-/* How the stages of a build look on a screen. */
+/* How the stages of a build look in the terminal report. */
 #pragma once
 
 #include "model/event.h"

@@ -1,4 +1,5 @@
-/* How results and runs look on a screen. */
+/* How results and runs look on a screen, for the terminal report and the commands that show stored
+ * runs. */
 #pragma once
 
 #include "model/event.h"
