@@ -8,24 +8,12 @@ enum {
     LONGEST_END = 2048
 };
 
-static bool continues_character(char byte) {
-    return (byte & 0xc0) == 0x80;
-}
-
 struct slice quote_start(const char *text, size_t most) {
-    size_t length = strnlen(text, most);
-    while (length && continues_character(text[length])) {
-        length--;
-    }
-    return (struct slice){text, length};
+    return text_head(slice_of(text), most);
 }
 
 struct slice quote_end(struct slice text, size_t most) {
-    text = slice_from(text, text.length > most ? text.length - most : 0);
-    for (int i = 0; i < 3 && text.length && continues_character(text.data[0]); i++) {
-        text = slice_from(text, 1);
-    }
-    return text;
+    return text_skip_fragment(slice_from(text, text.length > most ? text.length - most : 0));
 }
 
 struct slice quote_last_lines(struct slice output, size_t lines) {

@@ -1,5 +1,6 @@
 #include "report/cdash/content.h"
 
+#include "base/text.h"
 #include "os/interrupt.h"
 #include "os/path_lookup.h"
 #include "report/output.h"
@@ -83,9 +84,7 @@ void content_write_file(struct dashboard *dashboard, const struct attachment *fi
 /** The fields are at the offsets of POSIX's ustar. A long name keeps its end. */
 static void make_tar_header(char *block, const char *name, uint64_t size, uint64_t time) {
     size_t length = strlen(name);
-    for (name += length > 99 ? length - 99 : 0; (*name & 0xc0) == 0x80;) {
-        name++;
-    }
+    name = text_skip_fragment(slice_from(slice_of(name), length > 99 ? length - 99 : 0)).data;
     snprintf(block, 100, "%s", name);
     snprintf(block + 100, 8, "0000644");
     snprintf(block + 108, 8, "0000000");

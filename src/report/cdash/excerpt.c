@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "measure/usage/printed.h"
 #include "os/file.h"
 #include "os/interrupt.h"
@@ -128,9 +129,8 @@ static uint64_t back_to_character(struct spool *spool, uint64_t offset) {
     struct buffer bytes = {0};
     uint64_t first = offset > 3 ? offset - 3 : 0;
     spool_read(spool, first, 4, &bytes);
-    while (offset > first && offset - first < bytes.length &&
-           (bytes.data[offset - first] & 0xc0) == 0x80) {
-        offset--;
+    if (offset - first < bytes.length) {
+        offset = first + text_head(buffer_slice(&bytes), offset - first).length;
     }
     buffer_destroy(&bytes);
     return offset;

@@ -62,5 +62,5 @@ enum {
     FEATURE_MOST_ERRORS = 100
 };
 
-/** Parses any bytes. All of the result lives in `arena`. */
+/** Parses any bytes. All of the result lives in `arena`. `text` has no NUL. */
 struct feature feature_parse(struct arena *arena, struct slice text, struct languages *languages);
