@@ -2,19 +2,11 @@
 #pragma once
 
 #include "model/catalog.h"
+#include "model/gpu_options.h"
 #include "process/pool/pool.h"
 
 enum {
     GPUS_MOST = 1024
-};
-
-/** A zeroed one is the default. */
-struct gpu_options {
-    string_list names;      /**< Of --gpus; if there are any, nothing is looked for. */
-    unsigned per_test;      /**< For tests that do not say. */
-    unsigned tests_per_gpu; /**< 0 counts as 1. */
-    bool skips_unavailable;
-    double timeout_scale; /**< On the time that a vendor's tool gets; 0 counts as 1. */
 };
 
 /** The GPUs of the options, else of the *_VISIBLE_DEVICES variables, else of the vendors' tools.

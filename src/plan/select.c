@@ -159,19 +159,16 @@ static struct table find_namesakes(struct catalog *catalog) {
 }
 
 /* As in ctest, a name stands for every test that has it. */
-static bool apply_only(struct selection *selection, const struct filter *filter) {
-    if (!filter->only_files.count) {
-        return true;
-    }
+static bool apply_only(struct selection *selection, string_list files, listed_tests only) {
     size_t total = selection->catalog->tests.count;
     size_t before = selection->count;
     bool *listed = ARENA_NEW(&selection->catalog->arena, bool, total);
     struct table by_name = find_namesakes(selection->catalog);
     bool ok = true;
-    for (size_t i = 0; ok && i < filter->only.count; i++) {
-        const struct test *test = find_listed(selection->catalog, filter->only.items[i].id);
-        test_list *namesakes = table_get(&by_name, filter->only.items[i].id);
-        ok = test || namesakes || fail_unknown(selection, &filter->only.items[i]);
+    for (size_t i = 0; ok && i < only.count; i++) {
+        const struct test *test = find_listed(selection->catalog, only.items[i].id);
+        test_list *namesakes = table_get(&by_name, only.items[i].id);
+        ok = test || namesakes || fail_unknown(selection, &only.items[i]);
         if (test) {
             listed[test->index] = true;
         }
@@ -186,7 +183,7 @@ static bool apply_only(struct selection *selection, const struct filter *filter)
             leave_out(selection, i, LEFT_OUT);
         }
     }
-    return ok && check_some_left(selection, before, "--from-file", filter->only_files);
+    return ok && check_some_left(selection, before, "--from-file", files);
 }
 
 /* An id stands for its test alone, so that no other is lost with it. */
@@ -273,8 +270,8 @@ static string_list last_of(struct catalog *catalog, const char *flag, string_lis
     return (string_list){patterns.items + patterns.count - 1, 1};
 }
 
-bool select_tests(struct catalog *catalog, const struct filter *filter, test_list *selected,
-                  struct error *err) {
+bool select_tests(struct catalog *catalog, const struct filter *filter,
+                  const struct named_tests *named, test_list *selected, struct error *err) {
     /* As in ctest, -E removes a fixture for good only if there is no -R. */
     const struct pattern_filter patterns[] = {
         {"-R", last_of(catalog, "-R", filter->include), false, false, LEFT_OUT},
@@ -286,17 +283,17 @@ bool select_tests(struct catalog *catalog, const struct filter *filter, test_lis
     size_t total = catalog->tests.count;
     struct selection selection = {catalog, ARENA_NEW(&catalog->arena, enum state, total), total,
                                   err};
-    for (size_t i = 0; filter->failed && i < total; i++) {
-        if (!filter->failed[i]) {
+    for (size_t i = 0; named->failed && i < total; i++) {
+        if (!named->failed[i]) {
             leave_out(&selection, i, LEFT_OUT);
         }
     }
-    bool ok = apply_only(&selection, filter);
+    bool ok = !filter->only_files.count || apply_only(&selection, filter->only_files, named->only);
     for (size_t i = 0; ok && i < COUNT_OF(patterns); i++) {
         ok = apply_patterns(&selection, &patterns[i]);
     }
     if (!ok || !apply_tags(&selection, filter->tags) ||
-        !apply_ignored(&selection, filter->ignored)) {
+        !apply_ignored(&selection, named->ignored)) {
         return false;
     }
     if (!filter->alone) {

@@ -192,7 +192,7 @@ static const struct option options[] = {
     {"--from-file --tests-from-file", VALUE_REQUIRED, "F", "only those listed in F, one id a line",
      option_add_path, AT(filter.only_files), RECORD_SELECTION},
     {"--ignore-file --exclude-from-file", VALUE_REQUIRED, "F", "not those listed in F",
-     option_add_path, AT(ignore_files), RECORD_SELECTION},
+     option_add_path, AT(filter.ignore_files), RECORD_SELECTION},
     {"--no-depends", VALUE_NONE, NULL, "do not add the fixtures and tests that they need",
      option_set_flag, AT(filter.alone), RECORD_SELECTION},
     {"--no-tests", VALUE_REQUIRED, "error", NULL, set_no_tests, AT(filter.needs_one_enabled),

@@ -35,7 +35,6 @@ struct settings {
     struct reader_options reader;
     struct build_settings build;
     struct filter filter;
-    string_list ignore_files;
     struct shard shard;
     struct shuffle shuffle;
     struct policy policy; /**< `jobs` is 0 if no -j was given. */

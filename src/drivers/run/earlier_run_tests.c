@@ -27,7 +27,7 @@ bool earlier_run_failures(struct session *session, struct error *err) {
             any = true;
         }
     }
-    session->settings.filter.failed = failed;
+    session->named.failed = failed;
     return any ||
            FAIL(err, "no test is selected: --rerun-failed finds no test that failed in the run %s",
                 earlier->run.id);

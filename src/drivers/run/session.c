@@ -26,9 +26,8 @@ static bool read_operands(struct session *session, struct error *err) {
 static bool read_suites(struct session *session, struct error *err) {
     struct settings *settings = &session->settings;
     settings->reader.pool = session->pool;
-    for (size_t i = 0; i < settings->filter.only.count; i++) {
-        LIST_PUSH(&session->arena, &settings->reader.named_files,
-                  settings->filter.only.items[i].id);
+    for (size_t i = 0; i < session->named.only.count; i++) {
+        LIST_PUSH(&session->arena, &settings->reader.named_files, session->named.only.items[i].id);
     }
     settings->reader.userdata = settings->build.userdata;
     settings->reader.build = &settings->build;
@@ -51,12 +50,12 @@ static bool choose_tests(struct session *session, struct error *err) {
         return read_suites(session, err) && earlier_run_remainder(session, &tests, err) &&
                graph_init(&session->graph, tests, err);
     }
-    if (!test_list_read(&session->arena, settings->filter.only_files, &settings->filter.only,
+    if (!test_list_read(&session->arena, settings->filter.only_files, &session->named.only, err) ||
+        !test_list_read(&session->arena, settings->filter.ignore_files, &session->named.ignored,
                         err) ||
-        !test_list_read(&session->arena, settings->ignore_files, &settings->filter.ignored, err) ||
         !read_suites(session, err) ||
         (settings->rerun_failed && !earlier_run_failures(session, err)) ||
-        !select_tests(&session->catalog, &settings->filter, &tests, err) ||
+        !select_tests(&session->catalog, &settings->filter, &session->named, &tests, err) ||
         !graph_init(&session->graph, tests, err)) {
         return false;
     }

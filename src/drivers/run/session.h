@@ -20,6 +20,7 @@ struct session {
      *  If not, choosing sets it to the first project among these. */
     const struct project *project;
     struct catalog catalog;
+    struct named_tests named;
     struct graph graph;   /**< Of the tests that are to run now. */
     const char *shard_of; /**< A digest of the selection that they are a shard of, or NULL. */
 

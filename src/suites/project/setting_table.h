@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "suites/project/settings.h"
+#include "model/build_settings.h"
 
 enum setting_kind {
     SETTING_FLAG,

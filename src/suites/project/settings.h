@@ -1,34 +1,3 @@
-/* The settings of a build, which the command line gives and a project file may read and change. */
 #pragma once
 
-#include "base/list.h"
-#include "model/instruments.h"
-
-#include <stdint.h>
-
-/** NULL, 0 and false mean that nobody has chosen. */
-struct build_settings {
-    const char *folder; /**< --build-dir */
-    const char *type;
-    const char *generator;
-    const char *preset;
-    unsigned jobs; /**< --build-jobs */
-    bool coverage;
-    string_list coverage_exclude; /**< In CMake's dialect, against absolute paths. */
-    struct instrument_choice instruments;
-    bool clang_tidy;
-    bool lto;
-    unsigned most_errors;
-    unsigned most_warnings;
-    bool generate;
-    string_list userdata; /**< The -D before "--": tare.userdata. */
-
-    /* For the dashboard. */
-    const char *name;
-    const char *site;
-    const char *group;
-    const char *cdash;
-    const char *nightly_start;
-    const char *token_file;
-    uint64_t most_passed_output;
-};
+#include "model/build_settings.h"
