@@ -2,6 +2,9 @@
 
 #include "base/buffer.h"
 
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -88,4 +91,37 @@ string_list path_glob(struct arena *arena, const char *folder, const char *patte
     globfree(&matches);
     buffer_destroy(&whole);
     return paths;
+}
+
+static bool entry_is_folder(DIR *folder, const struct dirent *entry) {
+    struct stat status;
+    return entry->d_type == DT_DIR ||
+           (entry->d_type == DT_UNKNOWN &&
+            fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+            S_ISDIR(status.st_mode));
+}
+
+bool path_walk(struct arena *arena, const char *root,
+               bool (*skips)(const char *name, bool is_folder), const char *what,
+               string_list *files, struct error *err) {
+    string_list folders = {0};
+    LIST_PUSH(arena, &folders, "");
+    bool ok = true;
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *path = path_join(arena, root, folders.items[i]);
+        DIR *folder = opendir(path);
+        for (struct dirent *entry; folder && (errno = 0, entry = readdir(folder));) {
+            const char *name = entry->d_name;
+            bool is_folder = entry_is_folder(folder, entry);
+            if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && !skips(name, is_folder)) {
+                const char *below = path_join(arena, folders.items[i], arena_string(arena, name));
+                LIST_PUSH(arena, is_folder ? &folders : files, below);
+            }
+        }
+        ok = ok && (!errno || FAIL_ERRNO(err, "cannot look for %s in %s", what, path));
+        if (folder) {
+            closedir(folder);
+        }
+    }
+    return ok;
 }

@@ -2,6 +2,7 @@
  * call it; it adds to base/path.h. Results live in the given arena. */
 #pragma once
 
+#include "base/error.h"
 #include "base/list.h"
 #include "base/path.h"
 
@@ -28,3 +29,10 @@ const char *path_find_program_in(struct arena *arena, const char *folders, const
 
 /** The paths below `folder` that the shell pattern matches, in order. */
 string_list path_glob(struct arena *arena, const char *folder, const char *pattern);
+
+/** Pushes the path below `root` of all that is no folder, at any depth, but for the entries that
+ *  `skips` names. Links to folders are not followed, so it cannot go round in a circle. If a folder
+ *  cannot be read, it fails with "cannot look for `what`", but still searches the others. */
+bool path_walk(struct arena *arena, const char *root,
+               bool (*skips)(const char *name, bool is_folder), const char *what,
+               string_list *files, struct error *err);

@@ -62,5 +62,5 @@ enum {
     FEATURE_MOST_ERRORS = 100
 };
 
-/** Parses any bytes. All of the result lives in `arena`. `text` has no NUL. */
+/** Parses any bytes but NUL. All of the result lives in `arena`. */
 struct feature feature_parse(struct arena *arena, struct slice text, struct languages *languages);

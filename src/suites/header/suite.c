@@ -4,22 +4,9 @@
 #include "base/text.h"
 #include "suites/header/header.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static const char DEFAULT_MATCH[] = "^kernel\\.(cu|cl)$|.\\.misc$";
-
-struct search {
-    struct arena *arena;
-    const char *root;
-    struct regex *match;
-    string_list folders; /**< Below the root, like the files. */
-    string_list files;
-    struct error *err;
-};
 
 /** The words that start the tool. */
 static bool find_tool(struct arena *arena, const char *tool, string_list *words,
@@ -47,50 +34,30 @@ static bool find_tool(struct arena *arena, const char *tool, string_list *words,
     return true;
 }
 
-static bool is_passed_over(const char *name) {
-    return strcmp(name, ".") == 0 || strcmp(name, "..") == 0 || strcmp(name, ".git") == 0 ||
-           strcmp(name, ".tare") == 0;
+static bool is_passed_over(const char *name, bool is_folder) {
+    (void)is_folder;
+    return strcmp(name, ".git") == 0 || strcmp(name, ".tare") == 0;
 }
 
-/* Links to folders are not followed, as in gvtester, so the search cannot go round in a circle. */
-static bool visit_entry(struct search *search, DIR *folder, const char *below,
-                        const struct dirent *entry) {
-    const char *name = entry->d_name;
-    struct stat status;
-    bool is_folder = entry->d_type == DT_DIR ||
-                     (entry->d_type == DT_UNKNOWN &&
-                      fstatat(dirfd(folder), name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-                      S_ISDIR(status.st_mode));
-    enum regex_answer answer =
-        is_folder ? REGEX_FOUND : regex_search(search->match, slice_of(name));
-    if (answer == REGEX_GAVE_UP) {
-        return FAIL(search->err, "--match backtracks past the limit on the file name %s", name);
+/* A link to a folder is no test, and is not followed, as in gvtester. */
+static bool find_matching(struct arena *arena, const char *root,
+                          const struct reader_options *options, string_list *files,
+                          struct error *err) {
+    struct regex *match =
+        regex_compile(options->match ? options->match : DEFAULT_MATCH, REGEX_PYTHON, err);
+    string_list all = {0};
+    bool ok = (match || FAIL_AT(err, "--match")) &&
+              (options->only_named || path_walk(arena, root, is_passed_over, "tests", &all, err));
+    for (size_t i = 0; ok && i < all.count; i++) {
+        const char *name = path_name(all.items[i]);
+        enum regex_answer answer = regex_search(match, slice_of(name));
+        ok = answer != REGEX_GAVE_UP ||
+             FAIL(err, "--match backtracks past the limit on the file name %s", name);
+        if (answer == REGEX_FOUND && !path_is_folder(path_join(arena, root, all.items[i]))) {
+            LIST_PUSH(arena, files, all.items[i]);
+        }
     }
-    if (answer == REGEX_ABSENT) {
-        return true;
-    }
-    const char *path = path_join(search->arena, below, arena_string(search->arena, name));
-    if (is_folder) {
-        LIST_PUSH(search->arena, &search->folders, path);
-    } else if (entry->d_type == DT_REG ||
-               !path_is_folder(path_join(search->arena, search->root, path))) {
-        LIST_PUSH(search->arena, &search->files, path);
-    }
-    return true;
-}
-
-static bool visit_folder(struct search *search, const char *below) {
-    const char *path = path_join(search->arena, search->root, below);
-    DIR *folder = opendir(path);
-    if (!folder) {
-        return FAIL_ERRNO(search->err, "cannot look for tests in %s", path);
-    }
-    bool ok = true;
-    for (struct dirent *entry; ok && (errno = 0, entry = readdir(folder));) {
-        ok = is_passed_over(entry->d_name) || visit_entry(search, folder, below, entry);
-    }
-    ok = ok && (errno == 0 || FAIL_ERRNO(search->err, "cannot look for tests in %s", path));
-    closedir(folder);
+    regex_free(match);
     return ok;
 }
 
@@ -101,25 +68,16 @@ static bool find_files(struct arena *arena, const struct suite *suite,
         LIST_PUSH(arena, files, path_name(suite->path));
         return true;
     }
-    struct search search = {.arena = arena, .root = suite->folder, .err = err};
-    search.match =
-        regex_compile(options->match ? options->match : DEFAULT_MATCH, REGEX_PYTHON, err);
-    bool ok = search.match || FAIL_AT(err, "--match");
-    LIST_PUSH(arena, &search.folders, "");
-    for (size_t i = 0; ok && !options->only_named && i < search.folders.count; i++) {
-        ok = visit_folder(&search, search.folders.items[i]);
-    }
-    regex_free(search.match);
+    bool ok = find_matching(arena, suite->folder, options, files, err);
     for (size_t i = 0; i < options->named_files.count; i++) {
         const char *path =
             path_tidy(arena, path_join(arena, suite->folder, options->named_files.items[i]));
         const char *below = path_below(suite->folder, path);
         if (options->only_named || (below && path_is_file(path))) {
-            LIST_PUSH(arena, &search.files, below ? below : path);
+            LIST_PUSH(arena, files, below ? below : path);
         }
     }
-    strings_sort_unique(&search.files);
-    *files = search.files;
+    strings_sort_unique(files);
     if (!ok || files->count || options->may_be_empty) {
         return ok;
     }
