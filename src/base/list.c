@@ -56,3 +56,15 @@ char *strings_join(struct arena *arena, string_list list, const char *separator)
     }
     return buffer_finish(&text, arena);
 }
+
+bool string_equal(const char *one, const char *other) {
+    return one && other ? strcmp(one, other) == 0 : one == other;
+}
+
+bool strings_equal(string_list one, string_list other) {
+    bool same = one.count == other.count;
+    for (size_t i = 0; same && i < one.count; i++) {
+        same = strcmp(one.items[i], other.items[i]) == 0;
+    }
+    return same;
+}

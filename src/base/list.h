@@ -32,6 +32,10 @@ void strings_extend(struct arena *arena, string_list *list, string_list more);
 
 bool strings_contain(string_list list, const char *string);
 
+/** Either may be NULL, which equals only NULL. */
+bool string_equal(const char *one, const char *other);
+bool strings_equal(string_list one, string_list other);
+
 /** Sorts by bytes and drops repeats. */
 void strings_sort_unique(string_list *list);
 

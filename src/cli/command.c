@@ -4,10 +4,19 @@
 #include "os/interrupt.h"
 #include "report/cdash/cdash.h"
 #include "report/screen.h"
+#include "store/store.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <unistd.h>
+
+command_table command_all(void) {
+    static const struct command *const commands[] = {
+        &COMMAND_RUN,  &COMMAND_LIST,   &COMMAND_RUNS,    &COMMAND_SHOW,       &COMMAND_COMPARE,
+        &COMMAND_CI,   &COMMAND_SUBMIT, &COMMAND_MEASURE, &COMMAND_BENCH,      &COMMAND_GVTESTER,
+        &COMMAND_INIT, &COMMAND_DOCTOR, &COMMAND_MANUAL,  &COMMAND_COMPLETIONS};
+    return (command_table){commands, COUNT_OF(commands)};
+}
 
 static void say(const char *label, const char *message) {
     struct arena arena = {0};
@@ -27,18 +36,12 @@ int command_fail(const char *message) {
     return interrupt_signal() ? EXIT_SIGNAL_BASE + interrupt_signal() : EXIT_CANNOT;
 }
 
-void command_tell(const char *message) {
+static void tell(const char *message) {
     say("", message);
 }
 
-void command_warn(const char *message) {
+static void warn(const char *message) {
     say("warning: ", message);
-}
-
-void command_warn_all(string_list messages) {
-    for (size_t i = 0; i < messages.count; i++) {
-        command_warn(messages.items[i]);
-    }
 }
 
 int command_print(struct buffer *text) {
@@ -54,27 +57,60 @@ int command_print(struct buffer *text) {
     return code;
 }
 
-int command_conclude(const struct stream *stream) {
-    const struct run *run = &stream->run;
-    int code = run_has_passed(run) ? EXIT_ALL_WELL : EXIT_TEST_FAILED;
-    if (code == EXIT_ALL_WELL && run->bench &&
-        comparisons_count(run->comparisons, TREND_INCONCLUSIVE)) {
-        code = (int)run->bench->inconclusive_exit;
+option_table command_options(const struct command *command, struct arena *arena,
+                             string_list words) {
+    return command->all_options ? command->all_options(arena, words)
+                                : common_with_reports(arena, command->options);
+}
+
+static bool check(const struct command *command, const struct request *request, struct error *err) {
+    if (command->has_no_project && request->project_words.count) {
+        return FAIL(err,
+                    "\"%s\" follows --, where a project's options go, and this command reads no "
+                    "project; leave out the --",
+                    request->project_words.items[0]);
     }
-    /* Such as tests that cannot be read, or a submission that is not accepted. */
-    for (size_t i = 0; i < run->stages.count; i++) {
-        const struct stage *stage = run->stages.items[i];
-        bool is_tares = stage->kind != STAGE_PREPARE && stage->kind != STAGE_FOLLOW_UP;
-        if (is_tares && stage->result.status == STATUS_ERROR) {
-            code = command_fail(stage->result.reason ? stage->result.reason : stage->name);
-        }
+    return !command->check || command->check(request, err);
+}
+
+static bool perform(const struct command *command, struct driver *driver, struct request *request,
+                    string_list words, struct error *err) {
+    struct arena *arena = &driver->arena;
+    option_table table = command_options(command, arena, words);
+    if (!(command->parse ? command->parse(arena, words, request, err)
+                         : options_parse(arena, table, words, request, err))) {
+        return false;
     }
-    for (size_t i = 0; i < run->problems.count; i++) {
-        code = command_fail(run->problems.items[i]);
+    if (request->spelling.wants_help) {
+        buffer_add(&driver->text, command->usage);
+        options_describe(table, &driver->text);
+        return true;
     }
-    for (size_t i = 0; i < stream->unheard.count; i++) {
-        code = command_fail(stream->unheard.items[i]);
+    if (!check(command, request, err)) {
+        return false;
     }
-    /* A replay of an interrupted run was not itself interrupted. */
-    return run->signal && interrupt_signal() ? EXIT_SIGNAL_BASE + run->signal : code;
+    driver->store = store_locate(arena, request->state_dir);
+    bool ok = (!command->settle || command->settle(driver, request, err)) &&
+              command->drive(driver, request, err);
+    if (!ok && command->tells_reports && !request->dry_run) {
+        reports_refuse(&request->reports, request->operands, err->message);
+    }
+    return ok;
+}
+
+int command_main(const struct command *command, const char *program, string_list words) {
+    struct driver driver = {.warn = warn, .tell = tell};
+    struct request request = {.spelling = {.program = program, .command = command->name}};
+    struct error err;
+    int code = perform(command, &driver, &request, words, &err) ? command_print(&driver.text)
+                                                                : command_fail(err.message);
+    if (code == EXIT_ALL_WELL) {
+        code = driver.fails ? EXIT_TEST_FAILED : driver.status;
+    }
+    for (size_t i = 0; i < driver.errors.count; i++) {
+        code = command_fail(driver.errors.items[i]);
+    }
+    code = driver.signal ? EXIT_SIGNAL_BASE + driver.signal : code;
+    driver_close(&driver);
+    return code;
 }

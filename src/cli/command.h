@@ -1,10 +1,10 @@
-/* The commands, and how they speak and exit. */
+/* The commands, and how they speak and exit. main() calls command_main(), which makes the words
+ * into a request, hands that to the command's driver, and makes its ending into an exit code. */
 #pragma once
 
-#include "base/buffer.h"
-#include "base/error.h"
-#include "base/list.h"
-#include "model/event.h"
+#include "base/memory.h"
+#include "cli/options/common.h"
+#include "drivers/drivers.h"
 
 enum exit_code {
     EXIT_ALL_WELL = 0,
@@ -13,48 +13,51 @@ enum exit_code {
     EXIT_SIGNAL_BASE = 128,
 };
 
-/* Each takes the name that tare was started by and the words after the command's own, and returns
- * the exit code. */
-int command_run(const char *program, string_list words);
-int command_list(const char *program, string_list words);
-int command_runs(const char *program, string_list words);
-int command_show(const char *program, string_list words);
-int command_compare(const char *program, string_list words);
-int command_ci(const char *program, string_list words);
-int command_submit(const char *program, string_list words);
-int command_measure(const char *program, string_list words);
-int command_bench(const char *program, string_list words);
-int command_worker(const char *program, string_list words);
-int command_rank_wrapper(string_list words);
-int command_gvtester(const char *program, string_list words);
-int command_init(const char *program, string_list words);
-int command_doctor(const char *program, string_list words);
-int command_manual(const char *program, string_list words);
-int command_completions(const char *program, string_list words);
-
+/** Only the first three members and `drive` are needed. */
 struct command {
     const char *name;
-    int (*main)(const char *program, string_list words);
-    const char *help;
+    const char *help; /**< One line, for the list of commands. */
+    const char *usage;
+    option_table options;
+    /** For a command that borrows options from others: all that this command line can have. */
+    option_table (*all_options)(struct arena *arena, string_list words);
+    /** For one whose words follow another program's rules: in place of options_parse(). */
+    bool (*parse)(struct arena *arena, string_list words, struct request *request,
+                  struct error *err);
+    bool has_no_project; /**< So nothing may follow "--". */
+    /** Fails for a slip on the command line. */
+    bool (*check)(const struct request *request, struct error *err);
+
+    /** Whether the reports hear of a failure of the next two, so that an earlier run's green report
+     *  is not taken for this one's. */
+    bool tells_reports;
+    /** Completes the request, as from a stored run. Fails if its parts do not go together. */
+    bool (*settle)(struct driver *driver, struct request *request, struct error *err);
+    bool (*drive)(struct driver *driver, const struct request *request, struct error *err);
 };
 
-typedef LIST(const struct command) command_table;
+extern const struct command COMMAND_RUN, COMMAND_LIST, COMMAND_RUNS, COMMAND_SHOW, COMMAND_COMPARE,
+    COMMAND_CI, COMMAND_SUBMIT, COMMAND_MEASURE, COMMAND_BENCH, COMMAND_GVTESTER, COMMAND_INIT,
+    COMMAND_DOCTOR, COMMAND_MANUAL, COMMAND_COMPLETIONS;
+
+typedef LIST(const struct command *const) command_table;
 
 /** Those that the help lists. */
 command_table command_all(void);
+
+option_table command_options(const struct command *command, struct arena *arena, string_list words);
+
+/** `program` is the name that tare was started by, and `words` follow the command's own. These
+ * three return the exit code. */
+int command_main(const struct command *command, const char *program, string_list words);
+
+/* The hidden commands, which only tare itself starts. */
+int command_worker(string_list words);
+int command_rank_wrapper(string_list words);
 
 /** Prints "tare: MESSAGE" on standard error, and returns the exit code: 2, or 128+N if signal N has
  *  asked tare to stop. */
 int command_fail(const char *message);
 
-/** Prints "tare: MESSAGE" on standard error. */
-void command_tell(const char *message);
-
-void command_warn(const char *message);
-void command_warn_all(string_list messages);
-
 /** Writes and destroys `text`, and returns the exit code. */
 int command_print(struct buffer *text);
-
-/** Prints the problems of a finished stream, and returns the exit code for it. */
-int command_conclude(const struct stream *stream);

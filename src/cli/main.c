@@ -21,7 +21,6 @@
  *   cli/       words into a request; errors into messages and exit codes
  *
  * docs/architecture.md gives the reasons. */
-#include "base/memory.h"
 #include "base/suggest.h"
 #include "cli/command.h"
 #include "process/keeper/ranks.h"
@@ -31,33 +30,13 @@
 #include <signal.h>
 #include <unistd.h>
 
-static const struct command commands[] = {
-    {"run", command_run, "run suites, and store the run"},
-    {"list", command_list, "show what `run` would run, and start no test"},
-    {"runs", command_runs, "list the stored runs, or prune them"},
-    {"show", command_show, "replay a run, merge shards, or look at tests across runs"},
-    {"compare", command_compare, "say what broke between two runs"},
-    {"ci", command_ci, "configure, build and test a CMake project"},
-    {"submit", command_submit, "send a stored run to a CDash dashboard"},
-    {"measure", command_measure, "give the time, memory and GPU time of one command"},
-    {"bench", command_bench, "run two builds in turns, and say which tests got slower"},
-    {"gvtester", command_gvtester, "stand in for GPUVerify's gvtester.py"},
-    {"init", command_init, "write a short tare.lua that fits a folder"},
-    {"doctor", command_doctor, "say what tare can use on this machine, and what is missing"},
-    {"manual", command_manual, "print the man page"},
-    {"completions", command_completions, "print the completions for a shell"},
-};
-
-command_table command_all(void) {
-    return (command_table){commands, COUNT_OF(commands)};
-}
-
 static int print_help(void) {
     struct buffer text = {0};
     buffer_add(&text, "tare runs the test suites of GPU and HPC software.\n\n"
                       "Usage: tare COMMAND [OPTIONS] [PATH...]\n\n");
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        buffer_format(&text, "  %-12s %s\n", commands[i].name, commands[i].help);
+    for (size_t i = 0; i < command_all().count; i++) {
+        buffer_format(&text, "  %-12s %s\n", command_all().items[i]->name,
+                      command_all().items[i]->help);
     }
     buffer_add(&text,
                "\n"
@@ -81,8 +60,8 @@ static int fail_unknown(const char *word) {
     struct suggestion suggestion = {.typed = word};
     suggest_offer(&suggestion, "--help");
     suggest_offer(&suggestion, "--version");
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        suggest_offer(&suggestion, commands[i].name);
+    for (size_t i = 0; i < command_all().count; i++) {
+        suggest_offer(&suggestion, command_all().items[i]->name);
     }
     const char *hint =
         suggest_hint(&arena, &suggestion, "; a command comes first, as in `tare run`: see --help");
@@ -120,13 +99,13 @@ int main(int count, char **arguments) {
         name = words.items[0];
         words = (string_list){&help, 1};
     }
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (strcmp(name, commands[i].name) == 0) {
-            return commands[i].main(arguments[0], words);
+    for (size_t i = 0; i < command_all().count; i++) {
+        if (strcmp(name, command_all().items[i]->name) == 0) {
+            return command_main(command_all().items[i], arguments[0], words);
         }
     }
     if (strcmp(name, "worker") == 0) {
-        return command_worker(arguments[0], words);
+        return command_worker(words);
     }
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
         return print_help();

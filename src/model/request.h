@@ -10,6 +10,7 @@
 #include "model/comparison.h"
 #include "model/filter.h"
 #include "model/gpu_options.h"
+#include "model/gvtester_options.h"
 #include "model/policy.h"
 #include "model/report_choice.h"
 #include "model/stage.h"
@@ -31,6 +32,7 @@ struct spelling {
     string_list words;           /**< All that follows the command. */
     string_list options[TOPICS]; /**< The options among them, with their values. */
     bool has_dashes;             /**< Whether there is a "--". */
+    bool wants_help;
 };
 
 struct suite_options {
@@ -154,6 +156,7 @@ struct request {
     /* What only one driver or two have. */
     struct ci_options ci;
     struct bench_options bench;
+    struct gvtester_options gvtester;
     struct history_options history;
     struct submit_options submit;
     string_list profiles; /**< The files that `tare measure` is to read. */

@@ -25,18 +25,6 @@ static const char *first_id(struct arena *arena, const struct run *run) {
     return first;
 }
 
-static bool same_text(const char *one, const char *other) {
-    return one && other ? strcmp(one, other) == 0 : one == other;
-}
-
-static bool same_words(string_list one, string_list other) {
-    bool same = one.count == other.count;
-    for (size_t i = 0; same && i < one.count; i++) {
-        same = strcmp(one.items[i], other.items[i]) == 0;
-    }
-    return same;
-}
-
 /** A bit for each flag that changes what the tests cost, and that only the command line tells. */
 static unsigned burdens_of(const struct run *run) {
     static const char *const flags[] = {"--wrap", "--debugger", "--profile", "--coverage"};
@@ -52,17 +40,19 @@ static unsigned burdens_of(const struct run *run) {
 }
 
 bool earlier_chose_alike(const struct run *one, const struct run *other) {
-    return same_text(one->shard, other->shard) && same_words(one->selection, other->selection);
+    return string_equal(one->shard, other->shard) &&
+           strings_equal(one->selection, other->selection);
 }
 
 static bool has_same_suites(const struct run *old, const struct run *run) {
-    return run->suites.count && same_words(old->suites, run->suites) &&
-           same_text(old->build ? old->build->name : NULL, run->build ? run->build->name : NULL) &&
+    return run->suites.count && strings_equal(old->suites, run->suites) &&
+           string_equal(old->build ? old->build->name : NULL,
+                        run->build ? run->build->name : NULL) &&
            burdens_of(old) == burdens_of(run);
 }
 
 static bool has_same_tests(const struct run *old, const struct run *run) {
-    return same_text(old->checker, run->checker) &&
+    return string_equal(old->checker, run->checker) &&
            (earlier_chose_alike(old, run) || (!old->shard && !old->selection.count));
 }
 

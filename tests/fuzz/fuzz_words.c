@@ -5,8 +5,7 @@
 #include "base/regex_dialects.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "cli/options/bench_settings.h"
-#include "cli/options/ci_settings.h"
+#include "cli/command.h"
 #include "engine/slurm/allocation.h"
 #include "engine/slurm/line.h"
 #include "fuzz.h"
@@ -120,12 +119,11 @@ void fuzz_values(const struct input *input) {
 void fuzz_options(const struct input *input) {
     struct arena *arena = input->arena;
     string_list words = line_strings(arena, input->bytes);
-    struct ci_settings ci = {0};
-    struct bench_settings bench = bench_settings_defaults();
-    REQUIRE(options_parse(arena, ci_settings_options(arena), words, &ci, &ci.run.common.arguments,
-                          input->err) ||
-            input->err->message[0]);
-    REQUIRE(options_parse(arena, bench_settings_options(arena, words), words, &bench,
-                          &bench.ci.run.common.arguments, input->err) ||
-            input->err->message[0]);
+    const struct command *commands[] = {&COMMAND_CI, &COMMAND_BENCH};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        struct request request = {0};
+        REQUIRE(options_parse(arena, command_options(commands[i], arena, words), words, &request,
+                              input->err) ||
+                input->err->message[0]);
+    }
 }

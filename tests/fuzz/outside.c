@@ -3,7 +3,6 @@
  * FUZZ_FILE holds the whole input. A byte 0x1c in it starts a part, whose first line is its name:
  * the path of a file, or the program that prints it. */
 #include "base/buffer.h"
-#include "cli/command.h"
 #include "drivers/ci/pipeline.h"
 #include "fuzz.h"
 #include "os/path_lookup.h"
@@ -124,9 +123,4 @@ STANDS_IN(struct stage *, pipeline_begin, struct pipeline *pipeline, enum stage_
 
 STANDS_IN(void, pipeline_end, struct pipeline *pipeline, struct stage *stage) {
     (void)pipeline, (void)stage;
-}
-
-/* The real one lies beside main(). */
-command_table command_all(void) {
-    return (command_table){0};
 }

@@ -1,160 +1,194 @@
 /* `tare bench` */
-#include "cli/command.h"
-#include "drivers/bench/job.h"
-#include "engine/hooks.h"
-#include "os/clock.h"
-#include "os/interrupt.h"
+#include "cli/commands/run.h"
+#include "drivers/bench/metric.h"
+#include "drivers/bench/sequential.h"
 
-#include <unistd.h>
-
-static const char USAGE[] =
-    "Usage: tare bench [OPTIONS] OLD NEW\n"
-    "       tare bench [OPTIONS] --commands 'OLD' 'NEW'\n"
-    "       tare bench [OPTIONS] --against GIT_REF [SOURCE] [-- PROJECT-OPTIONS]\n"
-    "       tare bench [OPTIONS] --base-tool OLD --tool NEW [PATH]\n"
-    "Runs two builds of a suite in turns, and says which tests got slower. It exits\n"
-    "with 1 if one did, or if a test fails in NEW.\n";
-
-/** Reads the suites, and makes NEW's session one of both sides' tests. */
-static bool plan(struct bench_job *job, struct error *err) {
-    struct session *new = &job->sides[SIDE_NEW].session;
-    if (!bench_sides_read(job, err)) {
-        return false;
+static bool set_threshold(const struct option_use *use) {
+    struct bench_options *settings = use->field;
+    double *threshold = &settings->terms.threshold;
+    size_t length = strcspn(use->value, "%");
+    bool is_percent = strcmp(use->value + length, "%") == 0;
+    if (!number_parse_real(arena_copy(use->arena, use->value, length), threshold) ||
+        (use->value[length] && !is_percent) || *threshold < 0 || *threshold > 1e6) {
+        return FAIL(use->err, "\"%s\" is not a share from 0 up, such as 5%% or 0.05", use->value);
     }
-    job->new_tests = new->graph.tests;
-    job->pairing =
-        pairing_make(&job->session.arena, &job->sides[SIDE_OLD].session.graph, &new->graph);
-    graph_destroy(&new->graph);
-    if (!graph_init(&new->graph, job->pairing.planned, err)) {
-        return FAIL_AT(err, "OLD and NEW order their tests in ways that do not go together");
-    }
-    /* Described already, so that git is not asked again. */
-    job->sides[SIDE_NEW].runner.stream.run.cwd = ".";
-    return runner_prepare(&job->sides[SIDE_NEW].runner, err);
-}
-
-static void announce_plan(struct bench_job *job) {
-    struct run *run = &job->runner.stream.run;
-    run->tests = test_ids(&job->session.arena, job->pairing.planned);
-    run->selection = job->session.settings.common.arguments.selection;
-    run->jobs = 1;
-    for (size_t i = 0; i < job->pairing.planned.count; i++) {
-        const struct test *const *tests = job->pairing.entries[i].tests;
-        LIST_PUSH(&job->session.arena, &run->test_suites,
-                  tests[tests[SIDE_NEW] ? SIDE_NEW : SIDE_OLD]->suite->name);
-    }
-    for (enum side side = 0; side < SIDES; side++) {
-        job->settings.terms.only_in[side] = job->pairing.only_in[side];
-    }
-    stream_emit(&job->runner.stream, (struct event){.kind = EVENT_PLANNED});
-}
-
-static void run_rounds(struct bench_job *job) {
-    struct runner *engine = &job->sides[SIDE_NEW].runner;
-    struct policy *policy = &engine->session->settings.policy;
-    engine->work.attempts = job->rounds.attempts;
-    engine->work.may_lack_gpu = true;
-    policy->keep_output = false;
-    policy->times_gpu = metrics_need_gpu(job->settings.metrics);
-    engine->stream.run.folder = job->runner.stream.run.folder;
-
-    stream_listen(&engine->stream, rounds_listener(&job->rounds));
-    while (rounds_next(&job->rounds)) {
-        runner_run_tests(engine);
-    }
-}
-
-static void compare(struct bench_job *job) {
-    struct stream *stream = &job->runner.stream;
-    struct hooks hooks = {.pool = job->session.pool, .stream = stream};
-    uint64_t seed = (uint64_t)(clock_now() * 1e9) ^ (uint64_t)getpid() << 32;
-    announce_plan(job);
-    bool is_ready = hooks_run_before(&hooks, job->sides[SIDE_OLD].session.graph.tests) &&
-                    hooks_run_before(&hooks, job->new_tests);
-    rounds_init(&job->rounds, stream, &job->pairing, job->settings.metrics, seed);
-    if (is_ready) {
-        run_rounds(job);
-    }
-    rounds_finish(&job->rounds, is_ready || interrupt_signal() ? "the run ended first"
-                                                               : "a pre-test command failed");
-    hooks_run_after(&hooks);
-}
-
-static void execute(struct bench_job *job) {
-    struct stream *stream = &job->runner.stream;
-    double start = clock_now();
-    struct error err;
-    runner_start(&job->runner);
-    if (!job->settings.against || bench_against_build(job)) {
-        if (!job->settings.against || plan(job, &err)) {
-            compare(job);
-        } else {
-            stream_say(stream, EVENT_PROBLEM, "%s", err.message);
-        }
-    }
-    stream->run.seconds = number_round_seconds(clock_now() - start);
-    stream->run.signal = interrupt_signal();
-    stream_emit(stream, (struct event){.kind = EVENT_RUN_FINISHED});
-}
-
-/** All that can fail before there is a run to store. */
-static bool prepare(struct bench_job *job, struct error *err) {
-    struct session *session = &job->session;
-    if (!bench_settings_complete(&job->settings, &session->arena, err)) {
-        return false;
-    }
-    command_warn_all(job->settings.warnings);
-    session->settings = job->settings.ci.run;
-    if (!session_start(session, err)) {
-        return false;
-    }
-    bench_sides_init(job);
-    if (!(job->settings.against ? bench_against_prepare : plan)(job, err)) {
-        return false;
-    }
-    const struct ci_job *new = &job->sides[SIDE_NEW];
-    runner_describe(&job->runner, job->settings.against
-                                      ? new->project.source
-                                      : new->session.catalog.suites.items[0]->source);
-    /* It is of no one suite, so --rerun-failed never takes it for a run of either. */
-    job->runner.stream.run.suites = (string_list){0};
-    job->runner.stream.run.bench = &job->settings.terms;
+    /* A bare 5 is meant as 5%, and a bare 0.05 too. A bare 0.5 could be meant either way. */
+    settings->threshold = !is_percent && *threshold >= 0.1 && *threshold < 1 ? use->value : NULL;
+    *threshold /= is_percent || *threshold >= 1 ? 100 : 1;
     return true;
 }
 
-static int perform(struct bench_job *job) {
-    struct reports reports = {0};
-    struct error err;
-    int code = 0;
-    if (prepare(job, &err) &&
-        reports_open(&reports, &job->session.settings.common.reports, job->session.store, &err) &&
-        runner_begin(&job->runner, &err)) {
-        reports_listen(&reports, &job->runner.stream);
-        execute(job);
-        code = command_conclude(&job->runner.stream);
-    } else {
-        const struct session *old = &job->sides[SIDE_OLD].session;
-        code =
-            session_fail(old->project && old->project->help ? old : &job->sides[SIDE_NEW].session,
-                         &job->settings.ci.run.common, &err);
-    }
-    reports_close(&reports);
-    return code;
+static bool set_pairs(const struct option_use *use) {
+    return option_read_whole(use, 1, SEQUENTIAL_MOST_PAIRS, use->field);
 }
 
-int command_bench(const char *program, string_list words) {
-    struct bench_job job = {.settings = bench_settings_defaults(),
-                            .session = {.program = program, .words = words}};
-    struct arena *arena = &job.session.arena;
-    int code = EXIT_ALL_WELL;
-    job.runner = (struct runner){.session = &job.session, .command = "bench"};
-    if (common_parse(arena, USAGE, bench_settings_options(arena, words), words,
-                     &job.settings.ci.run.common, &code)) {
-        code = perform(&job);
-    }
-    rounds_destroy(&job.rounds);
-    bench_sides_destroy(&job);
-    runner_destroy(&job.runner);
-    checkout_close(&job.checkout);
-    return session_close(&job.session, code);
+static bool set_exit_code(const struct option_use *use) {
+    return option_read_whole(use, 0, 255, use->field);
 }
+
+static bool set_time(const struct option_use *use) {
+    return option_set_seconds(use) && (*(double *)use->field <= 1e9 ||
+                                       FAIL(use->err, "%s is too long; 0 is no limit", use->value));
+}
+
+static bool add_metrics(const struct option_use *use) {
+    return metrics_parse(use->arena, use->value, use->field, use->err);
+}
+
+static const struct option options[] = {
+    {.help = "What OLD is"},
+    {"--commands", VALUE_NONE, NULL, "OLD and NEW are command lines; no shell runs them",
+     option_set_flag, AT(bench.has_commands), TOPIC_OTHER},
+    {"--against", VALUE_REQUIRED, "GIT_REF", "that commit; both are built as by `tare ci`",
+     option_set_path, AT(bench.against), TOPIC_OTHER},
+    {"--base-tool", VALUE_REQUIRED, "PROGRAM", "OLD's --tool, for a header suite", option_set_path,
+     AT(bench.base_tool), TOPIC_OTHER},
+    {"--base-build-dir", VALUE_REQUIRED, "DIR", "OLD's --build-dir, for a project", option_set_path,
+     AT(bench.base_folder), TOPIC_OTHER},
+
+    {.help = "Compare"},
+    {"--metric", VALUE_REQUIRED, "LIST",
+     "of time,memory (the default), cpu, gpu, kernels, and\n"
+     "                           printed values as NAME:higher or NAME:lower is better",
+     add_metrics, AT(bench.metrics), TOPIC_OTHER},
+    {"--threshold", VALUE_REQUIRED, "PERCENT", "the largest change that is the same (5%)",
+     set_threshold, AT(bench), TOPIC_OTHER},
+    {"--max-pairs", VALUE_REQUIRED, "N", "for each test (100)", set_pairs,
+     AT(bench.terms.max_pairs), TOPIC_OTHER},
+    {"--max-time", VALUE_REQUIRED, "S", "for all tests together (no limit)", set_time,
+     AT(bench.terms.max_seconds), TOPIC_OTHER},
+    {"--inconclusive-exit", VALUE_REQUIRED, "N", "the exit code then (0); 125 for git bisect run",
+     set_exit_code, AT(bench.terms.inconclusive_exit), TOPIC_OTHER},
+    OPTION_REPORTS(REPORT_OF_BENCH),
+};
+
+/* A bench runs one test at a time, here, as it is, and repeats it by its own rule. --build-type
+ * comes with the options of `ci`. */
+static const char *const NOT_OF_RUN[] = {
+    "--shard",    "--rerun-failed", "--resume",     "--baseline", "--fail-on-missing",
+    "-j",         "--retries",      "--repeat",     "--shuffle",  "--repeat-until-fail",
+    "--slurm",    "--debugger",     "--sanitizer",  "--memcheck", "--profile",
+    "--test-dir", "--slow-after",   "--build-type", "--coverage", "--gpu-time",
+};
+
+static const char *const OF_CI[] = {"--build-type", "--preset", "-G", "--build-jobs", "--lto"};
+
+static bool is_among(const struct option *option, const char *const *names, size_t count) {
+    for (size_t i = 0; option->names && i < count; i++) {
+        struct slice rest = slice_of(option->names);
+        if (slice_take(&rest, names[i]) && (!rest.length || rest.data[0] == ' ')) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* -D is for CMake where there is a build, as in `ci`, and otherwise for the suite, as in `run`. */
+static bool is_cmake_define(const struct option *option, string_list words) {
+    bool builds = false;
+    for (size_t i = 0; i < words.count && strcmp(words.items[i], "--") != 0; i++) {
+        builds = builds || strncmp(words.items[i], "--against", strlen("--against")) == 0;
+    }
+    return builds && option->names && strcmp(option->names, "-D") == 0;
+}
+
+static option_table all_options(struct arena *arena, string_list words) {
+    option_table of_run = run_options(arena);
+    option_table of_ci = COMMAND_CI.options;
+    LIST(struct option) all = {0};
+    option_table own = common_with_reports(arena, (option_table){options, COUNT_OF(options)});
+    for (size_t i = 0; i < own.count; i++) {
+        LIST_PUSH(arena, &all, own.items[i]);
+    }
+    LIST_PUSH(arena, &all, (struct option){.help = "Build, with --against"});
+    for (size_t i = 0; i < of_ci.count; i++) {
+        if (is_among(&of_ci.items[i], OF_CI, COUNT_OF(OF_CI)) ||
+            is_cmake_define(&of_ci.items[i], words)) {
+            LIST_PUSH(arena, &all, of_ci.items[i]);
+        }
+    }
+    for (size_t i = 0; i < of_run.count; i++) {
+        if (!is_among(&of_run.items[i], NOT_OF_RUN, COUNT_OF(NOT_OF_RUN))) {
+            /* A heading with nothing left under it gives way to the next. */
+            all.count -= !of_run.items[i].names && !all.items[all.count - 1].names;
+            LIST_PUSH(arena, &all, of_run.items[i]);
+        }
+    }
+    return (option_table){all.items, all.count};
+}
+
+static bool check_operands(const struct request *request, struct error *err) {
+    const struct bench_options *settings = &request->bench;
+    size_t count = request->operands.count;
+    if (settings->has_commands) {
+        return count == 2 ||
+               FAIL(err,
+                    "--commands takes two command lines, each in quotes: 'OLD' 'NEW'; there "
+                    "are %zu words",
+                    count);
+    }
+    if (settings->against) {
+        return count <= 1 ||
+               FAIL(err, "--against takes one source folder; a project's own options go after --");
+    }
+    return count == 2 || (count < 2 && (settings->base_tool || settings->base_folder)) ||
+           FAIL(err, "give two suites, OLD and NEW; or one with --against, --base-tool or "
+                     "--base-build-dir; or --commands 'OLD' 'NEW'");
+}
+
+static bool check_together(const struct request *request, struct error *err) {
+    const struct bench_options *settings = &request->bench;
+    const string_list *typed = request->spelling.options;
+    const struct build_settings *build = &request->build;
+    if (settings->has_commands && (settings->against || settings->base_tool ||
+                                   settings->base_folder || typed[TOPIC_SUITE].count ||
+                                   typed[TOPIC_SELECTION].count || request->project_words.count)) {
+        return FAIL(err, "--commands compares two commands, so it takes no options for reading, "
+                         "building or choosing tests");
+    }
+    if (settings->base_tool && !request->suites.tool) {
+        return FAIL(err, "--base-tool is OLD's program; give NEW's with --tool");
+    }
+    if (settings->against && request->suites.tool) {
+        return FAIL(err,
+                    "--against builds a CMake project, and takes no --tool; a tare.lua can add "
+                    "a header suite");
+    }
+    if (!settings->against && (build->preset || build->generator || build->jobs || build->lto)) {
+        return FAIL(err, "only --against builds anything; leave out the options for a build");
+    }
+    if (!settings->against && build->folder && !settings->base_folder) {
+        return FAIL(err, "--build-dir is NEW's build folder; give OLD's with --base-build-dir");
+    }
+    return true;
+}
+
+static bool settle(struct driver *driver, struct request *request, struct error *err) {
+    struct bench_options *bench = &request->bench;
+    double threshold = bench->terms.threshold;
+    if (!check_operands(request, err) || !check_together(request, err)) {
+        return false;
+    }
+    if (bench->threshold) {
+        driver_warn(driver, "--threshold %s is taken as %g%%; write %g%% or %g%%", bench->threshold,
+                    100 * threshold, 100 * threshold, threshold);
+    }
+    return (bench->metrics.count ||
+            metrics_parse(&driver->arena, "time,memory", &bench->metrics, err)) &&
+           run_settle(driver, request, err);
+}
+
+const struct command COMMAND_BENCH = {
+    .name = "bench",
+    .help = "run two builds in turns, and say which tests got slower",
+    .usage = "Usage: tare bench [OPTIONS] OLD NEW\n"
+             "       tare bench [OPTIONS] --commands 'OLD' 'NEW'\n"
+             "       tare bench [OPTIONS] --against GIT_REF [SOURCE] [-- PROJECT-OPTIONS]\n"
+             "       tare bench [OPTIONS] --base-tool OLD --tool NEW [PATH]\n"
+             "Runs two builds of a suite in turns, and says which tests got slower. It exits\n"
+             "with 1 if one did, or if a test fails in NEW.\n",
+    .all_options = all_options,
+    .tells_reports = true,
+    .settle = settle,
+    .drive = drive_bench,
+};

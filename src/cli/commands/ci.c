@@ -1,120 +1,190 @@
 /* `tare ci` */
-#include "cli/command.h"
-#include "drivers/ci/job.h"
-#include "os/interrupt.h"
+#include "base/number.h"
+#include "base/suggest.h"
+#include "cli/commands/run.h"
+#include "cli/options/inherit.h"
 
-static const char USAGE[] =
-    "Usage: tare ci [OPTIONS] [SOURCE] [-- -DVAR=VALUE... PROJECT-OPTIONS]\n"
-    "Configures, builds and tests a CMake project, and stores it all as one run.\n"
-    "The options of `tare run` apply too; `tare ci -- --help` lists the project's.\n";
+#include <limits.h>
+#include <strings.h>
 
-static int print_text(const char *text) {
-    struct buffer copy = {0};
-    buffer_add(&copy, text);
-    return command_print(&copy);
-}
-
-static int generate(struct ci_job *job) {
-    struct session *session = &job->session;
-    const char *report = NULL;
-    struct error err;
-    session->settings.reader.pool = session->pool;
-    if (!job->project_file) {
-        return command_fail("--generate writes the tests of a tare.lua, and there is none");
+static bool add_stage(const struct option_use *use, const char *name) {
+    static const enum stage_kind kinds[] = {STAGE_UPDATE, STAGE_CONFIGURE, STAGE_BUILD,
+                                            STAGE_TEST,   STAGE_COVERAGE,  STAGE_SUBMIT};
+    struct stage_choice *choice = use->field;
+    struct suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (strcasecmp(name, stage_kind_name(kinds[i])) == 0) {
+            choice->is_set = choice->has[kinds[i]] = true;
+            return true;
+        }
+        suggest_offer(&suggestion, stage_kind_name(kinds[i]));
     }
-    return project_generate(&job->project, &session->arena, &session->settings.reader, &report,
-                            &err)
-               ? print_text(report)
-               : command_fail(err.message);
+    return FAIL(use->err, "\"%s\" is not a stage%s", name,
+                suggest_hint(use->arena, &suggestion,
+                             "; they are update, configure, build, test, coverage and submit"));
 }
 
-static int describe(struct ci_job *job) {
-    struct buffer text = {0};
-    ci_stages_describe(job, &text);
-    return command_print(&text);
+static bool add_stages(const struct option_use *use) {
+    const char *rest = use->value;
+    do {
+        size_t length = strcspn(rest, ", ");
+        if (!add_stage(use, arena_copy(use->arena, rest, length))) {
+            return false;
+        }
+        rest += length + strspn(rest + length, ", ");
+    } while (*rest);
+    return true;
 }
 
-static int refuse(const struct ci_job *job, const char *message) {
-    return job->settings.dry_run ? command_fail(message)
-                                 : common_refuse(&job->settings.run.common, message);
+static bool set_submission(const struct option_use *use) {
+    use->request->ci.submits = true;
+    option_set_text(use);
+    return !use->value || use->value[0] || FAIL(use->err, "the address is empty");
 }
 
-static int execute(struct ci_job *job) {
-    struct stream *stream = &job->runner.stream;
-    struct reports reports = {0};
-    struct error err;
-    int code = 0;
-    runner_describe(&job->runner, job->project.source);
-    stream->run.build = &job->build;
-    if (reports_open(&reports, &job->session.settings.common.reports, job->session.store, &err) &&
-        ci_continue_begin(job, &err)) {
-        reports.context.baseline = &job->runner.baseline;
-        reports_listen(&reports, stream);
-        stream_listen(stream, gauge_listener(&job->pipeline.gauge));
-        ci_continue_replay(job);
-        ci_stages_run(job);
-        stream_emit(stream, (struct event){.kind = EVENT_RUN_FINISHED});
-        code = command_conclude(stream);
-    } else {
-        code = refuse(job, err.message);
+static bool set_positive(const struct option_use *use) {
+    uint64_t count = 0;
+    bool ok = number_parse_whole(use->value, INT_MAX, &count) && count > 0;
+    *(unsigned *)use->field = (unsigned)count;
+    return ok || FAIL(use->err, "\"%s\" is not a whole number from 1 up", use->value);
+}
+
+static bool set_word(const struct option_use *use) {
+    return (use->value[0] || FAIL(use->err, "it must not be empty")) && option_set_text(use);
+}
+
+static const struct option options[] = {
+    {.help = "Stages"},
+    {"--stages", VALUE_REQUIRED, "LIST", "of update,configure,build,test,coverage,submit",
+     add_stages, AT(ci.stages), TOPIC_OTHER},
+    {"--update", VALUE_NONE, NULL, "git pull first", option_set_flag, AT(ci.pulls), TOPIC_OTHER},
+    {"--continue", VALUE_REQUIRED, "RUN", "add stages to RUN, with its options and stamp",
+     option_set_path, AT(earlier.continued), TOPIC_OTHER},
+    {"--dry-run", VALUE_NONE, NULL, "print the build name and the commands", option_set_flag,
+     AT(dry_run), TOPIC_OTHER},
+    {"--generate", VALUE_NONE, NULL, "only write tare.lua's tests for plain ctest", option_set_flag,
+     AT(build.generate), TOPIC_OTHER},
+
+    {.help = "Build"},
+    {"--build-dir -B", VALUE_REQUIRED, "DIR", "the preset's, or else SOURCE/build", option_set_path,
+     AT(build.folder), TOPIC_SUITE},
+    {"--build-type", VALUE_REQUIRED, "TYPE", "Release, Debug, ...", set_word, AT(build.type),
+     TOPIC_SUITE},
+    {"--preset", VALUE_REQUIRED, "NAME", "a configure preset", set_word, AT(build.preset),
+     TOPIC_SUITE},
+    {"-G --generator", VALUE_REQUIRED, "NAME", "CMake's generator", set_word, AT(build.generator),
+     TOPIC_SUITE},
+    {"-D", VALUE_REQUIRED, "VAR=VALUE", NULL, option_add_text, AT(ci.defines), TOPIC_SUITE},
+    {"--build-jobs", VALUE_REQUIRED, "N", "compilers at a time (all CPUs)", set_positive,
+     AT(build.jobs), TOPIC_OTHER},
+    {"--lto", VALUE_NONE, NULL, "optimise at link time", option_set_flag, AT(build.lto),
+     TOPIC_SUITE},
+    {"--max-errors", VALUE_REQUIRED, "N", "how many errors to keep (100)", set_positive,
+     AT(build.most_errors), TOPIC_SUITE},
+    {"--max-warnings", VALUE_REQUIRED, "N", "how many warnings to keep (100)", set_positive,
+     AT(build.most_warnings), TOPIC_SUITE},
+
+    {.help = "Dashboard"},
+    {"--submit", VALUE_ATTACHED, "URL", "send the run to CDash", set_submission, AT(build.cdash),
+     TOPIC_OTHER},
+    {"--group", VALUE_REQUIRED, "GROUP", "Experimental, Nightly or Continuous", common_set_group,
+     AT(build.group), TOPIC_SUITE},
+    {"--build-name", VALUE_REQUIRED, "NAME", "instead of branch, system, compiler and options",
+     set_word, AT(build.name), TOPIC_SUITE},
+    {"--site", VALUE_REQUIRED, "NAME", "instead of $CTEST_SITE or the host", set_word,
+     AT(build.site), TOPIC_SUITE},
+    {"--token-file", VALUE_REQUIRED, "F", "holds the token; else $CDASH_TOKEN does",
+     option_set_path, AT(build.token_file), TOPIC_SUITE},
+    {"--max-passed-output", VALUE_REQUIRED, "SIZE", "to send of a test that passed (10240)",
+     option_set_size, AT(build.most_passed_output), TOPIC_SUITE},
+
+    {.help = "Check and profile"},
+    {"--coverage", VALUE_NONE, NULL, "build for gcov, and count the lines that ran",
+     option_set_flag, AT(build.coverage), TOPIC_SUITE},
+    {"--coverage-exclude", VALUE_REQUIRED, "REGEX", "leave out files whose path matches",
+     option_add_text, AT(build.coverage_exclude), TOPIC_SUITE},
+    {"--lcov", VALUE_REQUIRED, "F", "where the counts go (coverage.info in the build)",
+     option_set_path, AT(ci.lcov), TOPIC_SUITE},
+    {"--clang-tidy", VALUE_NONE, NULL, "run it beside the compiler", option_set_flag,
+     AT(build.clang_tidy), TOPIC_SUITE},
+};
+
+/* Those that the table above has too, with the meaning that they have for a build. */
+static bool is_own(const struct option *of_run) {
+    return of_run->offset == AT(build.folder) || of_run->offset == AT(build.type) ||
+           of_run->offset == AT(build.coverage);
+}
+
+/* The help shows only those of `run` that also change the build. */
+static option_table all_options(struct arena *arena, string_list words) {
+    (void)words;
+    option_table of_run = run_options(arena);
+    struct option *all = ARENA_NEW(arena, struct option, COUNT_OF(options) + of_run.count);
+    size_t count = COUNT_OF(options);
+    memcpy(all, options, sizeof options);
+    for (size_t i = 0; i < of_run.count; i++) {
+        size_t offset = of_run.items[i].offset;
+        bool is_shown = offset >= AT(build.instruments) &&
+                        offset < AT(build.instruments) + sizeof(struct instrument_choice);
+        if (of_run.items[i].names && !is_own(&of_run.items[i])) {
+            all[count] = of_run.items[i];
+            all[count++].help = is_shown ? of_run.items[i].help : NULL;
+        }
     }
-    reports_close(&reports);
-    return code;
+    return (option_table){all, count};
 }
 
-static bool start(struct ci_job *job, struct error *err) {
-    struct session *session = &job->session;
-    if (!ci_settings_check(&job->settings, err)) {
+static bool check(const struct request *request, struct error *err) {
+    const struct ci_options *settings = &request->ci;
+    if (request->operands.count > 1) {
+        return FAIL(err,
+                    "`tare ci` takes one source folder, and \"%s\" is a second; a project's own "
+                    "options go after --",
+                    request->operands.items[1]);
+    }
+    if (request->suites.tool || request->suites.test_dirs.count || request->policy.debugger.count) {
+        return FAIL(err, "--tool, --test-dir and --debugger are for `tare run`; a tare.lua can add "
+                         "other suites to `tare ci`");
+    }
+    bool has_work =
+        !settings->stages.is_set || request->earlier.continued || request->earlier.resume;
+    for (enum stage_kind kind = 0; kind < STAGE_SUBMIT; kind++) {
+        has_work |= settings->stages.has[kind];
+    }
+    if (!has_work) {
+        return FAIL(err,
+                    "--stages submit alone has nothing to send; `tare submit` sends the last run");
+    }
+    if (settings->pulls && request->earlier.continued) {
+        return FAIL(err, "--update would change the commit that the continued run is of");
+    }
+    if (settings->pulls && settings->stages.is_set && !settings->stages.has[STAGE_UPDATE]) {
+        return FAIL(err, "--update needs the stage update, which --stages leaves out");
+    }
+    return true;
+}
+
+static bool settle(struct driver *driver, struct request *request, struct error *err) {
+    struct arena *arena = &driver->arena;
+    if (!check(request, err) ||
+        !inherit_build(driver, all_options(arena, (string_list){0}), request, err)) {
         return false;
     }
-    /* The keepers come first: a continued run may be large. */
-    session->pool = pool_open(err);
-    if (!session->pool || !ci_continue_load(job, err)) {
-        return false;
+    if (!request->operands.count) {
+        LIST_PUSH(arena, &request->operands, ".");
     }
-    session->settings = job->settings.run;
-    string_list *operands = &session->settings.common.arguments.operands;
-    if (!operands->count) {
-        LIST_PUSH(&session->arena, operands, ".");
-    }
-    job->runner = (struct runner){.session = session, .command = "ci"};
-    job->pipeline = (struct pipeline){.arena = &session->arena,
-                                      .pool = session->pool,
-                                      .stream = &job->runner.stream,
-                                      .project = &job->project};
-    return session_start(session, err);
+    return run_settle(driver, request, err);
 }
 
-static int perform(struct ci_job *job) {
-    struct error err;
-    if (!start(job, &err) || !ci_prepare_project(job, &err)) {
-        return refuse(job, err.message);
-    }
-    if (job->project.help) {
-        return print_text(job->project.help);
-    }
-    if (job->project.settings.generate && !job->settings.dry_run) {
-        return generate(job);
-    }
-    if (!ci_prepare_build(job, &err)) {
-        return refuse(job, err.message);
-    }
-    if (interrupt_signal()) {
-        return refuse(job, "interrupted");
-    }
-    return job->settings.dry_run ? describe(job) : execute(job);
-}
-
-int command_ci(const char *program, string_list words) {
-    struct ci_job job = {.settings = {.run = settings_defaults()},
-                         .session = {.program = program, .words = words}};
-    struct arena *arena = &job.session.arena;
-    int code = EXIT_ALL_WELL;
-    if (common_parse(arena, USAGE, ci_settings_options(arena), words, &job.settings.run.common,
-                     &code)) {
-        code = perform(&job);
-    }
-    runner_destroy(&job.runner);
-    recording_destroy(&job.continued);
-    return session_close(&job.session, code);
-}
+const struct command COMMAND_CI = {
+    .name = "ci",
+    .help = "configure, build and test a CMake project",
+    .usage = "Usage: tare ci [OPTIONS] [SOURCE] [-- -DVAR=VALUE... PROJECT-OPTIONS]\n"
+             "Configures, builds and tests a CMake project, and stores it all as one run.\n"
+             "The options of `tare run` apply too; `tare ci -- --help` lists the project's.\n",
+    .options = {options, COUNT_OF(options)},
+    .all_options = all_options,
+    .tells_reports = true,
+    .settle = settle,
+    .drive = drive_ci,
+};

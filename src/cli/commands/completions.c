@@ -1,14 +1,5 @@
 /* `tare completions` */
-#include "base/memory.h"
-#include "cli/command.h"
-#include "cli/options/common.h"
-#include "cli/options/reference.h"
-
-static const char USAGE[] =
-    "Usage: tare completions SHELL\n"
-    "\n"
-    "Prints a script that completes tare's commands and options in bash, zsh or fish.\n"
-    "The Debian package puts them in place; otherwise have your shell read this.\n";
+#include "cli/commands/reference.h"
 
 /** Appends `text` with a backslash before each of the `special` bytes. */
 static void add_escaped(struct buffer *out, const char *text, const char *special) {
@@ -31,7 +22,7 @@ static const char *command_names(struct arena *arena) {
     command_table commands = command_all();
     string_list names = {0};
     for (size_t i = 0; i < commands.count; i++) {
-        LIST_PUSH(arena, &names, commands.items[i].name);
+        LIST_PUSH(arena, &names, commands.items[i]->name);
     }
     return strings_join(arena, names, " ");
 }
@@ -52,15 +43,15 @@ static void bash_begin(struct arena *arena, struct buffer *out) {
                   command_names(arena));
 }
 
-static void bash_describe(struct arena *arena, const struct syntax *syntax, struct buffer *out) {
+static void bash_describe(struct arena *arena, const struct command *command, struct buffer *out) {
     static const char *const kinds[] = {[VALUE_IS_TEXT] = "text",
                                         [VALUE_IS_CHOICE] = "choice",
                                         [VALUE_IS_FILE] = "file",
                                         [VALUE_IS_FOLDER] = "folder",
                                         [VALUE_IS_PROGRAM] = "program"};
-    flag_list flags = reference_flags(arena, syntax);
+    flag_list flags = reference_flags(arena, command);
     string_list names = {0};
-    buffer_format(out, "    1%s)\n        case $before in\n", syntax->command);
+    buffer_format(out, "    1%s)\n        case $before in\n", command->name);
     for (size_t i = 0; i < flags.count; i++) {
         const struct flag *flag = &flags.items[i];
         strings_extend(arena, &names, flag->names);
@@ -101,7 +92,7 @@ static void zsh_begin(struct arena *arena, struct buffer *out) {
     for (size_t i = 0; i < commands.count; i++) {
         buffer_add(out, "        ");
         add_quoted(out,
-                   arena_format(arena, "%s:%s", commands.items[i].name, commands.items[i].help),
+                   arena_format(arena, "%s:%s", commands.items[i]->name, commands.items[i]->help),
                    ZSH_SPECIAL);
         buffer_put(out, '\n');
     }
@@ -146,9 +137,9 @@ static const char *zsh_spec(struct arena *arena, const struct flag *flag, const 
     return buffer_finish(&spec, arena);
 }
 
-static void zsh_describe(struct arena *arena, const struct syntax *syntax, struct buffer *out) {
-    flag_list flags = reference_flags(arena, syntax);
-    buffer_format(out, "    %s) specs=(\n", syntax->command);
+static void zsh_describe(struct arena *arena, const struct command *command, struct buffer *out) {
+    flag_list flags = reference_flags(arena, command);
+    buffer_format(out, "    %s) specs=(\n", command->name);
     for (size_t i = 0; i < flags.count; i++) {
         for (size_t name = 0; name < flags.items[i].names.count; name++) {
             buffer_add(out, "        ");
@@ -178,23 +169,23 @@ static void fish_begin(struct arena *arena, struct buffer *out) {
                     "complete -c tare -n '__tare_at \"\"' -l version -d 'give the version'\n");
     for (size_t i = 0; i < commands.count; i++) {
         buffer_format(out, "complete -c tare -n '__tare_at \"\" help' -f -a %s -d ",
-                      commands.items[i].name);
-        add_quoted(out, commands.items[i].help, FISH_SPECIAL);
+                      commands.items[i]->name);
+        add_quoted(out, commands.items[i]->help, FISH_SPECIAL);
         buffer_put(out, '\n');
     }
 }
 
-static void fish_describe(struct arena *arena, const struct syntax *syntax, struct buffer *out) {
+static void fish_describe(struct arena *arena, const struct command *command, struct buffer *out) {
     static const char *const values[] = {[VALUE_IS_TEXT] = " -x",
                                          [VALUE_IS_CHOICE] = " -x",
                                          [VALUE_IS_FILE] = " -r",
                                          [VALUE_IS_FOLDER] =
                                              " -x -a '(__fish_complete_directories)'",
                                          [VALUE_IS_PROGRAM] = " -r -a '(__fish_complete_command)'"};
-    flag_list flags = reference_flags(arena, syntax);
+    flag_list flags = reference_flags(arena, command);
     for (size_t i = 0; i < flags.count; i++) {
         const struct flag *flag = &flags.items[i];
-        buffer_format(out, "complete -c tare -n '__tare_at %s'", syntax->command);
+        buffer_format(out, "complete -c tare -n '__tare_at %s'", command->name);
         /* Not -s, with which fish would offer to run short options together. */
         for (size_t j = 0; j < flag->names.count; j++) {
             const char *name = flag->names.items[j];
@@ -210,27 +201,28 @@ static void fish_describe(struct arena *arena, const struct syntax *syntax, stru
     }
 }
 
-const struct reference_format REFERENCE_BASH = {"bash", bash_begin, bash_describe, BASH_END};
-const struct reference_format REFERENCE_ZSH = {"zsh", zsh_begin, zsh_describe, ZSH_END};
-const struct reference_format REFERENCE_FISH = {"fish", fish_begin, fish_describe, ""};
-
-static int print_script(const char *program, string_list operands) {
-    const struct reference_format *shells[] = {&REFERENCE_BASH, &REFERENCE_ZSH, &REFERENCE_FISH};
-    for (size_t i = 0; operands.count == 1 && i < COUNT_OF(shells); i++) {
-        if (strcmp(operands.items[0], shells[i]->name) == 0) {
-            return reference_print(shells[i], program);
+static bool drive(struct driver *driver, const struct request *request, struct error *err) {
+    static const struct reference_format shells[] = {
+        {"bash", bash_begin, bash_describe, BASH_END},
+        {"zsh", zsh_begin, zsh_describe, ZSH_END},
+        {"fish", fish_begin, fish_describe, ""},
+    };
+    for (size_t i = 0; request->operands.count == 1 && i < COUNT_OF(shells); i++) {
+        if (strcmp(request->operands.items[0], shells[i].name) == 0) {
+            reference_write(&shells[i], &driver->arena, &driver->text);
+            return true;
         }
     }
-    return command_fail("name one shell, bash, zsh or fish, as in `tare completions bash`");
+    return FAIL(err, "name one shell, bash, zsh or fish, as in `tare completions bash`");
 }
 
-int command_completions(const char *program, string_list words) {
-    struct arena arena = {0};
-    struct common_settings settings = {0};
-    int code = EXIT_ALL_WELL;
-    if (common_parse_plain(&arena, USAGE, (option_table){0}, words, &settings, &code)) {
-        code = print_script(program, settings.arguments.operands);
-    }
-    arena_destroy(&arena);
-    return code;
-}
+const struct command COMMAND_COMPLETIONS = {
+    .name = "completions",
+    .help = "print the completions for a shell",
+    .usage = "Usage: tare completions SHELL\n"
+             "\n"
+             "Prints a script that completes tare's commands and options in bash, zsh or fish.\n"
+             "The Debian package puts them in place; otherwise have your shell read this.\n",
+    .has_no_project = true,
+    .drive = drive,
+};

@@ -1,293 +1,270 @@
-/* `tare gvtester` */
+/* `tare gvtester`, whose command line is read with the habits of Python's argparse. */
+#include "base/number.h"
 #include "cli/command.h"
-#include "cli/options/reference.h"
-#include "drivers/gvtester/discover.h"
-#include "drivers/gvtester/listener.h"
-#include "drivers/gvtester/results.h"
-#include "drivers/run/runner.h"
+#include "drivers/gvtester/voice.h"
+#include "drivers/run/execution.h"
 #include "os/file.h"
-#include "os/path_lookup.h"
-#include "report/destination.h"
-#include "store/pickle.h"
-#include "store/store.h"
-#include "suites/header/header.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <sys/stat.h>
+#include <limits.h>
 #include <unistd.h>
 
-struct front {
-    struct session session;
-    struct gv_arguments arguments;
-    struct gv_voice voice;
-    struct gv_listener listener;
-    struct gv_results baseline;
-    struct destination pickle;
-    const char *passing_store; /**< If set, the run is stored there only while it lasts. */
+#define USAGE "usage: gvtester.py [OPTIONS] directory_or_file\n"
+
+/** An action with two values is given each in turn. */
+static bool want(const struct option_use *use, enum gv_action action) {
+    struct gvtester_options *options = use->field;
+    options->action = options->action == GV_RUN ? action : options->action;
+    if (use->value) {
+        LIST_PUSH(use->arena, &options->pickles, use->value);
+    }
+    return true;
+}
+
+static bool want_help(const struct option_use *use) {
+    return want(use, GV_HELP);
+}
+
+static bool want_codes(const struct option_use *use) {
+    return want(use, GV_LIST_CODES);
+}
+
+static bool want_dump(const struct option_use *use) {
+    return want(use, GV_READ_PICKLE);
+}
+
+static bool want_comparison(const struct option_use *use) {
+    return want(use, GV_COMPARE_PICKLES);
+}
+
+static bool parse_int(const struct option_use *use, uint64_t *size) {
+    const char *text = use->value;
+    return number_parse_whole(text + (text[0] == '-' || text[0] == '+'), LONG_MAX, size) ||
+           FAIL(use->err, "invalid int value: '%s'", text);
+}
+
+static bool set_threads(const struct option_use *use) {
+    uint64_t size = 0;
+    return parse_int(use, &size) &&
+           ((size && use->value[0] != '-') || FAIL(use->err, "it must be 1 or more")) &&
+           execution_parse_jobs(use->value + (use->value[0] == '+'), use->field, use->err);
+}
+
+static bool set_shuffle(const struct option_use *use) {
+    uint64_t size = 0;
+    bool ok = parse_int(use, &size);
+    *(struct shuffle *)use->field =
+        (struct shuffle){size != 0, (use->value[0] == '-' ? -size : size) & INT64_MAX};
+    return ok;
+}
+
+static bool set_seconds(const struct option_use *use) {
+    return option_set_seconds(use) || FAIL(use->err, "invalid number of seconds: '%s'", use->value);
+}
+
+static bool set_level(const struct option_use *use) {
+    for (enum gv_level level = GV_DEBUG; level <= GV_CRITICAL; level++) {
+        if (strcmp(use->value, gv_level_name(level)) == 0) {
+            *(enum gv_level *)use->field = level;
+            return true;
+        }
+    }
+    return FAIL(
+        use->err,
+        "invalid choice: '%s' (choose from 'DEBUG', 'INFO', 'WARNING', 'ERROR', 'CRITICAL')",
+        use->value);
+}
+
+static bool set_only(const struct option_use *use) {
+    const struct gvtester_options *options = &use->request->gvtester;
+    option_set_flag(use);
+    return !(options->only_pass && options->only_xfail) ||
+           FAIL(use->err, "not allowed with argument %s",
+                use->field == &options->only_pass ? "--run-only-xfail" : "--run-only-pass");
+}
+
+static const struct option flags[] = {
+    {"--help -h", VALUE_NONE, NULL, "show this", want_help, AT(gvtester), TOPIC_OTHER},
+    {"--list-xfail-codes", VALUE_NONE, NULL, "list the names for //xfail:", want_codes,
+     AT(gvtester), TOPIC_OTHER},
+    {"--read-pickle", VALUE_REQUIRED, "F", "print the results in F", want_dump, AT(gvtester),
+     TOPIC_OTHER},
+    {"--compare-pickles -c", VALUE_REQUIRED, "OLD NEW", "compare two files of results",
+     want_comparison, AT(gvtester), TOPIC_OTHER},
+    {"--test-filename-regex --kernel-regex", VALUE_REQUIRED, "REGEX",
+     "how the names of test files start", option_set_text, AT(suites.match), TOPIC_SUITE},
+    {"--from-file", VALUE_REQUIRED, "F", "run only the files listed in F", option_add_text,
+     AT(filter.only_files), TOPIC_SELECTION},
+    {"--ignore-file", VALUE_REQUIRED, "F", "leave out the files listed in F", option_add_text,
+     AT(filter.ignore_files), TOPIC_SELECTION},
+    {"--log-level -l", VALUE_REQUIRED, "LEVEL", "DEBUG, INFO, WARNING, ERROR or CRITICAL",
+     set_level, AT(gvtester.level), TOPIC_OTHER},
+    {"--write-pickle -w", VALUE_REQUIRED, "F", "write the results to F", option_set_text,
+     AT(gvtester.write_pickle), TOPIC_OTHER},
+    {"--canonical-path-prefix -p", VALUE_REQUIRED, "P", "compare paths from P on (testsuite)",
+     option_set_text, AT(gvtester.prefix), TOPIC_OTHER},
+    {"--compare-run -r", VALUE_REQUIRED, "F", "fail only if the run is worse than F",
+     option_set_text, AT(gvtester.compare_run), TOPIC_OTHER},
+    {"--threads -j", VALUE_REQUIRED, "N", "tests at a time (all CPUs)", set_threads,
+     AT(policy.jobs), TOPIC_OTHER},
+    {"--gvopt", VALUE_REQUIRED, "OPTION", "one more option for GPUVerify", option_add_text,
+     AT(suites.tool_arguments), TOPIC_SUITE},
+    {"--time-as-csv", VALUE_NONE, NULL, "print GPUVerify's times as CSV", option_set_flag,
+     AT(gvtester.time_as_csv), TOPIC_OTHER},
+    {"--csv-file", VALUE_REQUIRED, "F", "write that CSV to F", option_set_text,
+     AT(gvtester.csv_file), TOPIC_OTHER},
+    {"--stop-on-fail", VALUE_NONE, NULL, "start no more tests after a failure", option_set_flag,
+     AT(policy.stop_on_failure), TOPIC_OTHER},
+    {"--shuffle", VALUE_REQUIRED, "SEED", "start the tests in random order", set_shuffle,
+     AT(shuffle), TOPIC_OTHER},
+    {"--force-gpuverify-script", VALUE_REQUIRED, "F", "run F in place of GPUVerify.py",
+     option_set_text, AT(suites.tool), TOPIC_SUITE},
+    {"--run-only-pass", VALUE_NONE, NULL, "skip the tests that are expected to fail", set_only,
+     AT(gvtester.only_pass), TOPIC_SELECTION},
+    {"--run-only-xfail", VALUE_NONE, NULL, "skip those that are expected to pass", set_only,
+     AT(gvtester.only_xfail), TOPIC_SELECTION},
+    {"--timeout", VALUE_REQUIRED, "S", "the limit for a test (1500; 0 is none)", set_seconds,
+     AT(policy.timeout), TOPIC_HOW_TO_RUN},
+    {"--python", VALUE_REQUIRED, "PROGRAM", "what runs GPUVerify.py (python3)", option_set_text,
+     AT(gvtester.python), TOPIC_SUITE},
+    {"--gpuverify-folder", VALUE_REQUIRED, "DIR", "where GPUVerify.py is (here)", option_set_text,
+     AT(gvtester.folder), TOPIC_SUITE},
 };
 
-static int fail(struct front *front, enum gv_exit code, const struct error *err) {
-    gv_log(&front->voice, GV_ERROR, "%s", err->message);
-    return (int)code;
+/* The last flags are tare's own, and must not make a prefix of one of gvtester's ambiguous. */
+static const size_t FIRST_ADDED = COUNT_OF(flags) - 3;
+
+/* To argparse, a negative number or a word with a space in it is a value. */
+static bool looks_like_flag(const char *word) {
+    double number = 0;
+    bool has_space = strcspn(word, " ") < strcspn(word, "=");
+    return word[0] == '-' && word[1] && !has_space && !number_parse_real(word, &number);
 }
 
-static bool read_pickle(struct front *front, const char *path, struct gv_results *results) {
-    struct buffer bytes = {0};
-    struct error err;
-    results->name = path;
-    bool opened = file_read(path, PICKLE_LARGEST, &bytes, &err);
-    bool ok = opened &&
-              kernels_read(&front->session.arena, buffer_slice(&bytes), &results->kernels, &err);
-    if (!ok) {
-        gv_log(&front->voice, GV_ERROR, "Failed to %s pickle file \"%s\": %s",
-               opened ? "parse" : "open", path, err.message);
-    }
-    buffer_destroy(&bytes);
-    return ok;
-}
-
-static int list_codes(struct front *front) {
-    string_list all = header_code_names();
-    string_list names = {0};
-    strings_extend(&front->session.arena, &names, (string_list){all.items + 1, all.count - 1});
-    strings_sort_unique(&names);
-    gv_print(&front->voice, "%s\n", strings_join(&front->session.arena, names, "\n"));
-    return GV_SUCCESS;
-}
-
-static int dump_pickle(struct front *front) {
-    struct gv_results results;
-    if (!read_pickle(front, front->arguments.pickles.items[0], &results)) {
-        return GV_FILE_OPEN_ERROR;
-    }
-    gv_dump(&front->voice, results.kernels, front->arguments.prefix);
-    return GV_SUCCESS;
-}
-
-static int compare_pickles(struct front *front) {
-    const char **paths = front->arguments.pickles.items;
-    struct gv_results results[2];
-    double times[2];
-    for (size_t i = 0; i < 2; i++) {
-        struct stat status;
-        if (stat(paths[i], &status) != 0) {
-            gv_log(&front->voice, GV_ERROR, "'%s' does not exist.", paths[i]);
-            return GV_FILE_OPEN_ERROR;
+/** A name in full wins; else the one name that `name` starts, among gvtester's own flags first. */
+static bool find_flag(struct arena *arena, const char *name, const struct option **found,
+                      struct error *err) {
+    string_list candidates[2] = {{0}};
+    const struct option *last[2] = {NULL, NULL};
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        string_list names = option_words(arena, flags[i].names);
+        if (strings_contain(names, name)) {
+            *found = &flags[i];
+            return true;
         }
-        times[i] = (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec * 1e-9;
-        if (!read_pickle(front, paths[i], &results[i])) {
-            return GV_FILE_OPEN_ERROR;
+        for (size_t j = 0; j < names.count; j++) {
+            if (strncmp(names.items[j], name, strlen(name)) == 0) {
+                LIST_PUSH(arena, &candidates[i >= FIRST_ADDED], names.items[j]);
+                last[i >= FIRST_ADDED] = &flags[i];
+            }
         }
     }
-    if (times[0] > times[1]) {
-        gv_log(&front->voice, GV_WARNING,
-               "'%s' is newer than '%s'. Are the arguments the wrong way round?", paths[0],
-               paths[1]);
+    size_t group = candidates[0].count ? 0 : 1;
+    *found = last[group];
+    if (candidates[group].count > 1) {
+        return FAIL(err, "ambiguous option: %s could match %s", name,
+                    strings_join(arena, candidates[group], ", "));
     }
-    return gv_compare(&front->voice, results[0], results[1], front->arguments.prefix).is_worse
-               ? GV_WORSE
-               : GV_SUCCESS;
+    return *found || FAIL(err, "unrecognized arguments: %s", name);
 }
 
-static bool adopt_settings(struct front *front, struct error *err) {
-    const struct gv_arguments *arguments = &front->arguments;
-    struct session *session = &front->session;
-    struct settings *settings = &session->settings;
-    *settings = settings_defaults();
-    LIST_PUSH(&session->arena, &settings->common.arguments.operands, arguments->path);
-    settings->shuffle =
-        (struct shuffle){arguments->shuffle != 0, (uint64_t)arguments->shuffle & INT64_MAX};
-    settings->policy.timeout = arguments->timeout;
-    settings->policy.stop_on_failure = arguments->stop_on_fail;
-    settings->policy.keep_output = arguments->time_as_csv;
-    settings->policy.slow_after = 0;
-    const char *threads =
-        arguments->threads ? arena_format(&session->arena, "%ld", arguments->threads) : NULL;
-    session->store = store_locate(&session->arena, NULL);
-    /* The original writes nothing unasked, and so works in a checkout that is read-only. */
-    if (!getenv("TARE_STATE_DIR") &&
-        access(path_exists(session->store) ? session->store : ".", W_OK) != 0) {
-        session->store = front->passing_store = file_make_scratch(&session->arena, err);
-    }
-    return session->store && settings_parse_jobs(threads, &settings->policy.jobs, err);
-}
-
-static bool open_outputs(struct front *front, struct error *err) {
-    const struct gv_arguments *arguments = &front->arguments;
-    struct gv_listener *listener = &front->listener;
-    listener->time_as_csv = arguments->time_as_csv;
-    listener->stop_on_fail = arguments->stop_on_fail;
-    listener->csv_path = arguments->csv_file;
-    if (arguments->write_pickle[0] &&
-        !destination_prepare(&front->pickle, &front->session.arena, arguments->write_pickle, err)) {
+/** Takes the flag's values from `words`, starting at `next`. */
+static bool parse_flag(struct option_use use, const char *word, string_list words, size_t *next) {
+    static const char *const expected[] = {"it takes no value", "expected one argument",
+                                           "expected 2 arguments"};
+    size_t length = word[1] == '-' ? strcspn(word, "=") : 2;
+    const struct option *flag = NULL;
+    if (!find_flag(use.arena, arena_copy(use.arena, word, length), &flag, use.err)) {
         return false;
     }
-    if (!arguments->csv_file || !arguments->csv_file[0]) {
+    size_t count = !flag->value_name ? 0 : strchr(flag->value_name, ' ') ? 2 : 1;
+    string_list values = {0};
+    if (word[length]) {
+        LIST_PUSH(use.arena, &values, word + length + (word[length] == '='));
+    }
+    while (!word[length] && values.count < count && *next < words.count &&
+           !looks_like_flag(words.items[*next])) {
+        LIST_PUSH(use.arena, &values, words.items[(*next)++]);
+    }
+    use.field = (char *)use.request + flag->offset;
+    bool ok =
+        values.count == count ? count || flag->set(&use) : FAIL(use.err, "%s", expected[count]);
+    for (size_t i = 0; ok && i < values.count; i++) {
+        use.value = values.items[i];
+        ok = flag->set(&use);
+    }
+    return ok || FAIL_AT(use.err, "argument %.*s", (int)strcspn(flag->names, " "), flag->names);
+}
+
+static bool parse_words(struct arena *arena, string_list words, struct request *request,
+                        struct error *err) {
+    string_list *paths = &request->operands;
+    bool flags_end = false;
+    for (size_t next = 0; next < words.count;) {
+        const char *word = words.items[next++];
+        if (!flags_end && strcmp(word, "--") == 0) {
+            flags_end = true;
+        } else if (flags_end || !looks_like_flag(word)) {
+            LIST_PUSH(arena, paths, word);
+        } else if (!parse_flag((struct option_use){.arena = arena, .request = request, .err = err},
+                               word, words, &next)) {
+            return false;
+        }
+    }
+    if (request->gvtester.action != GV_RUN || paths->count == 1) {
         return true;
     }
-    listener->csv_fd = open(arguments->csv_file, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    return listener->csv_fd >= 0 || FAIL_ERRNO(err, "cannot write %s", arguments->csv_file);
+    return paths->count
+               ? FAIL(err, "unrecognized arguments: %s",
+                      strings_join(arena, (string_list){paths->items + 1, paths->count - 1}, " "))
+               : FAIL(err, "the following arguments are required: directory_or_file");
 }
 
-static bool write_pickle(struct front *front, struct error *err) {
-    struct buffer bytes = {0};
-    gv_log(&front->voice, GV_INFO, "Writing run information to pickle file \"%s\"",
-           front->pickle.name);
-    kernels_write(front->listener.kernels, &bytes);
-    bool ok = destination_write(&front->pickle, buffer_slice(&bytes), err) &&
-              destination_commit(&front->pickle, err);
-    buffer_destroy(&bytes);
-    return ok;
+static bool parse(struct arena *arena, string_list words, struct request *request,
+                  struct error *err) {
+    options_reset(request, words);
+    request->gvtester = (struct gvtester_options){.level = GV_INFO,
+                                                  .write_pickle = "",
+                                                  .compare_run = "",
+                                                  .prefix = "testsuite",
+                                                  .python = "python3",
+                                                  .folder = "."};
+    if (parse_words(arena, words, request, err)) {
+        return true;
+    }
+    file_write_all(STDERR_FILENO, slice_of(USAGE));
+    return FAIL_AT(err, "gvtester: error");
 }
 
-/* gvtester calls a run no worse for a new test that fails. That must not be a green run. */
-static bool is_worse_than_baseline(struct front *front) {
-    struct gv_results now = {"Newly completed tests", front->listener.kernels};
-    struct gv_comparison comparison =
-        gv_compare(&front->voice, front->baseline, now, front->arguments.prefix);
-    if (comparison.new_failures) {
-        gv_log(&front->voice, GV_ERROR, "%zu test(s) fail that \"%s\" has no result for",
-               comparison.new_failures, front->baseline.name);
+static void describe(struct arena *arena, struct buffer *help) {
+    buffer_add(help, USAGE "\nRuns GPUVerify on the kernels of its test suite. A flag may be "
+                           "cut to any start\nthat is its alone.\n\n");
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        const struct option *flag = &flags[i];
+        string_list names = option_words(arena, flag->names);
+        const char *last = names.items[names.count - 1];
+        /* A value that starts with a dash can only be attached. */
+        const char *gap = flag->offset == AT(suites.tool_arguments) ? "=" : " ";
+        const char *usage = arena_format(
+            arena, "%s%s%s%s", last[1] == '-' ? "" : arena_format(arena, "%s, ", last),
+            names.items[0], flag->value_name ? gap : "", flag->value_name ? flag->value_name : "");
+        buffer_format(help, "  %-32s%s\n", usage, flag->help);
     }
-    return comparison.is_worse || comparison.new_failures;
 }
 
-static int conclude(struct front *front, const struct stream *stream) {
-    const struct run *run = &stream->run;
-    struct gv_voice *voice = &front->voice;
-    struct error err;
-    for (size_t i = 0; i < run->problems.count; i++) {
-        gv_log(voice, GV_CRITICAL, "%s", run->problems.items[i]);
+static bool drive(struct driver *driver, const struct request *request, struct error *err) {
+    if (request->gvtester.action != GV_HELP) {
+        return drive_gvtester(driver, request, err);
     }
-    if (run->signal || run->problems.count) {
-        return run->signal && run->signal != SIGINT ? EXIT_SIGNAL_BASE + run->signal
-                                                    : GV_GENERAL_ERROR;
-    }
-    gv_log(voice, GV_INFO, "Finished running tests.");
-    if (voice->level != GV_CRITICAL) {
-        gv_summarise(voice, front->listener.kernels);
-    }
-    if (front->pickle.name && !write_pickle(front, &err)) {
-        return fail(front, GV_FILE_OPEN_ERROR, &err);
-    }
-    bool failed = front->baseline.name ? is_worse_than_baseline(front) || !run_is_complete(run)
-                                       : !run_has_passed(run);
-    if (voice->level != GV_CRITICAL) {
-        gv_print(voice, "Time taken to run tests: %f\n", run->seconds);
-    }
-    return failed ? GV_TEST_FAILED : GV_SUCCESS;
+    describe(&driver->arena, &driver->text);
+    return true;
 }
 
-static int run_tests(struct front *front, test_list tests) {
-    struct session *session = &front->session;
-    struct runner runner = {.session = session, .command = "gvtester"};
-    struct error err;
-    int code = 0;
-    if (!open_outputs(front, &err)) {
-        code = fail(front, GV_FILE_OPEN_ERROR, &err);
-    } else if (!graph_init(&session->graph, tests, &err) || !adopt_settings(front, &err) ||
-               !runner_prepare(&runner, &err) || !runner_begin(&runner, &err)) {
-        code = fail(front, GV_GENERAL_ERROR, &err);
-    } else {
-        stream_listen(&runner.stream, gv_listen(&front->listener));
-        runner_execute(&runner);
-        code = conclude(front, &runner.stream);
-    }
-    runner_destroy(&runner);
-    return code;
-}
-
-static int run(struct front *front) {
-    const struct gv_arguments *arguments = &front->arguments;
-    struct error err;
-    if (!(front->session.pool = pool_open(&err))) {
-        return fail(front, GV_GENERAL_ERROR, &err);
-    }
-    gv_log(&front->voice, GV_DEBUG, "Finished parsing arguments.");
-    if (arguments->script) {
-        gv_log(&front->voice, GV_INFO, "Forcing GPUVerify script to be %s", arguments->script);
-    }
-    if (arguments->write_pickle[0] &&
-        path_is_same(arguments->write_pickle, arguments->compare_run)) {
-        gv_log(&front->voice, GV_ERROR, "Write log and comparison log cannot be the same.");
-        return GV_GENERAL_ERROR;
-    }
-    if (arguments->compare_run[0] &&
-        !read_pickle(front, arguments->compare_run, &front->baseline)) {
-        return GV_FILE_OPEN_ERROR;
-    }
-    test_list tests = {0};
-    enum gv_exit code = gv_discover(&front->voice, arguments, &front->session.catalog, &tests,
-                                    &front->listener.kernels);
-    return code == GV_SUCCESS ? run_tests(front, tests) : (int)code;
-}
-
-static int act(struct front *front) {
-    struct buffer help = {0};
-    switch (front->arguments.action) {
-    case GV_HELP:
-        gv_arguments_describe(&help);
-        return command_print(&help);
-    case GV_LIST_CODES:
-        return list_codes(front);
-    case GV_READ_PICKLE:
-        return dump_pickle(front);
-    case GV_COMPARE_PICKLES:
-        return compare_pickles(front);
-    case GV_RUN:
-        break;
-    }
-    return run(front);
-}
-
-/* Its flags have a parser of their own, but belong in the man page and the completions too. */
-static bool answer_for_reference(string_list words, int *code) {
-    static const char usage[] = "Usage: tare gvtester [OPTIONS] PATH\n"
-                                "Stands in for GPUVerify's gvtester.py, flag for flag.\n";
-    struct arena arena = {0};
-    LIST(struct option) rows = {0};
-    for (struct gv_flag_text flag; gv_arguments_flag(&arena, rows.count, &flag);) {
-        LIST_PUSH(&arena, &rows,
-                  (struct option){.names = flag.names,
-                                  .takes = flag.values ? VALUE_REQUIRED : VALUE_NONE,
-                                  .value_name = flag.values,
-                                  .help = flag.help});
-    }
-    bool was_asked = reference_answer(words, usage, (option_table){rows.items, rows.count}, code);
-    arena_destroy(&arena);
-    return was_asked;
-}
-
-int command_gvtester(const char *program, string_list words) {
-    struct front front = {.session = {.program = program, .words = words}};
-    front.listener = (struct gv_listener){.voice = &front.voice, .csv_fd = -1};
-    struct error err;
-    int code = GV_USAGE_ERROR;
-    if (answer_for_reference(words, &code)) {
-        return code;
-    }
-    if (gv_arguments_parse(&front.session.arena, words, &front.arguments, &err)) {
-        front.voice.level = front.arguments.level;
-        code = act(&front);
-    } else {
-        file_write_all(STDERR_FILENO, slice_of(GV_USAGE));
-        command_fail(arena_format(&front.session.arena, "gvtester: error: %s", err.message));
-    }
-    /* A reader that has left, as `less` may, is no failure to gvtester. */
-    if (front.voice.output_error && front.voice.output_error != EPIPE) {
-        gv_log(&front.voice, GV_CRITICAL, "cannot write to standard output: %s",
-               strerror(front.voice.output_error));
-        code = code ? code : GV_GENERAL_ERROR;
-    }
-    if (front.listener.csv_fd >= 0) {
-        close(front.listener.csv_fd);
-    }
-    destination_close(&front.pickle);
-    if (front.passing_store) {
-        file_remove_tree(front.passing_store, &err);
-    }
-    return session_close(&front.session, code);
-}
+const struct command COMMAND_GVTESTER = {
+    .name = "gvtester",
+    .help = "stand in for GPUVerify's gvtester.py",
+    .usage = "Usage: tare gvtester [OPTIONS] PATH\n"
+             "Stands in for GPUVerify's gvtester.py, flag for flag.\n",
+    .options = {flags, COUNT_OF(flags)},
+    .parse = parse,
+    .drive = drive,
+};

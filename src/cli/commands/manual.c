@@ -1,13 +1,6 @@
 /* `tare manual` */
 #include "base/text.h"
-#include "cli/command.h"
-#include "cli/options/reference.h"
-#include "cli/options/settings.h"
-
-static const char USAGE[] =
-    "Usage: tare manual\n"
-    "\n"
-    "Prints this version's man page. Read it with `tare manual | man -l -`.\n";
+#include "cli/commands/reference.h"
 
 static const char BEGINNING[] =
     ".TH TARE 1 \"\" \"tare " TARE_VERSION "\" \"User Commands\"\n"
@@ -92,8 +85,8 @@ static void begin(struct arena *arena, struct buffer *out) {
     command_table commands = command_all();
     buffer_add(out, BEGINNING);
     for (size_t i = 0; i < commands.count; i++) {
-        buffer_format(out, ".TP 14\n.B %s\n", commands.items[i].name);
-        add_words(out, "", commands.items[i].help, "\n");
+        buffer_format(out, ".TP 14\n.B %s\n", commands.items[i]->name);
+        add_words(out, "", commands.items[i]->help, "\n");
     }
     buffer_add(out, ".SH COMMANDS\n");
 }
@@ -131,14 +124,15 @@ static void add_flag(struct buffer *out, struct flag flag) {
     add_words(out, "\n", flag.help, "\n");
 }
 
-static void describe(struct arena *arena, const struct syntax *syntax, struct buffer *out) {
-    buffer_format(out, ".SS tare %s\n", syntax->command);
-    add_usage(out, syntax->usage);
-    if (syntax->options.items == settings_options().items && strcmp(syntax->command, "run") != 0) {
+static void describe(struct arena *arena, const struct command *command, struct buffer *out) {
+    buffer_format(out, ".SS tare %s\n", command->name);
+    add_usage(out, command->usage);
+    if (command == &COMMAND_LIST) {
         return;
     }
-    for (size_t i = 0; i < syntax->options.count; i++) {
-        const struct option *option = &syntax->options.items[i];
+    option_table options = command_options(command, arena, (string_list){0});
+    for (size_t i = 0; i < options.count; i++) {
+        const struct option *option = &options.items[i];
         if (!option->names) {
             add_words(out, ".PP\n", option->help, ":\n");
         } else if (option->help) {
@@ -147,17 +141,21 @@ static void describe(struct arena *arena, const struct syntax *syntax, struct bu
     }
 }
 
-const struct reference_format REFERENCE_MAN = {"man", begin, describe, END};
-
-int command_manual(const char *program, string_list words) {
-    struct arena arena = {0};
-    struct common_settings settings = {0};
-    int code = EXIT_ALL_WELL;
-    if (common_parse(&arena, USAGE, (option_table){0}, words, &settings, &code)) {
-        code = words.count ? command_fail("`tare manual` takes nothing more; for one command, try "
-                                          "`tare COMMAND --help`")
-                           : reference_print(&REFERENCE_MAN, program);
+static bool drive(struct driver *driver, const struct request *request, struct error *err) {
+    if (request->spelling.words.count) {
+        return FAIL(err,
+                    "`tare manual` takes nothing more; for one command, try `tare COMMAND --help`");
     }
-    arena_destroy(&arena);
-    return code;
+    reference_write(&(struct reference_format){"man", begin, describe, END}, &driver->arena,
+                    &driver->text);
+    return true;
 }
+
+const struct command COMMAND_MANUAL = {
+    .name = "manual",
+    .help = "print the man page",
+    .usage = "Usage: tare manual\n"
+             "\n"
+             "Prints this version's man page. Read it with `tare manual | man -l -`.\n",
+    .drive = drive,
+};

@@ -3,8 +3,7 @@
 #include "cli/command.h"
 #include "engine/slurm/greeting.h"
 
-int command_worker(const char *program, string_list words) {
-    (void)program;
+int command_worker(string_list words) {
     struct arena arena = {0};
     struct error err;
     bool ok = words.count == 1 || FAIL(&err, "`tare worker` is for `tare run --slurm` to start");

@@ -1,26 +1,17 @@
-/* What the command lines of all commands have in common. */
+/* The rows and the setters that the tables of several commands have. */
 #pragma once
 
 #include "cli/options/options.h"
 #include "report/reports.h"
 
-#include <stddef.h>
-
-/** Every command's settings start with these, so the rows below fit any table of options. */
-struct common_settings {
-    struct arguments arguments;
-    const char *state_dir;
-    struct report_choice reports;
-    bool fail_on_missing;
-};
-
 bool common_set_colour(const struct option_use *use);
+bool common_set_group(const struct option_use *use);
 bool common_set_profiler(const struct option_use *use);
 bool common_set_verbose(const struct option_use *use);
 bool common_set_quiet(const struct option_use *use);
 
 #define COMMON_OPTION(names, takes, value_name, help, set, member)                                 \
-    { names, takes, value_name, help, set, offsetof(struct common_settings, member), RECORD_OTHER }
+    { names, takes, value_name, help, set, AT(member), TOPIC_OTHER }
 
 /* For a command that answers a question, and has no run to report. */
 #define OPTION_JSON                                                                                \
@@ -54,15 +45,3 @@ bool common_set_quiet(const struct option_use *use);
 
 /** `table` with the reports' flags in the place of each OPTION_REPORTS. */
 option_table common_with_reports(struct arena *arena, option_table table);
-
-/** reports_refuse(), and command_fail(). */
-int common_refuse(const struct common_settings *settings, const char *message);
-
-/** Parses `words` into the settings that start with `common`. Returns false, with the exit code in
- *  `code`, if it has printed the help or an error, and the command is not to go on. */
-bool common_parse(struct arena *arena, const char *usage, option_table table, string_list words,
-                  struct common_settings *common, int *code);
-
-/** common_parse() for a command that reads no project, and so takes nothing after "--". */
-bool common_parse_plain(struct arena *arena, const char *usage, option_table table,
-                        string_list words, struct common_settings *common, int *code);

@@ -4,6 +4,8 @@
 #include "base/path.h"
 #include "base/shell.h"
 #include "base/suggest.h"
+#include "drivers/bench/sequential.h"
+#include "report/cdash/cdash.h"
 
 #include <limits.h>
 #include <strings.h>
@@ -91,7 +93,7 @@ static bool find_value(struct parser *parser, const struct match *match, const c
     return true;
 }
 
-static bool parse_option(struct parser *parser, void *settings, struct arguments *arguments) {
+static bool parse_option(struct parser *parser, struct request *request) {
     size_t first = parser->next++;
     const char *word = parser->words.items[first];
     struct match match = find_option(parser->table, word);
@@ -102,42 +104,55 @@ static bool parse_option(struct parser *parser, void *settings, struct arguments
     if (!match.option || lacks_a_dash) {
         return fail_unknown(parser, word);
     }
-    struct option_use use = {parser->arena, (char *)settings + match.option->offset, NULL,
+    struct option_use use = {parser->arena, request, (char *)request + match.option->offset, NULL,
                              parser->err};
     if (!find_value(parser, &match, &use.value) ||
         (match.option->set && !match.option->set(&use))) {
         return FAIL_AT(parser->err, "%.*s", (int)match.name.length, match.name.data);
     }
-    string_list *const records[] = {
-        [RECORD_OTHER] = &arguments->other,
-        [RECORD_SUITE] = &arguments->suite,
-        [RECORD_SELECTION] = &arguments->selection,
-        [RECORD_HOW_TO_RUN] = &arguments->how_to_run,
-    };
-    strings_extend(parser->arena, records[match.option->record],
+    strings_extend(parser->arena, &request->spelling.options[match.option->topic],
                    (string_list){parser->words.items + first, parser->next - first});
     return true;
 }
 
-bool options_parse(struct arena *arena, option_table table, string_list words, void *settings,
-                   struct arguments *arguments, struct error *err) {
+void options_reset(struct request *request, string_list words) {
+    const struct cdash_patience *patience = &CDASH_USUAL_PATIENCE;
+    *request = (struct request){
+        .spelling = {.program = request->spelling.program,
+                     .command = request->spelling.command,
+                     .words = words},
+        .policy = {.timeout = -1,
+                   .timeout_scale = 1,
+                   .max_output = (uint64_t)2 << 30,
+                   .slow_after = 10},
+        .bench.terms = {.threshold = SEQUENTIAL_USUAL_THRESHOLD,
+                        .max_pairs = SEQUENTIAL_USUAL_PAIRS},
+        .submit = {.timeout = patience->timeout,
+                   .retries.value = patience->retries,
+                   .retry_delay = patience->delay},
+    };
+}
+
+bool options_parse(struct arena *arena, option_table table, string_list words,
+                   struct request *request, struct error *err) {
     struct parser parser = {arena, table, words, 0, err};
+    options_reset(request, words);
     while (parser.next < words.count) {
         const char *word = words.items[parser.next];
         if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
-            arguments->wants_help = true;
+            request->spelling.wants_help = true;
             return true;
         }
         if (strcmp(word, "--") == 0) {
             strings_extend(
-                arena, &arguments->project,
+                arena, &request->project_words,
                 (string_list){words.items + parser.next + 1, words.count - parser.next - 1});
-            arguments->has_dashes = true;
+            request->spelling.has_dashes = true;
             return true;
         }
         if (word[0] != '-' || !word[1]) {
-            LIST_PUSH(arena, &arguments->operands, words.items[parser.next++]);
-        } else if (!parse_option(&parser, settings, arguments)) {
+            LIST_PUSH(arena, &request->operands, words.items[parser.next++]);
+        } else if (!parse_option(&parser, request)) {
             return false;
         }
     }
@@ -163,6 +178,15 @@ string_list options_anchor(struct arena *arena, option_table table, string_list 
         }
     }
     return anchored;
+}
+
+string_list option_words(struct arena *arena, const char *text) {
+    string_list words = {0};
+    for (size_t length; text += strspn(text, " \n"), (length = strcspn(text, " \n"));) {
+        LIST_PUSH(arena, &words, arena_copy(arena, text, length));
+        text += length;
+    }
+    return words;
 }
 
 void options_describe(option_table table, struct buffer *help) {
@@ -236,6 +260,14 @@ bool option_set_command(const struct option_use *use) {
     string_list *words = use->field;
     *words = (string_list){0};
     return shell_split_command(use->arena, use->value, words, use->err);
+}
+
+bool option_read_whole(const struct option_use *use, size_t least, size_t most, size_t *value) {
+    uint64_t whole = 0;
+    bool ok = number_parse_whole(use->value, most, &whole) && whole >= least;
+    *value = (size_t)whole;
+    return ok ||
+           FAIL(use->err, "\"%s\" is not a whole number from %zu to %zu", use->value, least, most);
 }
 
 bool option_choose(const struct option_use *use, const char *const *choices) {

@@ -1,9 +1,12 @@
-/* Command-line options, from tables that also yield the help. */
+/* Reads words into a request, by a table of options that also yields the help. Each command has a
+ * table. */
 #pragma once
 
 #include "base/buffer.h"
 #include "base/error.h"
-#include "base/list.h"
+#include "model/request.h"
+
+#include <stddef.h>
 
 enum option_value {
     VALUE_NONE,
@@ -12,16 +15,9 @@ enum option_value {
     VALUE_NUMBER,   /**< Optional; the next word is taken if it is a number. */
 };
 
-/** Which of the lists of `struct arguments` an option's words are copied to. */
-enum option_record {
-    RECORD_OTHER,
-    RECORD_SUITE,
-    RECORD_SELECTION,
-    RECORD_HOW_TO_RUN,
-};
-
 struct option_use {
     struct arena *arena;
+    struct request *request;
     void *field;
     const char *value; /**< NULL if none was given. */
     struct error *err; /**< For the cause only; the option's name is added. */
@@ -34,39 +30,31 @@ struct option {
     const char *value_name;
     const char *help; /**< NULL keeps it out of the help. */
     bool (*set)(const struct option_use *use);
-    size_t offset; /**< Of its field in the settings. */
-    enum option_record record;
+    size_t offset; /**< Of its field in the request. */
+    enum topic topic;
 };
 
 typedef LIST(const struct option) option_table;
 
-struct arguments {
-    string_list operands;
-    /* The options as typed, by what they say. */
-    string_list suite;      /**< How to read the suites. */
-    string_list selection;  /**< Which tests to choose. */
-    string_list how_to_run; /**< How one test is run. */
-    string_list other;
-    string_list project; /**< What follows "--". */
-    bool has_dashes;
-    bool wants_help;
-};
+/** The offset of a row's field. */
+#define AT(member) offsetof(struct request, member)
 
-/** Reads `words` into `settings` and `arguments`. */
-bool options_parse(struct arena *arena, option_table table, string_list words, void *settings,
-                   struct arguments *arguments, struct error *err);
+/** Gives `request` the defaults, and `words` as its spelling. It keeps its program and command. */
+void options_reset(struct request *request, string_list words);
 
-/** `words`, which are one of the lists of options in `struct arguments`, with each relative path
- *  made to start in `folder`. */
+/** Resets `request`, and reads `words` into it. */
+bool options_parse(struct arena *arena, option_table table, string_list words,
+                   struct request *request, struct error *err);
+
+/** `words`, which are the options of one topic, with each relative path made to start in `folder`.
+ */
 string_list options_anchor(struct arena *arena, option_table table, string_list words,
                            const char *folder);
 
-void options_describe(option_table table, struct buffer *help);
+/** Splits a row's names, or its help, at white space. */
+string_list option_words(struct arena *arena, const char *text);
 
-struct count {
-    bool is_set;
-    int value;
-};
+void options_describe(option_table table, struct buffer *help);
 
 /* Setters for fields of the usual types. */
 bool option_set_flag(const struct option_use *use);
@@ -78,5 +66,7 @@ bool option_set_count(const struct option_use *use);
 bool option_set_seconds(const struct option_use *use);
 bool option_set_size(const struct option_use *use);
 bool option_set_command(const struct option_use *use);
+/** Reads the value, and sets no field. */
+bool option_read_whole(const struct option_use *use, size_t least, size_t most, size_t *value);
 /** Sets a string to the one of `choices`, which end with NULL, that the value names. */
 bool option_choose(const struct option_use *use, const char *const *choices);

@@ -1,15 +1,14 @@
 /* `tare bench --against`: building an earlier commit and the current source. */
 #include "base/text.h"
 #include "drivers/bench/job.h"
-#include "drivers/ci/cmake.h"
 #include "os/interrupt.h"
 #include "os/path_lookup.h"
 #include "report/terminal/view.h"
 
 /* OLD's generated files would overwrite those of the user's checkout. */
 static bool check_folders(struct bench_job *job, const struct project *project, struct error *err) {
-    const struct project *new = &job->sides[SIDE_NEW].project;
-    if (!path_exists(path_join(&job->session.arena, project->source, "CMakeLists.txt"))) {
+    const struct project *new = &job->sides[SIDE_NEW].builder.project;
+    if (!path_exists(path_join(&job->driver->arena, project->source, "CMakeLists.txt"))) {
         return FAIL(err,
                     "there is no CMakeLists.txt in %s, and --against builds with CMake; "
                     "for a header suite, give --base-tool and --tool",
@@ -20,39 +19,36 @@ static bool check_folders(struct bench_job *job, const struct project *project, 
 }
 
 static bool prepare_side(struct bench_job *job, enum side side, struct error *err) {
-    struct ci_job *part = &job->sides[side];
-    struct session *session = &part->session;
-    const char **folder = &session->settings.build.folder;
+    struct bench_side *own = &job->sides[side];
+    struct builder *builder = &own->builder;
+    const char **folder = &builder->request.build.folder;
     if (!*folder) {
-        *folder = path_join(&session->arena, job->checkout.home, side == SIDE_OLD ? "old" : "new");
+        *folder =
+            path_join(&job->driver->arena, job->checkout.home, side == SIDE_OLD ? "old" : "new");
     }
-    part->settings.stages = (struct stage_choice){
+    builder->request.ci.stages = (struct stage_choice){
         .is_set = true, .has = {[STAGE_CONFIGURE] = true, [STAGE_BUILD] = true}};
-    part->pipeline = (struct pipeline){.arena = &session->arena,
-                                       .pool = session->pool,
-                                       .stream = &part->runner.stream,
-                                       .project = &part->project};
-    if (!ci_prepare_project(part, err)) {
+    if (!builder_load(builder, &own->stages, err)) {
         return FAIL_AT(err, "%s", side_name(side));
     }
-    session->project = &part->project;
-    return !part->project.help &&
-           ((check_folders(job, &part->project, err) && ci_prepare_build(part, err)) ||
+    own->tests.project = &builder->project;
+    return !builder->project.help &&
+           ((check_folders(job, &builder->project, err) && builder_check(builder, err)) ||
             FAIL_AT(err, "%s", side_name(side)));
 }
 
 /** Turns `path` into its counterpart in the commit. */
 static bool prepare_checkout(struct bench_job *job, const char **path, struct error *err) {
-    struct arena *arena = &job->session.arena;
-    const char *ref = job->settings.against;
+    struct arena *arena = &job->driver->arena;
+    const char *ref = job->options->against;
     const char *typed = *path;
     if (!path_exists(typed)) {
         return FAIL_ERRNO(err, "cannot read the project %s", typed);
     }
     bool is_folder = path_is_folder(typed);
-    job->checkout = (struct checkout){.arena = arena, .pool = job->session.pool};
+    job->checkout = (struct checkout){.arena = arena, .pool = job->driver->pool};
     const char *source = path_absolute(arena, is_folder ? typed : path_folder(arena, typed));
-    if (!checkout_open(&job->checkout, job->session.store, source, ref, err)) {
+    if (!checkout_open(&job->checkout, job->driver->store, source, ref, err)) {
         return FAIL_AT(err, "--against");
     }
     *path =
@@ -61,19 +57,19 @@ static bool prepare_checkout(struct bench_job *job, const char **path, struct er
 }
 
 bool bench_against_prepare(struct bench_job *job, struct error *err) {
-    struct arena *arena = &job->session.arena;
+    struct arena *arena = &job->driver->arena;
     struct checkout *checkout = &job->checkout;
-    const char *ref = job->settings.against;
-    const char **path = job->sides[SIDE_OLD].session.settings.common.arguments.operands.items;
+    const char *ref = job->options->against;
+    const char **path = job->sides[SIDE_OLD].builder.request.operands.items;
     if (!prepare_checkout(job, path, err) || !prepare_side(job, SIDE_NEW, err) ||
         !prepare_side(job, SIDE_OLD, err)) {
         return false;
     }
     const char *name =
         arena_format(arena, "%s, commit %s", ref, view_commit(checkout->commit, false).text);
-    job->settings.terms.sides[SIDE_OLD] = text_repair(arena, slice_of(name)).data;
-    const char *folder = job->sides[SIDE_NEW].project.settings.folder;
-    return !path_is_same(job->sides[SIDE_OLD].project.settings.folder, folder) ||
+    job->terms.sides[SIDE_OLD] = text_repair(arena, slice_of(name)).data;
+    const char *folder = job->sides[SIDE_NEW].builder.project.settings.folder;
+    return !path_is_same(job->sides[SIDE_OLD].builder.project.settings.folder, folder) ||
            FAIL(err, "OLD and NEW would both be built in %s; give each a folder of its own",
                 folder);
 }
@@ -86,8 +82,8 @@ struct relay {
 /* The two builds' stages have the same names, and go into one run. */
 static bool pass_on(void *state, const struct event *event, struct error *err) {
     const struct relay *relay = state;
-    struct arena *arena = &relay->job->session.arena;
-    struct stream *stream = &relay->job->runner.stream;
+    struct arena *arena = &relay->job->driver->arena;
+    struct stream *stream = &relay->job->live.stream;
     struct event copy = *event;
     struct progress progress;
     struct buffer activity = {0};
@@ -108,17 +104,13 @@ static bool pass_on(void *state, const struct event *event, struct error *err) {
 }
 
 static bool build_side(struct bench_job *job, enum side side) {
-    struct ci_job *part = &job->sides[side];
-    struct stream *stream = &part->runner.stream;
+    struct stream *stream = &job->sides[side].stages;
     struct relay relay = {job, side};
-    stream->run.folder = job->runner.stream.run.folder;
+    stream->run.folder = job->live.stream.run.folder;
     stream_listen(stream, (struct listener){pass_on, &relay});
-    ci_stages_run(part);
+    builder_run(&job->sides[side].builder);
     bool built = !run_failed_stage(&stream->run) && !interrupt_signal();
-    part->session.settings.reader.configuration =
-        cmake_configuration(&part->session.arena, &part->project);
     stream_destroy(stream);
-    *stream = (struct stream){0};
     return built;
 }
 
@@ -129,9 +121,9 @@ bool bench_against_build(struct bench_job *job) {
     }
     bool built = build_side(job, SIDE_OLD);
     if (!built && !interrupt_signal()) {
-        stream_say(&job->runner.stream, EVENT_PROBLEM,
+        stream_say(&job->live.stream, EVENT_PROBLEM,
                    "OLD (%s) could not be built, so there is nothing to compare with",
-                   job->settings.terms.sides[SIDE_OLD]);
+                   job->terms.sides[SIDE_OLD]);
     }
     return built;
 }

@@ -2,17 +2,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/budget.h"
-#include "model/comparison.h"
+#include "model/request.h"
 #include "model/result.h"
-
-struct metric_choice {
-    enum metric metric; /**< METRIC_KERNEL_SECONDS stands for each kernel by itself. */
-    const char *name;   /**< As in a comparison. */
-    bool more_is_better;
-};
-
-typedef LIST(struct metric_choice) metric_list;
 
 /** Adds the metrics that `text` names, separated by commas, unless the list has them. */
 bool metrics_parse(struct arena *arena, const char *text, metric_list *metrics, struct error *err);

@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/number.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "os/clock.h"
 #include "os/file.h"
@@ -160,4 +161,10 @@ string_list pipeline_words(struct arena *arena, ...) {
     }
     va_end(arguments);
     return words;
+}
+
+const char *pipeline_quote(struct arena *arena, string_list command) {
+    struct buffer line = {0};
+    shell_quote_all(&line, command);
+    return buffer_finish(&line, arena);
 }

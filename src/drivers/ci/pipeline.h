@@ -49,3 +49,6 @@ bool pipeline_attach(struct pipeline *pipeline, struct stage *stage, struct atta
 
 /** A list of the words, which end with NULL. */
 string_list pipeline_words(struct arena *arena, ...) __attribute__((sentinel));
+
+/** The command as a line for a shell. */
+const char *pipeline_quote(struct arena *arena, string_list command);

@@ -1,10 +1,9 @@
-/* Takes a build through its stages, in their order. */
+/* The builder's stages, in their order. */
 #include "base/escape.h"
 #include "base/number.h"
-#include "base/shell.h"
+#include "drivers/ci/builder.h"
 #include "drivers/ci/cmake.h"
 #include "drivers/ci/gcov.h"
-#include "drivers/ci/job.h"
 #include "drivers/ci/lcov.h"
 #include "drivers/ci/update.h"
 #include "os/clock.h"
@@ -13,87 +12,20 @@
 #include "report/cdash/cdash.h"
 #include "store/load.h"
 
-static const char *lcov_path(struct ci_job *job) {
-    struct arena *arena = &job->session.arena;
-    return job->settings.lcov ? path_absolute(arena, job->settings.lcov)
-                              : path_join(arena, job->project.settings.folder, "coverage.info");
-}
-
-static const char *quote(struct arena *arena, string_list command) {
-    struct buffer line = {0};
-    shell_quote_all(&line, command);
-    return buffer_finish(&line, arena);
-}
-
-/** The `tare run` that has the same tests, but for the project's own options. */
-static string_list test_command(struct ci_job *job) {
-    struct arena *arena = &job->session.arena;
-    const struct build_settings *settings = &job->project.settings;
-    const char *configuration = cmake_configuration(arena, &job->project);
-    string_list words = pipeline_words(arena, job->session.program, "run", NULL);
-    if (job->project_file) {
-        strings_extend(arena, &words,
-                       pipeline_words(arena, job->project_file, "--build-dir", NULL));
-    }
-    strings_extend(
-        arena, &words,
-        pipeline_words(arena, settings->folder, configuration ? "-C" : NULL, configuration, NULL));
-    strings_extend(arena, &words, job->session.settings.common.arguments.how_to_run);
-    return words;
-}
-
-static const char *describe_tests(struct ci_job *job) {
-    struct arena *arena = &job->session.arena;
-    const struct arguments *arguments = &job->session.settings.common.arguments;
-    string_list words = test_command(job);
-    strings_extend(arena, &words, arguments->selection);
-    if (job->project_file && arguments->project.count) {
-        LIST_PUSH(arena, &words, "--");
-        strings_extend(arena, &words, arguments->project);
-    }
-    return quote(arena, words);
-}
-
-static bool plan_tests(struct ci_job *job, struct error *err) {
-    struct session *session = &job->session;
-    session->settings.reader.configuration = cmake_configuration(&session->arena, &job->project);
-    /* Shards may share the build folder, and a resumed run keeps the counts of its first part. */
-    bool counts_anew = job->project.settings.coverage && !session->settings.shard.text;
-    if (!session_choose(session, err) || !runner_prepare(&job->runner, err) ||
-        (counts_anew && !gcov_reset(&job->pipeline, err))) {
-        return false;
-    }
-    stream_emit(&job->runner.stream, (struct event){.kind = EVENT_PLANNED});
-    return true;
-}
-
-static void run_tests(struct ci_job *job, struct stage *stage) {
-    const struct run *run = &job->runner.stream.run;
-    struct error err;
-    if (!job->session.resumes && !plan_tests(job, &err)) {
-        pipeline_settle(&job->pipeline, stage, STATUS_ERROR, err.message);
-        return;
-    }
-    struct work *work = &job->runner.work;
-    work->rerun = quote(&job->session.arena, test_command(job));
-    work->rerun_project = job->project_file ? work->rerun_project : (string_list){0};
-    runner_run_tests(&job->runner);
-    if (run->failures || run->problems.count || (run->fail_on_missing && run->missing.count)) {
-        pipeline_settle(&job->pipeline, stage, STATUS_FAIL,
-                        run->failures ? arena_format(&job->session.arena, "%zu of %zu failed",
-                                                     run->failures, run->tests.count)
-                        : run->problems.count ? run->problems.items[0]
-                                              : "tests of the baseline are missing");
-    }
+static const char *lcov_path(struct builder *builder) {
+    struct arena *arena = &builder->driver->arena;
+    return builder->request.ci.lcov
+               ? path_absolute(arena, builder->request.ci.lcov)
+               : path_join(arena, builder->project.settings.folder, "coverage.info");
 }
 
 /* A shard leaves the counts of coverage alone, and must not find those of an earlier day. */
-static void build(struct ci_job *job, struct stage *stage) {
+static void build(struct builder *builder, struct stage *stage) {
     struct error err;
-    cmake_build(&job->pipeline, stage);
-    if (stage->result.status == STATUS_PASS && job->project.settings.coverage &&
-        !gcov_reset(&job->pipeline, &err)) {
-        pipeline_settle(&job->pipeline, stage, STATUS_ERROR, err.message);
+    cmake_build(&builder->pipeline, stage);
+    if (stage->result.status == STATUS_PASS && builder->project.settings.coverage &&
+        !gcov_reset(&builder->pipeline, &err)) {
+        pipeline_settle(&builder->pipeline, stage, STATUS_ERROR, err.message);
     }
 }
 
@@ -102,16 +34,16 @@ static void pass_note(void *stream, const char *text) {
 }
 
 /* What is sent is what the log holds, just as `tare submit` would send it later. */
-static void submit(struct ci_job *job, struct stage *stage) {
-    struct arena *arena = &job->session.arena;
-    struct stream *stream = &job->runner.stream;
-    struct cdash_request request = {.url = job->project.settings.cdash,
-                                    .token_file = job->project.settings.token_file,
+static void submit(struct builder *builder, struct stage *stage) {
+    struct arena *arena = &builder->driver->arena;
+    struct stream *stream = builder->pipeline.stream;
+    struct cdash_request request = {.url = builder->project.settings.cdash,
+                                    .token_file = builder->project.settings.token_file,
                                     .note = pass_note,
                                     .context = stream};
     struct recording recording = {.with_output = true};
     struct error err;
-    pipeline_show(&job->pipeline, stage, slice_of(""));
+    pipeline_show(&builder->pipeline, stage, slice_of(""));
     bool ok = load_log(stream->run.folder, &recording, &err);
     recording.run.incomplete = false;
     recording.run.signal = 0;
@@ -120,17 +52,17 @@ static void submit(struct ci_job *job, struct stage *stage) {
         const char *file = request.token_file;
         string_list later = pipeline_words(arena, "tare", "submit", stream->run.id,
                                            file ? "--token-file" : NULL, file, NULL);
-        pipeline_settle(&job->pipeline, stage, STATUS_ERROR,
+        pipeline_settle(&builder->pipeline, stage, STATUS_ERROR,
                         arena_format(arena, "%s\nThe run is stored: `%s` sends it later.",
-                                     err.message, quote(arena, later)));
+                                     err.message, pipeline_quote(arena, later)));
     }
     recording_destroy(&recording);
 }
 
 /** Why a stage of that kind cannot start, or NULL. Coverage does not mind failed tests, and a
  *  failure is submitted like a success. */
-static const char *find_obstacle(struct ci_job *job, enum stage_kind kind) {
-    const struct stream *stream = &job->runner.stream;
+static const char *find_obstacle(struct builder *builder, enum stage_kind kind) {
+    const struct stream *stream = builder->pipeline.stream;
     if (interrupt_signal() || stream->broken) {
         return interrupt_signal() ? "the run was interrupted" : "results could not be written";
     }
@@ -140,88 +72,90 @@ static const char *find_obstacle(struct ci_job *job, enum stage_kind kind) {
                            ? stage->kind < kind
                            : stage->kind < kind && stage->kind < STAGE_TEST;
         if (matters && stage_fails_run(stage)) {
-            return arena_format(&job->session.arena, "[%s] did not succeed", stage->name);
+            return arena_format(&builder->driver->arena, "[%s] did not succeed", stage->name);
         }
     }
     return NULL;
 }
 
-static void attach_project_files(struct ci_job *job, struct stage *stage) {
+static void attach_project_files(struct builder *builder, struct stage *stage) {
     for (enum stage_kind later = stage->kind + 1; later < STAGE_SUBMIT; later++) {
-        if (job->wanted[later]) {
+        if (builder->wanted[later]) {
             return;
         }
     }
-    attachment_list files = job->project.attachments;
+    attachment_list files = builder->project.attachments;
     for (size_t i = 0; stage->kind < STAGE_SUBMIT && i < files.count; i++) {
         struct error err;
-        if (!pipeline_attach(&job->pipeline, stage, files.items[i], &err)) {
-            stream_say(&job->runner.stream, EVENT_NOTE, "not attached: %s", err.message);
+        if (!pipeline_attach(&builder->pipeline, stage, files.items[i], &err)) {
+            stream_say(builder->pipeline.stream, EVENT_NOTE, "not attached: %s", err.message);
         }
     }
 }
 
-static void run_stage(struct ci_job *job, enum stage_kind kind) {
-    struct pipeline *pipeline = &job->pipeline;
+static void run_stage(struct builder *builder, enum stage_kind kind) {
+    struct pipeline *pipeline = &builder->pipeline;
     struct stage *stage = pipeline_begin(pipeline, kind, NULL);
-    const char *obstacle = find_obstacle(job, kind);
+    const char *obstacle = find_obstacle(builder, kind);
     if (kind == STAGE_COVERAGE) {
-        lcov_forget(lcov_path(job));
+        lcov_forget(lcov_path(builder));
     }
     if (obstacle) {
         pipeline_settle(pipeline, stage, STATUS_NOT_RUN, obstacle);
     } else if (kind == STAGE_CONFIGURE) {
         cmake_configure(pipeline, stage);
+        builder->request.suites.configuration =
+            cmake_configuration(pipeline->arena, pipeline->project);
     } else if (kind == STAGE_BUILD) {
-        build(job, stage);
+        build(builder, stage);
     } else if (kind == STAGE_TEST) {
-        run_tests(job, stage);
+        builder->test(builder->context, stage);
     } else if (kind == STAGE_COVERAGE) {
-        gcov_collect(pipeline, stage, lcov_path(job));
+        gcov_collect(pipeline, stage, lcov_path(builder));
     } else {
-        submit(job, stage);
+        submit(builder, stage);
     }
     if (!obstacle) {
         pipeline_end(pipeline, stage);
     }
-    attach_project_files(job, stage);
+    attach_project_files(builder, stage);
     pipeline_emit(pipeline, stage);
 }
 
 /* Steps after a failure are not wanted at all, so they leave no trace. */
-static void run_steps(struct ci_job *job, enum stage_kind kind, project_step_list steps) {
-    for (size_t i = 0; i < steps.count && !find_obstacle(job, kind); i++) {
+static void run_steps(struct builder *builder, enum stage_kind kind, project_step_list steps) {
+    for (size_t i = 0; i < steps.count && !find_obstacle(builder, kind); i++) {
         const struct project_step *step = &steps.items[i];
-        struct stage *stage = pipeline_begin(&job->pipeline, kind, step->name);
+        struct stage *stage = pipeline_begin(&builder->pipeline, kind, step->name);
         stage->optional = step->optional;
-        pipeline_run(&job->pipeline, stage, step->step, step->timeout);
-        pipeline_end(&job->pipeline, stage);
-        pipeline_emit(&job->pipeline, stage);
+        pipeline_run(&builder->pipeline, stage, step->step, step->timeout);
+        pipeline_end(&builder->pipeline, stage);
+        pipeline_emit(&builder->pipeline, stage);
         if (stage_fails_run(stage)) {
             return;
         }
     }
 }
 
-void ci_stages_run(struct ci_job *job) {
-    struct run *run = &job->runner.stream.run;
-    const struct project *project = &job->project;
+void builder_run(struct builder *builder) {
+    struct run *run = &builder->pipeline.stream->run;
+    const struct project *project = &builder->project;
     double start = clock_now() - run->seconds;
     for (size_t i = 0; i < project->notes.count; i++) {
-        stream_say(&job->runner.stream, EVENT_NOTE, "%s", project->notes.items[i]);
+        stream_say(builder->pipeline.stream, EVENT_NOTE, "%s", project->notes.items[i]);
     }
     for (enum stage_kind kind = 0; kind < STAGE_KINDS; kind++) {
-        if (!job->wanted[kind]) {
+        if (!builder->wanted[kind]) {
             continue;
         }
         if (kind == STAGE_UPDATE) {
-            pipeline_emit(&job->pipeline, job->update
-                                              ? job->update
-                                              : update_run(&job->pipeline, project->source, false));
+            pipeline_emit(&builder->pipeline,
+                          builder->update ? builder->update
+                                          : update_run(&builder->pipeline, project->source, false));
         } else if (kind == STAGE_PREPARE || kind == STAGE_FOLLOW_UP) {
-            run_steps(job, kind, kind == STAGE_PREPARE ? project->before : project->after);
+            run_steps(builder, kind, kind == STAGE_PREPARE ? project->before : project->after);
         } else {
-            run_stage(job, kind);
+            run_stage(builder, kind);
         }
         run->seconds = number_round_seconds(clock_now() - start);
     }
@@ -237,21 +171,21 @@ static void describe_line(struct buffer *text, const char *label, const char *va
     buffer_put(text, '\n');
 }
 
-static const char *describe_stage(struct ci_job *job, enum stage_kind kind) {
-    struct arena *arena = &job->session.arena;
-    const struct project *project = &job->project;
+static const char *describe_stage(struct builder *builder, enum stage_kind kind) {
+    struct arena *arena = &builder->driver->arena;
+    const struct project *project = &builder->project;
     switch (kind) {
     case STAGE_UPDATE:
-        return job->settings.pulls ? quote(arena, update_command(arena)) : "git rev-parse HEAD";
+        return builder->request.ci.pulls ? pipeline_quote(arena, update_command(arena))
+                                         : "git rev-parse HEAD";
     case STAGE_CONFIGURE:
-        return quote(arena, cmake_configure_command(arena, project));
+        return pipeline_quote(arena, cmake_configure_command(arena, project));
     case STAGE_BUILD:
-        return quote(arena, cmake_build_command(arena, project));
-    case STAGE_TEST:
-        return describe_tests(job);
+        return pipeline_quote(arena, cmake_build_command(arena, project));
     case STAGE_COVERAGE:
         return arena_format(arena, "%s OBJECT.gcno..., into %s",
-                            quote(arena, gcov_command(arena, project)), lcov_path(job));
+                            pipeline_quote(arena, gcov_command(arena, project)),
+                            lcov_path(builder));
     default:
         return project->settings.cdash
                    ? arena_format(arena, "PUT %s",
@@ -260,26 +194,28 @@ static const char *describe_stage(struct ci_job *job, enum stage_kind kind) {
     }
 }
 
-void ci_stages_describe(struct ci_job *job, struct buffer *text) {
-    const struct project *project = &job->project;
-    describe_line(text, "build name", job->build.name);
-    describe_line(text, "site", job->build.site);
-    describe_line(text, "stamp", job->build.stamp);
+void builder_describe(struct builder *builder, const struct build *build, const char *tests,
+                      struct buffer *text) {
+    const struct project *project = &builder->project;
+    describe_line(text, "build name", build->name);
+    describe_line(text, "site", build->site);
+    describe_line(text, "stamp", build->stamp);
     for (size_t i = 0; i < project->notes.count; i++) {
         describe_line(text, "note", project->notes.items[i]);
     }
     if (project->environment.count) {
-        describe_line(text, "env", quote(&job->session.arena, project->environment));
+        describe_line(text, "env", pipeline_quote(&builder->driver->arena, project->environment));
     }
     for (enum stage_kind kind = 0; kind < STAGE_KINDS; kind++) {
         bool is_own = kind == STAGE_PREPARE || kind == STAGE_FOLLOW_UP;
         project_step_list steps = kind == STAGE_PREPARE ? project->before : project->after;
-        for (size_t i = 0; job->wanted[kind] && is_own && i < steps.count; i++) {
+        for (size_t i = 0; builder->wanted[kind] && is_own && i < steps.count; i++) {
             describe_line(text, steps.items[i].name,
-                          quote(&job->session.arena, steps.items[i].step.command));
+                          pipeline_quote(&builder->driver->arena, steps.items[i].step.command));
         }
-        if (job->wanted[kind] && !is_own) {
-            describe_line(text, stage_kind_name(kind), describe_stage(job, kind));
+        if (builder->wanted[kind] && !is_own) {
+            describe_line(text, stage_kind_name(kind),
+                          kind == STAGE_TEST ? tests : describe_stage(builder, kind));
         }
     }
 }

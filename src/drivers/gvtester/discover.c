@@ -7,7 +7,7 @@
 
 struct search {
     struct gv_voice *voice;
-    const struct gv_arguments *arguments;
+    const struct request *request;
     struct catalog *catalog;
     struct arena *arena;
     const char *root;
@@ -57,11 +57,11 @@ static bool read_lists(const struct search *search, string_list files, string_li
 }
 
 static bool find_tool(const struct search *search, struct reader_options *options) {
-    const struct gv_arguments *arguments = search->arguments;
-    const char *script = arguments->script
-                             ? arguments->script
-                             : path_join(search->arena, arguments->folder, "GPUVerify.py");
-    const char *python = arguments->python;
+    const struct request *request = search->request;
+    const char *script = request->suites.tool
+                             ? request->suites.tool
+                             : path_join(search->arena, request->gvtester.folder, "GPUVerify.py");
+    const char *python = request->gvtester.python;
     options->tool = path_absolute(search->arena, script);
     options->interpreter = strchr(python, '/') ? path_absolute(search->arena, python)
                                                : path_find_program(search->arena, python);
@@ -80,12 +80,13 @@ static bool find_tool(const struct search *search, struct reader_options *option
 }
 
 static enum gv_exit read_suite(const struct search *search, bool is_folder) {
-    const struct gv_arguments *arguments = search->arguments;
-    struct reader_options options = {.only_named = is_folder && arguments->from_files.count};
+    const struct request *request = search->request;
+    struct reader_options options = {.only_named = is_folder && request->filter.only_files.count};
     if (!find_tool(search, &options)) {
         return GV_FILE_SEARCH_ERROR;
     }
-    if (options.only_named && !read_lists(search, arguments->from_files, &options.named_files)) {
+    if (options.only_named &&
+        !read_lists(search, request->filter.only_files, &options.named_files)) {
         return GV_FILE_OPEN_ERROR;
     }
     for (size_t i = 0; i < options.named_files.count; i++) {
@@ -95,12 +96,12 @@ static enum gv_exit read_suite(const struct search *search, bool is_folder) {
         }
     }
     struct error err;
-    if (arguments->file_pattern && !regex_check(arguments->file_pattern, REGEX_PYTHON, &err)) {
+    if (request->suites.match && !regex_check(request->suites.match, REGEX_PYTHON, &err)) {
         gv_log(search->voice, GV_ERROR, "--test-filename-regex: %s", err.message);
         return GV_GENERAL_ERROR;
     }
-    options.match = arguments->file_pattern
-                        ? arena_format(search->arena, "\\A(?:%s)", arguments->file_pattern)
+    options.match = request->suites.match
+                        ? arena_format(search->arena, "\\A(?:%s)", request->suites.match)
                         : NULL;
     options.may_be_empty = true;
     if (!reader_read_suite(search->catalog, search->root, NULL, &options, &err)) {
@@ -114,7 +115,7 @@ static enum gv_exit leave_out_ignored(const struct search *search, test_list *te
     test_list all = search->catalog->tests;
     test_list ignored = {0};
     string_list paths = {0};
-    if (!read_lists(search, search->arguments->ignore_files, &paths)) {
+    if (!read_lists(search, search->request->filter.ignore_files, &paths)) {
         return GV_FILE_OPEN_ERROR;
     }
     bool *is_ignored = ARENA_NEW(search->arena, bool, all.count);
@@ -156,9 +157,10 @@ static void add_pattern(struct arena *arena, struct kernel *kernel, struct table
 
 /** Adds the command line's arguments to the test's, which lie between the script and the file. */
 static struct kernel prepare_kernel(const struct search *search, struct test *test) {
-    const struct gv_arguments *arguments = search->arguments;
+    const struct request *request = search->request;
     struct arena *arena = search->arena;
-    struct kernel kernel = {.path = path_of(search, test), .time_as_csv = arguments->time_as_csv};
+    struct kernel kernel = {.path = path_of(search, test),
+                            .time_as_csv = request->gvtester.time_as_csv};
     if (!test->steps.count) {
         return kernel;
     }
@@ -166,10 +168,10 @@ static struct kernel prepare_kernel(const struct search *search, struct test *te
     kernel.expected = step->expect.signal ? -step->expect.signal : step->expect.exit_code;
     strings_extend(arena, &kernel.arguments,
                    (string_list){step->command.items + 2, step->command.count - 3});
-    if (arguments->time_as_csv) {
+    if (request->gvtester.time_as_csv) {
         LIST_PUSH(arena, &kernel.arguments, arena_format(arena, "--time-as-csv=%s", kernel.path));
     }
-    strings_extend(arena, &kernel.arguments, arguments->tool_arguments);
+    strings_extend(arena, &kernel.arguments, request->suites.tool_arguments);
     step->command.count = 2;
     strings_extend(arena, &step->command, kernel.arguments);
     LIST_PUSH(arena, &step->command, kernel.path);
@@ -178,7 +180,7 @@ static struct kernel prepare_kernel(const struct search *search, struct test *te
         add_pattern(arena, &kernel, &seen, step->expect.patterns.items[i].source);
     }
     table_destroy(&seen);
-    if (kernel.expected ? arguments->only_pass : arguments->only_xfail) {
+    if (kernel.expected ? request->gvtester.only_pass : request->gvtester.only_xfail) {
         test->skip_reason = kernel.expected ? "--run-only-pass" : "--run-only-xfail";
     }
     return kernel;
@@ -206,7 +208,7 @@ static enum gv_exit prepare_kernels(const struct search *search, test_list tests
         }
         if (tests.items[i]->error_reason) {
             log_parse_error(search, kernel.path, tests.items[i]->error_reason);
-            if (search->arguments->stop_on_fail) {
+            if (search->request->policy.stop_on_failure) {
                 return GV_KERNEL_PARSE_ERROR;
             }
         }
@@ -214,10 +216,10 @@ static enum gv_exit prepare_kernels(const struct search *search, test_list tests
     return GV_SUCCESS;
 }
 
-enum gv_exit gv_discover(struct gv_voice *voice, const struct gv_arguments *arguments,
+enum gv_exit gv_discover(struct gv_voice *voice, const struct request *request,
                          struct catalog *catalog, test_list *tests, kernel_list *kernels) {
-    struct search search = {voice, arguments, catalog, &catalog->arena,
-                            path_absolute(&catalog->arena, arguments->path)};
+    struct search search = {voice, request, catalog, &catalog->arena,
+                            path_absolute(&catalog->arena, request->operands.items[0])};
     bool is_folder = path_is_folder(search.root);
     if (!is_folder && !path_is_file(search.root)) {
         gv_log(voice, GV_ERROR, "\"%s\" does not refer an existing directory or file", search.root);
@@ -225,7 +227,7 @@ enum gv_exit gv_discover(struct gv_voice *voice, const struct gv_arguments *argu
     }
     enum gv_exit code = read_suite(&search, is_folder);
     *tests = catalog->tests;
-    if (code == GV_SUCCESS && is_folder && arguments->ignore_files.count) {
+    if (code == GV_SUCCESS && is_folder && request->filter.ignore_files.count) {
         code = leave_out_ignored(&search, tests);
     } else if (code == GV_SUCCESS && is_folder) {
         log_counts(&search, "Found", *tests);
@@ -238,7 +240,7 @@ enum gv_exit gv_discover(struct gv_voice *voice, const struct gv_arguments *argu
         gv_log(voice, GV_ERROR, "Could not find any OpenCL, CUDA kernels or miscellaneous tests");
         return GV_FILE_SEARCH_ERROR;
     }
-    if (arguments->shuffle) {
+    if (request->shuffle.on) {
         gv_log(voice, GV_INFO, "Randomising the order of execution");
     }
     return prepare_kernels(&search, *tests, kernels);

@@ -4,14 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
-
-enum gv_level {
-    GV_DEBUG,
-    GV_INFO,
-    GV_WARNING,
-    GV_ERROR,
-    GV_CRITICAL,
-};
+#include "model/gvtester_options.h"
 
 /** gvtester's own exit codes. */
 enum gv_exit {

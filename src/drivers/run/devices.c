@@ -1,17 +1,19 @@
 #include "drivers/run/devices.h"
 
 #include "base/number.h"
-#include "cli/command.h"
 #include "machine/gpu_needs.h"
 #include "machine/gpu_tools.h"
+#include "machine/gpus.h"
 #include "machine/mpi.h"
 #include "suites/ctest/resource_file.h"
 
-bool devices_find_file(const struct session *session, const char **path, bool *has_file,
-                       struct error *err) {
-    *path = session->settings.resource_file;
-    for (size_t i = 0; !session->settings.resource_file && i < session->catalog.suites.count; i++) {
-        const char *own = session->catalog.suites.items[i]->resource_file;
+/** Sets `path` to the run's resource file, or NULL, and `has_file` if there is one or a test will
+ *  write one. */
+static bool find_file(const struct test_set *tests, const char *chosen, const char **path,
+                      bool *has_file, struct error *err) {
+    *path = chosen;
+    for (size_t i = 0; !chosen && i < tests->catalog.suites.count; i++) {
+        const char *own = tests->catalog.suites.items[i]->resource_file;
         if (own && *path && strcmp(own, *path) != 0) {
             return FAIL(err,
                         "the suites name two resource files, %s and %s; choose one with "
@@ -21,8 +23,8 @@ bool devices_find_file(const struct session *session, const char **path, bool *h
         *path = own ? own : *path;
     }
     *has_file = *path != NULL;
-    for (size_t i = 0; i < session->graph.tests.count; i++) {
-        const struct test *test = session->graph.tests.items[i];
+    for (size_t i = 0; i < tests->graph.tests.count; i++) {
+        const struct test *test = tests->graph.tests.items[i];
         if (test->resource_file && *has_file) {
             return FAIL(err, "the test %s generates a resource file, but the run already has one",
                         test->id);
@@ -40,56 +42,60 @@ bool devices_read(struct arena *arena, const char *path, device_list *devices, s
     return true;
 }
 
-void devices_warn_of_options(const struct gpu_options *options, bool has_file) {
-    if (has_file && (options->names.count || options->tests_per_gpu)) {
-        command_warn("--gpus and --tests-per-gpu are ignored, since the run has a resource file");
-    }
-}
-
-void devices_warn_of_ignored(struct arena *arena, size_t count, const char *why_none) {
-    /* On a machine with no sign of a GPU this is just what ctest does. */
-    if (count && gpu_tools_exist(arena)) {
-        command_warn(arena_format(arena,
-                                  "the RESOURCE_GROUPS of %zu test%s are ignored, since no GPU was "
-                                  "found: %s",
-                                  count, number_plural(count), why_none));
-    }
-}
-
-bool devices_prepare(struct session *session, struct resources *resources, struct error *err) {
-    struct arena *arena = &session->arena;
-    struct gpu_options *options = &session->settings.gpus;
-    test_list tests = session->graph.tests;
-    const char *path = NULL;
-    bool has_file = false;
-    device_list devices = {0};
-    if (!devices_find_file(session, &path, &has_file, err) ||
-        (path && !devices_read(arena, path, &devices, err))) {
+bool devices_plan(const struct execution *execution, struct device_plan *plan, struct error *err) {
+    const struct request *request = execution->request;
+    const struct gpu_options *options = &plan->options;
+    *plan = (struct device_plan){.options = request->gpus};
+    plan->options.timeout_scale = request->policy.timeout_scale;
+    if (!find_file(execution->tests, request->resource_file, &plan->path, &plan->has_file, err) ||
+        (plan->path && !devices_read(&execution->driver->arena, plan->path, &plan->of_file, err))) {
         return false;
     }
-    const char *why_none = NULL;
-    options->timeout_scale = session->settings.policy.timeout_scale;
-    devices_warn_of_options(options, has_file);
-    if (!has_file && gpu_needs_any(tests, options)) {
-        devices = gpus_find(session->pool, arena, options, &why_none);
+    if (plan->has_file && (options->names.count || options->tests_per_gpu)) {
+        execution->driver->warn(
+            "--gpus and --tests-per-gpu are ignored, since the run has a resource file");
     }
-    enum gpu_supply supply = has_file ? SUPPLY_FILE : devices.count ? SUPPLY_FOUND : SUPPLY_NONE;
-    devices_warn_of_ignored(arena, gpu_needs_settle(arena, tests, options, supply), why_none);
-    mpi_confine(arena, tests, session->settings.launcher.count > 0);
-    mpi_try_launchers(session->pool, arena, tests);
-    resources_init(resources, devices);
-    resources->why_none = why_none;
-    resources->skips_unavailable = options->skips_unavailable;
+    plan->wants_gpus = !plan->has_file && gpu_needs_any(execution->tests->graph.tests, options);
     return true;
 }
 
-void devices_choose_launcher(struct session *session) {
-    const struct settings *settings = &session->settings;
-    /* A run with --slurm chooses its own. */
-    if ((session->is_listing || !settings->slurm.on) && mpi_is_wanted(session->graph.tests)) {
-        struct mpi_launcher launcher =
-            mpi_find(session->pool, &session->arena, settings->launcher, settings->slurm.on);
-        mpi_settle(&session->arena, session->graph.tests, &launcher,
-                   settings->gpus.skips_unavailable);
+void devices_give(const struct device_plan *plan, device_list found, const char *why_none,
+                  struct resources *resources) {
+    resources_init(resources, plan->has_file ? plan->of_file : found);
+    resources->why_none = why_none;
+    resources->skips_unavailable = plan->options.skips_unavailable;
+}
+
+void devices_settle(const struct execution *execution, const struct device_plan *plan,
+                    bool found_any, const char *why_none) {
+    struct driver *driver = execution->driver;
+    enum gpu_supply supply = plan->has_file ? SUPPLY_FILE : found_any ? SUPPLY_FOUND : SUPPLY_NONE;
+    size_t count =
+        gpu_needs_settle(&driver->arena, execution->tests->graph.tests, &plan->options, supply);
+    /* On a machine with no sign of a GPU this is just what ctest does. */
+    if (count && gpu_tools_exist(&driver->arena)) {
+        driver_warn(driver,
+                    "the RESOURCE_GROUPS of %zu test%s are ignored, since no GPU was found: %s",
+                    count, number_plural(count), why_none);
     }
+}
+
+bool devices_prepare(const struct execution *execution, struct resources *resources,
+                     struct error *err) {
+    struct driver *driver = execution->driver;
+    test_list tests = execution->tests->graph.tests;
+    struct device_plan plan;
+    if (!devices_plan(execution, &plan, err)) {
+        return false;
+    }
+    const char *why_none = NULL;
+    device_list found = {0};
+    if (plan.wants_gpus) {
+        found = gpus_find(driver->pool, &driver->arena, &plan.options, &why_none);
+    }
+    devices_settle(execution, &plan, found.count > 0, why_none);
+    mpi_confine(&driver->arena, tests, execution->request->launcher.count > 0);
+    mpi_try_launchers(driver->pool, &driver->arena, tests);
+    devices_give(&plan, found, why_none, resources);
+    return true;
 }

@@ -1,9 +1,7 @@
-/* --slurm: a session's tests on the nodes of an allocation. */
+/* --slurm: the nodes of an allocation, which execution.c takes in place of this machine. */
 #pragma once
 
-#include "drivers/run/session.h"
-#include "engine/slurm/cluster.h"
+#include "drivers/run/execution.h"
 
-/** Gets the nodes and starts their workers, in place of finding this machine's CPUs and devices.
- *  Sets the policy's jobs to the slots of all. Close the cluster either way. */
-bool slurm_prepare(struct session *session, struct cluster *cluster, struct error *err);
+/** Gets the nodes and starts their workers. Sets the policy's jobs to the slots of all. */
+bool slurm_prepare(struct execution *execution, struct error *err);

@@ -5,7 +5,7 @@
  * tests are plain data. */
 #pragma once
 
-#include "suites/project/settings.h"
+#include "model/build_settings.h"
 #include "suites/reader.h"
 
 struct project_request {

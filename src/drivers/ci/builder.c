@@ -1,0 +1,175 @@
+#include "drivers/ci/builder.h"
+
+#include "drivers/ci/cache.h"
+#include "drivers/ci/cmake.h"
+#include "drivers/ci/configured.h"
+#include "drivers/ci/gcov.h"
+#include "drivers/ci/preset.h"
+#include "drivers/ci/update.h"
+#include "os/interrupt.h"
+#include "os/path_lookup.h"
+#include "process/keeper/instruments.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static bool make_request(struct builder *builder, struct project_request *request,
+                         struct error *err) {
+    struct arena *arena = &builder->driver->arena;
+    const struct request *asked = &builder->request;
+    const char *path = asked->operands.items[0];
+    if (!path_exists(path)) {
+        return FAIL_ERRNO(err, "cannot read the project %s", path);
+    }
+    bool is_folder = path_is_folder(path);
+    const char *file = project_file_of(arena, path);
+    if (!is_folder && !file) {
+        return FAIL(err, "%s is neither a source folder nor a .lua file", path);
+    }
+    *request = (struct project_request){
+        .pool = builder->driver->pool,
+        .source = path_absolute(arena, is_folder ? path : path_folder(arena, path)),
+        .file = file,
+        .settings = asked->build,
+        .builds = true,
+    };
+    for (size_t i = 0; i < asked->ci.defines.count; i++) {
+        LIST_PUSH(arena, &request->words, arena_format(arena, "-D%s", asked->ci.defines.items[i]));
+    }
+    strings_extend(arena, &request->words, asked->project_words);
+    struct build_settings *build = &request->settings;
+    const char *site = getenv("CTEST_SITE");
+    build->site = build->site || !site || !site[0] ? build->site : site;
+    build->type = build->type ? build->type : asked->suites.configuration;
+    build->coverage |= asked->ci.stages.has[STAGE_COVERAGE];
+    return true;
+}
+
+/* Only the file knows which of its options are paths, so it is read where they were typed. */
+static bool read_project(struct builder *builder, const struct project_request *request,
+                         struct error *err) {
+    struct arena *arena = &builder->driver->arena;
+    const char *here = path_absolute(arena, ".");
+    bool moved = builder->request.earlier.typed_in && chdir(builder->request.earlier.typed_in) == 0;
+    bool ok = project_load(&builder->project, arena, request, err);
+    return (!moved || chdir(here) == 0 || FAIL_ERRNO(err, "cannot return to %s", here)) && ok;
+}
+
+/* The file may choose the preset, and also asks for the build folder and the compiler that the
+ * preset decides. */
+static bool load_project(struct builder *builder, struct project_request request,
+                         struct error *err) {
+    struct arena *arena = &builder->driver->arena;
+    struct project *project = &builder->project;
+    if (!read_project(builder, &request, err)) {
+        return false;
+    }
+    if (project->help || !project->settings.preset) {
+        return true;
+    }
+    struct preset preset;
+    if (!preset_read(&builder->pipeline, &preset, err)) {
+        return false;
+    }
+    if (!project->settings.folder) {
+        request.settings.folder =
+            preset.folder ? preset.folder : path_join(arena, request.source, "build");
+    }
+    strings_extend(arena, &request.preset, preset.environment);
+    strings_extend(arena, &request.preset, preset.variables);
+    if (!read_project(builder, &request, err)) {
+        return false;
+    }
+    cmake_keep_include(arena, project, preset.variables);
+    strings_extend(arena, &preset.environment, project->environment);
+    project->environment = preset.environment;
+    return true;
+}
+
+static bool has_passed(const struct builder *builder, enum stage_kind kind) {
+    const struct stage *stage = stages_find(builder->earlier, kind);
+    return stage && !status_fails(stage->result.status);
+}
+
+static void choose_stages(struct builder *builder) {
+    const struct ci_options *settings = &builder->request.ci;
+    bool *wanted = builder->wanted;
+    for (enum stage_kind kind = 0; kind < STAGE_KINDS; kind++) {
+        wanted[kind] = settings->stages.is_set ? settings->stages.has[kind]
+                                               : kind != STAGE_SUBMIT && !has_passed(builder, kind);
+    }
+    wanted[STAGE_COVERAGE] &= builder->project.settings.coverage;
+    wanted[STAGE_SUBMIT] |= settings->submits;
+    wanted[STAGE_PREPARE] = wanted[STAGE_CONFIGURE];
+    /* They follow a success of the whole, so not a build whose tests are yet to come. */
+    wanted[STAGE_FOLLOW_UP] =
+        builder->project.settings.coverage ? wanted[STAGE_COVERAGE] : wanted[STAGE_TEST];
+}
+
+bool builder_load(struct builder *builder, struct stream *stream, struct error *err) {
+    builder->pipeline = (struct pipeline){.arena = &builder->driver->arena,
+                                          .pool = builder->driver->pool,
+                                          .stream = stream,
+                                          .project = &builder->project};
+    struct project_request request;
+    if (!make_request(builder, &request, err)) {
+        return false;
+    }
+    bool loaded = load_project(builder, request, err);
+    bool only_looks =
+        builder->request.dry_run || builder->project.help || builder->project.settings.generate;
+    /* The pull may be what mends the file. */
+    if (builder->request.ci.pulls && !only_looks && !interrupt_signal()) {
+        builder->project = (struct project){0};
+        builder->update = update_run(&builder->pipeline, request.source, true);
+        loaded = make_request(builder, &request, err) && load_project(builder, request, err);
+    }
+    choose_stages(builder);
+    return loaded;
+}
+
+static bool check_source(struct builder *builder, struct error *err) {
+    struct arena *arena = &builder->driver->arena;
+    const char *source = builder->project.source;
+    const char *advice = builder->project.file ? "; `--stages test` runs only its tests"
+                         : path_exists(path_join(arena, source, "CMakeCache.txt"))
+                             ? "; it is a build folder, whose tests `tare run` runs"
+                             : "";
+    return (path_exists(path_join(arena, source, "CMakeLists.txt")) ||
+            FAIL(err, "there is no CMakeLists.txt in %s%s", source, advice)) &&
+           cache_check_owner(arena, &builder->project, err);
+}
+
+/* Without this, options that never reached CMake would name a green run. A continued run has its
+ * own record to go by, since a project file may find other things on another node. */
+static bool check_configured(struct builder *builder, struct error *err) {
+    struct arena *arena = &builder->driver->arena;
+    struct project *project = &builder->project;
+    const bool *wanted = builder->wanted;
+    const char *folder = project->settings.folder;
+    const struct stage *earlier = stages_find(builder->earlier, STAGE_CONFIGURE);
+    if (!(wanted[STAGE_BUILD] || wanted[STAGE_TEST] || wanted[STAGE_COVERAGE]) ||
+        (earlier && stage_fails_run(earlier))) {
+        return true;
+    }
+    if (!cache_value(arena, folder, "CMAKE_HOME_DIRECTORY")) {
+        return !path_exists(path_join(arena, project->source, "CMakeLists.txt")) ||
+               FAIL(err, "%s is not configured; add the stages configure and build", folder);
+    }
+    return (!earlier || configured_check_same(arena, project, earlier->result.command, err)) &&
+           ((earlier && !builder->request.earlier.has_new_options) ||
+            configured_check_options(arena, project, err));
+}
+
+bool builder_check(struct builder *builder, struct error *err) {
+    const struct project *project = &builder->project;
+    const bool *wanted = builder->wanted;
+    builder->request.build = project->settings;
+    builder->request.suites.configuration = cmake_configuration(&builder->driver->arena, project);
+    return builder->request.dry_run ||
+           ((wanted[STAGE_CONFIGURE] ? check_source : check_configured)(builder, err) &&
+            (!(wanted[STAGE_CONFIGURE] || wanted[STAGE_BUILD]) ||
+             cmake_check_programs(project, err)) &&
+            (!wanted[STAGE_TEST] || instruments_check(&project->settings.instruments, err)) &&
+            gcov_check_patterns(project, err));
+}

@@ -1,0 +1,173 @@
+#include "drivers/run/live_run.h"
+
+#include "drivers/run/git.h"
+#include "os/path_lookup.h"
+#include "plan/select.h"
+#include "report/secret.h"
+#include "report/terminal/view.h"
+#include "store/compare.h"
+#include "store/load.h"
+#include "store/store.h"
+
+bool live_run_reopen(struct live_run *live, const char *folder, struct error *err) {
+    live->resumes = true;
+    live->earlier.with_output = true;
+    return log_reopen(&live->log, &live->driver->arena, folder, err) &&
+           load_log(folder, &live->earlier, err);
+}
+
+void live_run_describe(struct live_run *live, const char *source) {
+    const struct spelling *spelling = &live->request->spelling;
+    struct arena *arena = &live->driver->arena;
+    struct run *run = &live->stream.run;
+    run->name = live->request->name;
+    run->cwd = path_absolute(arena, ".");
+    LIST_PUSH(arena, &run->command, spelling->program);
+    LIST_PUSH(arena, &run->command, spelling->command);
+    for (size_t i = 0; i < spelling->words.count; i++) {
+        LIST_PUSH(arena, &run->command, cdash_hide_secrets(arena, spelling->words.items[i]));
+    }
+    run->suites = test_set_suites(arena, live->request);
+    git_describe(live->driver->pool, arena, source, run);
+}
+
+bool live_run_check_commit(const struct live_run *live, const char *flag, const struct run *earlier,
+                           struct error *err) {
+    const struct run *now = &live->stream.run;
+    return !earlier->commit || !now->commit || strcmp(earlier->commit, now->commit) == 0 ||
+           FAIL(err,
+                "%s: the run %s is of commit %s, and this is %s; check that out, or run without %s",
+                flag, earlier->id, view_commit(earlier->commit, false).text,
+                view_commit(now->commit, false).text, flag);
+}
+
+bool live_run_open_reports(struct live_run *live, struct error *err) {
+    bool ok = reports_open(&live->reports, &live->request->reports, live->driver->store, err);
+    live->reports.context.shares_terminal = live->request->policy.debugger.count > 0;
+    live->reports.context.baseline = &live->baseline;
+    return ok;
+}
+
+static void describe_tests(struct live_run *live, const struct execution *execution) {
+    const struct request *request = live->request;
+    const struct instrument_choice *instruments = &execution->work.instruments;
+    struct arena *arena = &live->driver->arena;
+    struct run *run = &live->stream.run;
+    test_list tests = execution->tests->graph.tests;
+    run->shard = request->shard.text;
+    run->shard_of = execution->tests->shard_of;
+    run->selection = request->spelling.options[TOPIC_SELECTION];
+    run->shuffled = request->shuffle.on;
+    run->seed = request->shuffle.seed;
+    run->fail_on_missing = request->fail_on_missing;
+    run->checker = instruments->memcheck ? instruments->memcheck : instruments->sanitizer;
+    run->tests = test_ids(arena, tests);
+    run->test_suites = (string_list){0};
+    for (size_t i = 0; i < tests.count; i++) {
+        LIST_PUSH(arena, &run->test_suites, tests.items[i]->suite->name);
+    }
+}
+
+/* Tests are matched against all that the suites have, so one that is only not selected is not
+ * missing. */
+static bool load_baseline(struct live_run *live, const struct execution *execution,
+                          struct error *err) {
+    struct driver *driver = live->driver;
+    struct arena *arena = &driver->arena;
+    struct run *run = &live->stream.run;
+    test_list tests = execution->tests->graph.tests;
+    const struct recording *baseline = &live->baseline;
+    const char *word = live->request->baseline;
+    if (!load_reference(driver->store, word, &live->baseline, err)) {
+        return FAIL_AT(err, "--baseline");
+    }
+    bool is_stored = baseline->run.folder && path_is_same(path_folder(arena, baseline->run.folder),
+                                                          path_join(arena, driver->store, "runs"));
+    run->baseline = is_stored ? path_name(baseline->run.folder) : path_absolute(arena, word);
+    const char *json = live->request->reports.files[REPORT_JSON];
+    if (!is_stored && json && path_is_same(json, word)) {
+        driver->warn("--json replaces the baseline, so what breaks now will be a known failure in "
+                     "the next run, even a retry of this one");
+    }
+    test_list all = execution->tests->catalog.tests;
+    const size_t *matches = compare_match(arena, test_ids(arena, all), baseline->run.tests);
+    for (size_t i = 0; i < tests.count; i++) {
+        size_t match = matches[tests.items[i]->index];
+        execution->work.pasts[i].baseline =
+            match == COMPARE_UNMATCHED ? NULL : baseline->tests.items[match]->result;
+    }
+    run->missing = select_ids(arena, &live->request->filter,
+                              compare_unmatched(arena, matches, all.count, baseline->run.tests));
+    if (all.count && baseline->run.tests.count && run->missing.count == baseline->run.tests.count) {
+        driver_warn(driver,
+                    "no test is in the baseline, whose ids are like %s; ids start at "
+                    "the PATH, so give the same one, and choose with -R",
+                    baseline->run.tests.items[0]);
+    }
+    return true;
+}
+
+bool live_run_plan(struct live_run *live, struct execution *execution, struct error *err) {
+    describe_tests(live, execution);
+    /* The machines come last, since an allocation may take hours. */
+    bool ok = (!live->request->baseline || load_baseline(live, execution, err)) &&
+              live_run_check_commit(live, "--resume", &live->earlier.run, err) &&
+              execution_prepare(execution, err);
+    live->stream.run.jobs = execution->policy.jobs;
+    return ok;
+}
+
+bool live_run_begin(struct live_run *live, struct error *err) {
+    struct driver *driver = live->driver;
+    struct run *run = &live->stream.run;
+    stream_listen(&live->stream, log_listener(&live->log));
+    reports_listen(&live->reports, &live->stream);
+    if (live->resumes) {
+        live->earlier.run.dirty |= run->dirty;
+        return log_resume(&live->log, run, live->earlier.run.seconds, err);
+    }
+    return store_create_run(&driver->arena, driver->store, run, err) &&
+           log_create(&live->log, &driver->arena, run->folder, err);
+}
+
+void live_run_start(struct live_run *live, struct execution *execution) {
+    struct recording *earlier = &live->earlier;
+    if (!live->resumes) {
+        stream_emit(&live->stream, (struct event){.kind = EVENT_RUN_STARTED});
+        return;
+    }
+    size_t count = execution ? execution->tests->graph.tests.count : 0;
+    recording_resume(earlier, live->stream.run.tests);
+    for (size_t i = 0; i < count; i++) {
+        struct test_past *past = &execution->work.pasts[i];
+        const struct result *baseline = past->baseline;
+        *past = earlier->tests.items[execution->work.places[i]]->past;
+        past->baseline = baseline;
+    }
+    live->log.muted = true;
+    recording_replay(earlier, &live->stream);
+    live->log.muted = false;
+    live->stream.run.host = store_host(&live->driver->arena);
+    if (count) {
+        stream_say(&live->stream, EVENT_NOTE,
+                   "resuming the run %s, with %zu of its %zu tests to go", earlier->run.id, count,
+                   earlier->tests.count);
+    }
+}
+
+void live_run_finish(struct live_run *live) {
+    stream_emit(&live->stream, (struct event){.kind = EVENT_RUN_FINISHED});
+    driver_conclude(live->driver, &live->stream);
+}
+
+void live_run_close(struct live_run *live) {
+    struct error err;
+    reports_close(&live->reports);
+    if (!log_finish(&live->log, &err)) {
+        driver_fail(live->driver, err.message);
+    }
+    log_close(&live->log);
+    stream_destroy(&live->stream);
+    recording_destroy(&live->baseline);
+    recording_destroy(&live->earlier);
+}

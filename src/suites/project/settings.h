@@ -1,3 +1,0 @@
-#pragma once
-
-#include "model/build_settings.h"
