@@ -10,32 +10,6 @@
 
 #define USAGE "usage: gvtester.py [OPTIONS] directory_or_file\n"
 
-/** An action with two values is given each in turn. */
-static bool want(const struct option_use *use, enum gv_action action) {
-    struct gvtester_options *options = use->field;
-    options->action = options->action == GV_RUN ? action : options->action;
-    if (use->value) {
-        LIST_PUSH(use->arena, &options->pickles, use->value);
-    }
-    return true;
-}
-
-static bool want_help(const struct option_use *use) {
-    return want(use, GV_HELP);
-}
-
-static bool want_codes(const struct option_use *use) {
-    return want(use, GV_LIST_CODES);
-}
-
-static bool want_dump(const struct option_use *use) {
-    return want(use, GV_READ_PICKLE);
-}
-
-static bool want_comparison(const struct option_use *use) {
-    return want(use, GV_COMPARE_PICKLES);
-}
-
 static bool parse_int(const struct option_use *use, uint64_t *size) {
     const char *text = use->value;
     return number_parse_whole(text + (text[0] == '-' || text[0] == '+'), LONG_MAX, size) ||
@@ -82,14 +56,15 @@ static bool set_only(const struct option_use *use) {
                 use->field == &options->only_pass ? "--run-only-xfail" : "--run-only-pass");
 }
 
+/* The first four have no setter: they are the actions, in the order of `enum gv_action`. */
 static const struct option flags[] = {
-    {"--help -h", VALUE_NONE, NULL, "show this", want_help, AT(gvtester), TOPIC_OTHER},
-    {"--list-xfail-codes", VALUE_NONE, NULL, "list the names for //xfail:", want_codes,
-     AT(gvtester), TOPIC_OTHER},
-    {"--read-pickle", VALUE_REQUIRED, "F", "print the results in F", want_dump, AT(gvtester),
+    {"--help -h", VALUE_NONE, NULL, "show this", NULL, AT(gvtester), TOPIC_OTHER},
+    {"--list-xfail-codes", VALUE_NONE, NULL, "list the names for //xfail:", NULL, AT(gvtester),
      TOPIC_OTHER},
-    {"--compare-pickles -c", VALUE_REQUIRED, "OLD NEW", "compare two files of results",
-     want_comparison, AT(gvtester), TOPIC_OTHER},
+    {"--read-pickle", VALUE_REQUIRED, "F", "print the results in F", NULL, AT(gvtester),
+     TOPIC_OTHER},
+    {"--compare-pickles -c", VALUE_REQUIRED, "OLD NEW", "compare two files of results", NULL,
+     AT(gvtester), TOPIC_OTHER},
     {"--test-filename-regex --kernel-regex", VALUE_REQUIRED, "REGEX",
      "how the names of test files start", option_set_text, AT(suites.match), TOPIC_SUITE},
     {"--from-file", VALUE_REQUIRED, "F", "run only the files listed in F", option_add_text,

@@ -1,11 +1,11 @@
 #include "drivers/bench/checkout.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 #include "drivers/ci/pipeline.h"
 #include "os/file.h"
 #include "os/interrupt.h"
 #include "os/path_lookup.h"
+#include "process/pool/ask.h"
 #include "store/store.h"
 
 #include <errno.h>
@@ -16,25 +16,23 @@
 
 #define WORDS(checkout, ...) pipeline_words((checkout)->arena, __VA_ARGS__, NULL)
 
+/* The list of a large repository's files is long. */
+static const uint64_t MOST_OUTPUT = (uint64_t)16 << 30;
+
 /** Runs git in `folder`, and returns its standard output, trimmed; or NULL. */
 static const char *git(struct checkout *checkout, const char *folder, string_list words,
                        struct error *err) {
     /* In a hook these name the user's own index and files, whatever folder git starts in. */
-    struct project project = {.environment =
-                                  WORDS(checkout, "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE",
-                                        "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")};
-    struct pipeline pipeline = {
-        .arena = checkout->arena, .pool = checkout->pool, .project = &project};
-    string_list command = WORDS(checkout, "git");
-    strings_extend(checkout->arena, &command, words);
-    struct buffer answer = {0};
-    bool ok = interrupt_signal() ? FAIL(err, "interrupted")
-                                 : pipeline_ask(&pipeline, folder, command, &answer, err);
-    struct slice text = text_trim(buffer_slice(&answer));
-    const char *copy =
-        ok ? arena_copy(checkout->arena, text.length ? text.data : "", text.length) : NULL;
-    buffer_destroy(&answer);
-    return copy;
+    string_list environment =
+        WORDS(checkout, "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR",
+              "GIT_OBJECT_DIRECTORY", "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0");
+    struct question question = {
+        .step = {.command = WORDS(checkout, "git"), .folder = folder, .environment = environment},
+        .most_output = MOST_OUTPUT,
+        .explains = true};
+    strings_extend(checkout->arena, &question.step.command, words);
+    bool may_start = !interrupt_signal() || FAIL(err, "interrupted");
+    return may_start ? ask_for_text(checkout->pool, checkout->arena, question, err) : NULL;
 }
 
 static bool has_commit(struct checkout *checkout, const char *folder, const char *commit) {

@@ -60,23 +60,22 @@ static void clean(struct pipeline *pipeline) {
     const char *made_in = cache_value(arena, folder, "CMAKE_CACHEFILE_DIR");
     const char *generator = cache_value(arena, folder, "CMAKE_GENERATOR");
     bool has_many = generator && strstr(generator, "Multi-Config");
-    if (made_in && path_is_same(made_in, folder)) {
-        struct buffer ignored = {0};
-        struct error harmless;
-        pipeline_ask(pipeline, folder,
-                     pipeline_words(arena, "cmake", "--build", folder, "--target", "clean", NULL),
-                     &ignored, &harmless);
-        string_list types = {0};
-        const char *known = cache_value(arena, folder, "CMAKE_CONFIGURATION_TYPES");
-        cmake_split_list(arena, has_many && known ? known : "", &types);
-        for (size_t i = 0; i < types.count; i++) {
-            pipeline_ask(pipeline, folder,
-                         pipeline_words(arena, "cmake", "--build", folder, "--target", "clean",
-                                        "--config", types.items[i], NULL),
-                         &ignored, &harmless);
-        }
-        buffer_destroy(&ignored);
+    if (!made_in || !path_is_same(made_in, folder)) {
+        return;
     }
+    string_list types = {0};
+    const char *known = cache_value(arena, folder, "CMAKE_CONFIGURATION_TYPES");
+    cmake_split_list(arena, has_many && known ? known : "", &types);
+    struct buffer ignored = {0};
+    struct error harmless;
+    for (size_t i = 0; i <= types.count; i++) {
+        const char *type = i ? types.items[i - 1] : NULL;
+        pipeline_ask(pipeline, folder,
+                     pipeline_words(arena, "cmake", "--build", folder, "--target", "clean",
+                                    type ? "--config" : NULL, type, NULL),
+                     &ignored, &harmless);
+    }
+    buffer_destroy(&ignored);
 }
 
 /* FetchContent's own small builds would refuse another generator. */

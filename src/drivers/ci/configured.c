@@ -9,12 +9,6 @@ enum {
     WORDS_OF_PLACES = 5 /**< cmake -S SOURCE -B FOLDER */
 };
 
-static const char *quote(struct arena *arena, string_list words) {
-    struct buffer line = {0};
-    shell_quote_all(&line, words);
-    return buffer_finish(&line, arena);
-}
-
 bool configured_check_same(struct arena *arena, struct project *project, string_list command,
                            struct error *err) {
     const char *folder = project->settings.folder;
@@ -24,7 +18,7 @@ bool configured_check_same(struct arena *arena, struct project *project, string_
                   arena_format(arena, "the cache in %s has changed since this run configured it",
                                folder));
     }
-    return !actual || strcmp(actual, quote(arena, command)) == 0 ||
+    return !actual || strcmp(actual, pipeline_quote(arena, command)) == 0 ||
            FAIL(err,
                 "since the run was made, %s has been configured anew, by `%s`; add the stages "
                 "configure and build, or give each run its own --build-dir",
@@ -77,8 +71,8 @@ static string_list read_options(struct arena *arena, const struct project *proje
 bool configured_check_options(struct arena *arena, struct project *project, struct error *err) {
     const char *folder = project->settings.folder;
     const char *command = cache_command(arena, folder);
-    string_list asked =
-        read_options(arena, project, quote(arena, cmake_configure_command(arena, project)));
+    string_list asked = read_options(
+        arena, project, pipeline_quote(arena, cmake_configure_command(arena, project)));
     string_list actual = read_options(arena, project, command ? command : "");
     string_list lacking = without(arena, asked, actual);
     string_list further = without(arena, actual, asked);
@@ -89,16 +83,16 @@ bool configured_check_options(struct arena *arena, struct project *project, stru
         return FAIL(err,
                     "%s was configured without %s; add the stages configure and build, or take "
                     "over an earlier run's options with --continue",
-                    folder, quote(arena, lacking));
+                    folder, pipeline_quote(arena, lacking));
     }
     if (lacking.count || further.count) {
         LIST_PUSH(arena, &project->notes,
                   command ? arena_format(arena, "%s was also configured with %s", folder,
-                                         quote(arena, further))
+                                         pipeline_quote(arena, further))
                           : arena_format(
                                 arena,
                                 "tare did not configure %s, so it may have been built without %s",
-                                folder, quote(arena, lacking)));
+                                folder, pipeline_quote(arena, lacking)));
     }
     return true;
 }
