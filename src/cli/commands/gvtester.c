@@ -161,12 +161,14 @@ static bool parse_flag(struct option_use use, const char *word, string_list word
         LIST_PUSH(use.arena, &values, words.items[(*next)++]);
     }
     use.field = (char *)use.request + flag->offset;
-    bool ok =
-        values.count == count ? count || flag->set(&use) : FAIL(use.err, "%s", expected[count]);
-    for (size_t i = 0; ok && i < values.count; i++) {
-        use.value = values.items[i];
-        ok = flag->set(&use);
+    use.value = values.count ? values.items[0] : NULL;
+    struct gvtester_options *options = &use.request->gvtester;
+    if (!flag->set && options->action == GV_RUN) {
+        options->action = (enum gv_action)(GV_HELP + (flag - flags));
+        options->pickles = values;
     }
+    bool ok = values.count == count ? !flag->set || flag->set(&use)
+                                    : FAIL(use.err, "%s", expected[count]);
     return ok || FAIL_AT(use.err, "argument %.*s", (int)strcspn(flag->names, " "), flag->names);
 }
 
