@@ -41,6 +41,13 @@ void buffer_add_unsigned(struct buffer *buffer, uint64_t number) {
     buffer_append(buffer, digits + first, sizeof digits - first);
 }
 
+void buffer_add_escaped(struct buffer *buffer, const char *text, const char *special) {
+    for (; *text; text++) {
+        buffer_add(buffer, strchr(special, *text) ? "\\" : "");
+        buffer_put(buffer, *text);
+    }
+}
+
 void buffer_format(struct buffer *buffer, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

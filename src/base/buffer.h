@@ -21,6 +21,10 @@ void buffer_append(struct buffer *buffer, const void *bytes, size_t count);
 void buffer_add(struct buffer *buffer, const char *string);
 void buffer_put(struct buffer *buffer, char byte);
 void buffer_add_unsigned(struct buffer *buffer, uint64_t number);
+
+/** Appends `text` with a backslash before each byte that is among `special`. */
+void buffer_add_escaped(struct buffer *buffer, const char *text, const char *special);
+
 void buffer_format(struct buffer *buffer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 void buffer_vformat(struct buffer *buffer, const char *format, va_list arguments)

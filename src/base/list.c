@@ -15,6 +15,39 @@ void *list_grow(struct arena *arena, void *items, size_t count, size_t item_size
     return memcpy(arena_alloc(arena, 2 * count * item_size), items, count * item_size);
 }
 
+string_list strings_until_null(const char *const *strings) {
+    string_list list = {(const char **)strings, 0};
+    while (strings[list.count]) {
+        list.count++;
+    }
+    return list;
+}
+
+void strings_add_present(struct arena *arena, string_list *list, string_list more) {
+    for (size_t i = 0; i < more.count; i++) {
+        if (more.items[i]) {
+            LIST_PUSH(arena, list, more.items[i]);
+        }
+    }
+}
+
+void strings_format(struct arena *arena, string_list *list, const char *format, ...) {
+    struct buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vformat(&text, format, arguments);
+    va_end(arguments);
+    LIST_PUSH(arena, list, buffer_finish(&text, arena));
+}
+
+string_list strings_split(struct arena *arena, const char *text, const char *separators) {
+    string_list parts = {0};
+    for (char *rest = text ? arena_string(arena, text) : NULL; rest;) {
+        LIST_PUSH(arena, &parts, strsep(&rest, separators));
+    }
+    return parts;
+}
+
 void strings_extend(struct arena *arena, string_list *list, string_list more) {
     for (size_t i = 0; i < more.count; i++) {
         LIST_PUSH(arena, list, more.items[i]);

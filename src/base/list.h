@@ -27,6 +27,25 @@ void *list_grow(struct arena *arena, void *items, size_t count, size_t item_size
 typedef LIST(const char *) string_list;
 typedef LIST(size_t) index_list;
 
+/** A list of these strings, which lasts until the end of the block. */
+#define STRINGS(...)                                                                               \
+    ((string_list){(const char *[]){__VA_ARGS__},                                                  \
+                   sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *)})
+
+/** A view of an array that ends with NULL. */
+string_list strings_until_null(const char *const *strings);
+
+/** Pushes each of the strings that is not NULL. */
+#define STRINGS_ADD(arena, list, ...) strings_add_present((arena), (list), STRINGS(__VA_ARGS__))
+void strings_add_present(struct arena *arena, string_list *list, string_list more);
+
+/** Pushes a string that is made as by printf(). */
+void strings_format(struct arena *arena, string_list *list, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/** Copies of the parts between the separators, the empty ones too. None if `text` is NULL. */
+string_list strings_split(struct arena *arena, const char *text, const char *separators);
+
 /** Pushes every item of `more`. The strings are shared, not copied. */
 void strings_extend(struct arena *arena, string_list *list, string_list more);
 

@@ -33,6 +33,10 @@ const char *path_tidy(struct arena *arena, const char *path) {
     return buffer_finish(&tidy, arena);
 }
 
+const char *path_from(struct arena *arena, const char *folder, const char *name) {
+    return name ? path_tidy(arena, path_join(arena, folder, name)) : folder;
+}
+
 const char *path_folder(struct arena *arena, const char *path) {
     const char *slash = strrchr(path, '/');
     if (!slash) {

@@ -10,6 +10,9 @@ const char *path_join(struct arena *arena, const char *folder, const char *name)
 /** Drops "." and doubled or trailing slashes, and folds "..", by spelling alone. */
 const char *path_tidy(struct arena *arena, const char *path);
 
+/** path_join(), made tidy. `folder` as it is if `name` is NULL. */
+const char *path_from(struct arena *arena, const char *folder, const char *name);
+
 const char *path_folder(struct arena *arena, const char *path);
 const char *path_name(const char *path);
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <iconv.h>
 
@@ -190,4 +191,38 @@ struct slice text_trim(struct slice text) {
 bool text_ends_with(const char *text, const char *suffix) {
     size_t length = strlen(text);
     return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
+}
+
+bool text_starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool text_starts_with_any(const char *text, string_list prefixes) {
+    bool found = false;
+    for (size_t i = 0; !found && i < prefixes.count; i++) {
+        found = text_starts_with(text, prefixes.items[i]);
+    }
+    return found;
+}
+
+bool text_has_any(struct slice text, string_list parts) {
+    bool found = false;
+    for (size_t i = 0; !found && text.length && i < parts.count; i++) {
+        found = memmem(text.data, text.length, parts.items[i], strlen(parts.items[i])) != NULL;
+    }
+    return found;
+}
+
+const char *text_after(const char *text, const char *label) {
+    const char *found = strstr(text, label);
+    return found ? found + strlen(label) : NULL;
+}
+
+size_t text_name_length(struct slice text) {
+    size_t length = 0;
+    while (length < text.length &&
+           (isalnum((unsigned char)text.data[length]) || text.data[length] == '_')) {
+        length++;
+    }
+    return length;
 }

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/list.h"
 
 /** Decodes the UTF-8 character that starts a non-empty `text`. Returns its length in bytes, or 0
  *  if those bytes are not UTF-8. */
@@ -48,3 +49,13 @@ bool text_is_blank(char byte);
 struct slice text_trim(struct slice text);
 
 bool text_ends_with(const char *text, const char *suffix);
+
+bool text_starts_with(const char *text, const char *prefix);
+bool text_starts_with_any(const char *text, string_list prefixes);
+bool text_has_any(struct slice text, string_list parts);
+
+/** What follows the first `label` in `text`, or NULL. */
+const char *text_after(const char *text, const char *label);
+
+/** The length of the letters, digits and underscores that start `text`. */
+size_t text_name_length(struct slice text);

@@ -18,9 +18,8 @@ static string_list read_nvidia(struct arena *arena, struct slice text) {
     for (struct slice line; text_next_line(&text, &line);) {
         line = text_trim(line);
         bool is_instance = slice_take(&line, "MIG ");
-        const char *start = strstr(arena_copy(arena, line.data, line.length), "(UUID: ");
-        start = start ? start + strlen("(UUID: ") : "";
-        if (strcspn(start, ")") && (is_instance || slice_take(&line, "GPU "))) {
+        const char *start = text_after(arena_copy(arena, line.data, line.length), "(UUID: ");
+        if (start && strcspn(start, ")") && (is_instance || slice_take(&line, "GPU "))) {
             names.count -= is_instance && last_is_whole;
             last_is_whole = !is_instance;
             LIST_PUSH(arena, &names, arena_copy(arena, start, strcspn(start, ")")));
@@ -42,7 +41,7 @@ static string_list count_rows(struct arena *arena, struct slice text, const char
             digits++;
         }
         if (digits && digits < line.length && line.data[digits] == ',') {
-            LIST_PUSH(arena, &names, arena_format(arena, "%zu", names.count));
+            strings_format(arena, &names, "%zu", names.count);
         }
     }
     return names;
@@ -81,9 +80,8 @@ static const char *quote(struct arena *arena, const struct tool *tool, struct sl
 static struct gpu_names ask(struct pool *pool, struct arena *arena, const struct tool *tool,
                             const char *path, double timeout) {
     struct step step = {.folder = "/"};
-    for (size_t i = 0; tool->words[i]; i++) {
-        LIST_PUSH(arena, &step.command, i ? tool->words[i] : path);
-    }
+    LIST_PUSH(arena, &step.command, path);
+    strings_extend(arena, &step.command, strings_until_null(tool->words + 1));
     struct result result = pool_run_step(pool, arena, &step, timeout);
     const char *said = quote(arena, tool, result.output);
     if (result.status != STATUS_PASS) {

@@ -18,13 +18,10 @@
 static const double TOOL_SECONDS = 60;
 
 static string_list split(struct arena *arena, const char *text) {
-    string_list items = {0};
-    for (bool more = true; more;) {
-        size_t length = strcspn(text, ",");
-        struct slice item = text_trim((struct slice){text, length});
-        LIST_PUSH(arena, &items, arena_copy(arena, item.data, item.length));
-        more = text[length] != '\0';
-        text += length + more;
+    string_list items = strings_split(arena, text, ",");
+    for (size_t i = 0; i < items.count; i++) {
+        struct slice item = text_trim(slice_of(items.items[i]));
+        items.items[i] = arena_copy(arena, item.data, item.length);
     }
     return items;
 }
@@ -103,7 +100,7 @@ static const char *blame_variables(struct arena *arena) {
     for (size_t i = 0; variables[i]; i++) {
         const char *value = getenv(variables[i]);
         if (value) {
-            LIST_PUSH(arena, &settings, arena_format(arena, "%s=\"%.80s\"", variables[i], value));
+            strings_format(arena, &settings, "%s=\"%.80s\"", variables[i], value);
         }
     }
     const char *text =
@@ -135,12 +132,10 @@ static struct gpu_names read_variables(struct arena *arena) {
  * CUDA's only if it has none of its own. So one set of them can be right for either vendor. */
 static string_list visibility_of(struct arena *arena, const char *name, enum gpu_vendor vendor) {
     string_list entries = {0};
-    LIST_PUSH(arena, &entries,
-              arena_format(arena, CUDA "=%s", vendor == VENDOR_AMD ? DEVICE_PLACE : name));
+    strings_format(arena, &entries, CUDA "=%s", vendor == VENDOR_AMD ? DEVICE_PLACE : name);
     if (vendor != VENDOR_NVIDIA) {
-        LIST_PUSH(arena, &entries, arena_format(arena, ROCR "=%s", name));
-        LIST_PUSH(arena, &entries, HIP "=" DEVICE_PLACE);
-        LIST_PUSH(arena, &entries, "GPU_DEVICE_ORDINAL");
+        strings_format(arena, &entries, ROCR "=%s", name);
+        STRINGS_ADD(arena, &entries, HIP "=" DEVICE_PLACE, "GPU_DEVICE_ORDINAL");
     }
     return entries;
 }

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/table.h"
+#include "base/text.h"
 #include "os/path_lookup.h"
 #include "process/keeper/ranks.h"
 
@@ -29,25 +30,22 @@ static bool prints(struct pool *pool, struct arena *arena, string_list command,
 
 /** Whether Slurm is known to have no value for the setting `name`. */
 static bool slurm_lacks(struct pool *pool, struct arena *arena, const char *name) {
-    const char *command[] = {"scontrol", "show", "config"};
-    return prints(pool, arena, (string_list){command, COUNT_OF(command)},
+    return prints(pool, arena, STRINGS("scontrol", "show", "config"),
                   arena_format(arena, "^%s *= *((\\w+/)?none|\\(null\\))? *$", name));
 }
 
 /* With no MPI type, Open MPI fails in MPI_Init, and MPICH runs each rank as a world of its own. */
 static bool should_use_pmix(struct pool *pool, struct arena *arena, const char *srun) {
-    const char *list[] = {srun, "--mpi=list"};
     return !is_set("SLURM_MPI_TYPE") && slurm_lacks(pool, arena, "MpiDefault") &&
-           prints(pool, arena, (string_list){list, COUNT_OF(list)}, "\\bpmix\\b");
+           prints(pool, arena, STRINGS(srun, "--mpi=list"), "\\bpmix\\b");
 }
 
 /* Each test overlaps the others, since it is tare that shares out the CPUs. */
 static void complete_srun(struct pool *pool, struct arena *arena, string_list *words) {
-    const char *always[] = {"--quiet", "--overlap", "--kill-on-bad-exit=1", "--export=ALL"};
     if (pool && should_use_pmix(pool, arena, words->items[0])) {
         LIST_PUSH(arena, words, "--mpi=pmix");
     }
-    strings_extend(arena, words, (string_list){always, COUNT_OF(always)});
+    STRINGS_ADD(arena, words, "--quiet", "--overlap", "--kill-on-bad-exit=1", "--export=ALL");
     /* With the second, the first is not the user's wish but what Slurm did for tare's own step. */
     bool user_binds = is_set("SLURM_CPU_BIND") && !is_set("SLURM_CPU_BIND_TYPE");
     /* Where Slurm cannot bind, srun would say so in each test's output. */
@@ -64,10 +62,7 @@ struct mpi_launcher mpi_find(struct pool *pool, struct arena *arena, string_list
     /* Outside an allocation srun would queue a job for each test. */
     bool is_allocated = for_slurm || is_set("SLURM_JOB_ID") || is_set("SLURM_JOBID");
     for (size_t i = is_allocated ? 0 : 1; i < COUNT_OF(names) && !launcher.words.count; i++) {
-        const char *path = path_find_program(arena, names[i]);
-        if (path) {
-            LIST_PUSH(arena, &launcher.words, path);
-        }
+        STRINGS_ADD(arena, &launcher.words, path_find_program(arena, names[i]));
     }
     if (!launcher.is_chosen && is_called(launcher.words, "srun")) {
         complete_srun(pool, arena, &launcher.words);
@@ -80,8 +75,7 @@ static void place_ranks(struct arena *arena, string_list *words, string_list nod
     const char *list = strings_join(arena, nodes, ",");
     if (!is_called(*words, "srun")) {
         if (strcmp(nodes.items[0], nodes.items[nodes.count - 1]) != 0) {
-            LIST_PUSH(arena, words, "-host");
-            LIST_PUSH(arena, words, list);
+            STRINGS_ADD(arena, words, "-host", list);
         }
         return;
     }
@@ -89,7 +83,7 @@ static void place_ranks(struct arena *arena, string_list *words, string_list nod
         LIST_PUSH(arena, words, "--overlap");
     }
     LIST_PUSH(arena, words, "--distribution=arbitrary");
-    LIST_PUSH(arena, words, arena_format(arena, "--nodelist=%s", list));
+    strings_format(arena, words, "--nodelist=%s", list);
 }
 
 string_list mpi_words(struct arena *arena, const struct mpi_launcher *launcher, unsigned ranks,
@@ -121,8 +115,7 @@ string_list mpi_words(struct arena *arena, const struct mpi_launcher *launcher, 
 
 bool mpi_inherits_gpus(string_list words) {
     for (size_t i = 1; i < words.count; i++) {
-        struct slice word = slice_of(words.items[i]);
-        if (slice_take(&word, "--gres") || slice_take(&word, "--gpus") || slice_take(&word, "-G")) {
+        if (text_starts_with_any(words.items[i], STRINGS("--gres", "--gpus", "-G"))) {
             return false;
         }
     }
@@ -178,12 +171,11 @@ static uint64_t number_in(const char *variable) {
 
 /* A step inherits the job's request, and one for GPUs in all or for each task fits only the job. */
 static void ask_for_own_gpus(struct arena *arena, struct step *step, uint64_t gpus) {
-    const char *removed[] = {"SLURM_GPUS", "SLURM_GPUS_PER_TASK"};
     string_list environment = {0};
-    strings_extend(arena, &environment, (string_list){removed, COUNT_OF(removed)});
+    STRINGS_ADD(arena, &environment, "SLURM_GPUS", "SLURM_GPUS_PER_TASK");
     strings_extend(arena, &environment, step->environment);
     step->environment = environment;
-    LIST_PUSH(arena, &step->launcher, arena_format(arena, "--gpus=%ju", (uintmax_t)gpus));
+    strings_format(arena, &step->launcher, "--gpus=%ju", (uintmax_t)gpus);
 }
 
 static void confine_step(struct arena *arena, const struct needs *needs, struct step *step,
@@ -195,13 +187,13 @@ static void confine_step(struct arena *arena, const struct needs *needs, struct 
     if (node &&
         (needs->resources.count || (gpus && needs->ranks <= number_in("SLURM_CPUS_ON_NODE")))) {
         LIST_PUSH(arena, &step->launcher, "--nodes=1");
-        LIST_PUSH(arena, &step->launcher, arena_format(arena, "--nodelist=%s", node));
+        strings_format(arena, &step->launcher, "--nodelist=%s", node);
         if (gpus) {
             ask_for_own_gpus(arena, step, gpus);
         }
     } else if (needs->ranks < number_in("SLURM_JOB_NUM_NODES") && !is_chosen) {
         /* srun would do the same, with a warning in the test's output. */
-        LIST_PUSH(arena, &step->launcher, arena_format(arena, "--nodes=%u", needs->ranks));
+        strings_format(arena, &step->launcher, "--nodes=%u", needs->ranks);
     }
 }
 

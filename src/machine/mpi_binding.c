@@ -1,5 +1,6 @@
 /* Keeps the launchers of tests that run side by side from all choosing the first cores. */
 #include "base/memory.h"
+#include "base/text.h"
 #include "machine/mpi.h"
 
 #include <unistd.h>
@@ -32,9 +33,9 @@ static const struct setting {
     {"MV2_ENABLE_AFFINITY=0", false, {"MV2_ENABLE_AFFINITY", "MV2_CPU_"}},
 };
 
-static bool has_prefix(string_list entries, const char *prefix) {
+static bool has_prefix(string_list entries, string_list prefixes) {
     for (size_t i = 0; i < entries.count; i++) {
-        if (strncmp(entries.items[i], prefix, strlen(prefix)) == 0) {
+        if (text_starts_with_any(entries.items[i], prefixes)) {
             return true;
         }
     }
@@ -42,16 +43,11 @@ static bool has_prefix(string_list entries, const char *prefix) {
 }
 
 static bool is_decided(const struct test *test, const struct setting *setting) {
-    string_list inherited = {(const char **)environ, 0};
-    while (environ[inherited.count]) {
-        inherited.count++;
-    }
-    bool found = false;
-    for (const char *const *own = setting->own; *own; own++) {
-        found = found || has_prefix(inherited, *own) || has_prefix(test->suite->environment, *own);
-        for (size_t i = 0; i < test->steps.count; i++) {
-            found = found || has_prefix(test->steps.items[i].environment, *own);
-        }
+    string_list own = strings_until_null(setting->own);
+    bool found = has_prefix(strings_until_null((const char *const *)environ), own) ||
+                 has_prefix(test->suite->environment, own);
+    for (size_t i = 0; i < test->steps.count; i++) {
+        found = found || has_prefix(test->steps.items[i].environment, own);
     }
     return found;
 }
@@ -63,8 +59,7 @@ static bool may_start_ranks(const struct test *test) {
         const struct step *step = &test->steps.items[i];
         may = may || step->launcher.count;
         for (size_t j = 0; j < step->command.count && !may; j++) {
-            may = strstr(step->command.items[j], "mpirun") ||
-                  strstr(step->command.items[j], "mpiexec");
+            may = text_has_any(slice_of(step->command.items[j]), STRINGS("mpirun", "mpiexec"));
         }
     }
     return may;

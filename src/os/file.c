@@ -43,11 +43,8 @@ bool file_read(const char *path, size_t limit, struct buffer *content, struct er
     if (!too_large && !file_read_start(path, limit + 1, content, err)) {
         return false;
     }
-    if (too_large || content->length > limit) {
-        return FAIL(err, "%s: the file is larger than the limit of %s", path,
-                    number_size(limit).text);
-    }
-    return true;
+    return (!too_large && content->length <= limit) ||
+           FAIL(err, "%s: the file is larger than the limit of %s", path, number_size(limit).text);
 }
 
 const char *file_read_or_empty(struct arena *arena, const char *path) {

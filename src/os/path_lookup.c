@@ -27,10 +27,8 @@ const char *path_absolute(struct arena *arena, const char *path) {
 }
 
 const char *path_resolve(struct arena *arena, const char *path) {
-    char *real = realpath(path, NULL);
-    const char *kept = real ? arena_string(arena, real) : NULL;
-    free(real);
-    return kept;
+    char real[PATH_MAX];
+    return realpath(path, real) ? arena_string(arena, real) : NULL;
 }
 
 bool path_exists(const char *path) {
@@ -57,14 +55,13 @@ bool path_is_same(const char *one, const char *other) {
 
 const char *path_find_program_in(struct arena *arena, const char *folders, const char *base,
                                  const char *name) {
-    for (const char *at = folders; at;) {
-        size_t length = strcspn(at, ":");
-        const char *path = path_join(arena, arena_copy(arena, at, length), name);
+    string_list all = strings_split(arena, folders, ":");
+    for (size_t i = 0; i < all.count; i++) {
+        const char *path = path_join(arena, all.items[i], name);
         path = base ? path_join(arena, base, path) : path;
         if (access(path, X_OK) == 0 && path_is_file(path)) {
             return path;
         }
-        at = at[length] ? at + length + 1 : NULL;
     }
     return NULL;
 }
@@ -78,9 +75,7 @@ const char *path_find_program(struct arena *arena, const char *name) {
 
 string_list path_glob(struct arena *arena, const char *folder, const char *pattern) {
     struct buffer whole = {0};
-    for (const char *at = folder; *at; at++) {
-        buffer_format(&whole, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
-    }
+    buffer_add_escaped(&whole, folder, "*?[\\");
     buffer_format(&whole, "/%s", pattern);
     glob_t matches = {0};
     string_list paths = {0};

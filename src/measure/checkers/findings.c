@@ -102,12 +102,6 @@ void findings_destroy(struct findings *findings) {
 }
 
 bool findings_is_system_program(const char *text) {
-    static const char *const folders[] = {"/bin/",      "/sbin/",        "/usr/bin/",
-                                          "/usr/sbin/", "/usr/lib/gcc/", "/usr/libexec/gcc/"};
-    for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        if (findings_starts(text, folders[i])) {
-            return true;
-        }
-    }
-    return false;
+    return text_starts_with_any(text, STRINGS("/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/",
+                                              "/usr/lib/gcc/", "/usr/libexec/gcc/"));
 }

@@ -13,7 +13,3 @@ void findings_count(struct findings *findings, const char *kind, size_t count);
 void findings_keep(struct buffer *text, const char *line);
 
 void findings_fail(struct findings *findings, const char *line);
-
-static inline bool findings_starts(const char *line, const char *start) {
-    return strncmp(line, start, strlen(start)) == 0;
-}

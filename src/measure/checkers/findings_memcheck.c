@@ -1,5 +1,6 @@
 /* The logs of valgrind and compute-sanitizer. The kinds have the names that CDash shows. */
 #include "base/memory.h"
+#include "base/text.h"
 #include "measure/checkers/findings_dialects.h"
 
 #include <stdlib.h>
@@ -45,15 +46,14 @@ static const char *kind_of(const struct sign *signs, const char *line) {
 
 /** Without the "==123== " in front. */
 static const char *valgrind_message(const char *line) {
-    const char *end = findings_starts(line, "==") ? strstr(line + 2, "== ") : NULL;
+    const char *end = text_starts_with(line, "==") ? strstr(line + 2, "== ") : NULL;
     return end ? end + strlen("== ") : line;
 }
 
 /* The command of a script is the script's own path, so its interpreter shows only in the stack. */
 static bool is_of_system_program(struct findings *findings) {
     const char *frame = buffer_string(&findings->report);
-    while ((frame = strstr(frame, " (in "))) {
-        frame += strlen(" (in ");
+    while ((frame = text_after(frame, " (in "))) {
         if (findings_is_system_program(frame)) {
             return true;
         }
@@ -72,8 +72,7 @@ static void close_valgrind_report(struct findings *findings) {
 }
 
 static bool is_valgrind_failure(const char *message) {
-    return findings_starts(message, "valgrind: ") || findings_starts(message, "Valgrind: ") ||
-           findings_starts(message, "FATAL: ") ||
+    return text_starts_with_any(message, STRINGS("valgrind: ", "Valgrind: ", "FATAL: ")) ||
            strstr(message, "Valgrind's memory management: out of memory");
 }
 
@@ -91,9 +90,9 @@ void findings_read_valgrind(struct findings *findings, const char *line) {
     } else if (findings->in_report) {
         findings->kind = findings->kind ? findings->kind : kind_of(valgrind_signs, message);
         findings_keep(&findings->report, line);
-    } else if (findings_starts(message, "Command: ")) {
+    } else if (text_starts_with(message, "Command: ")) {
         findings->is_system_program = findings_is_system_program(message + strlen("Command: "));
-    } else if (findings_starts(message, "ERROR SUMMARY: ")) {
+    } else if (text_starts_with(message, "ERROR SUMMARY: ")) {
         findings->has_ended = true;
         findings->finished++;
     } else if (is_valgrind_failure(message)) {
@@ -117,9 +116,9 @@ void findings_read_compute_sanitizer(struct findings *findings, const char *line
     message += message[0] == ' ';
     const char *kind = message[0] != ' ' ? kind_of(compute_sanitizer_signs, message) : NULL;
     findings_keep(&findings->text, line);
-    if (findings_starts(message, "ERROR SUMMARY: ") && !findings->has_ended) {
+    if (text_starts_with(message, "ERROR SUMMARY: ") && !findings->has_ended) {
         read_compute_summary(findings, message + strlen("ERROR SUMMARY: "));
-    } else if (findings_starts(message, "Error: ") || findings_starts(message, "Internal ")) {
+    } else if (text_starts_with(message, "Error: ") || text_starts_with(message, "Internal ")) {
         findings_fail(findings, message);
     } else if (kind) {
         findings_count(findings, kind, 1);

@@ -1,6 +1,7 @@
 /* The reports of gcc's and clang's sanitizers. Each has a heading and, if its process lives long
  * enough and the user has not turned that off, a summary that names its kind. */
 #include "base/memory.h"
+#include "base/text.h"
 #include "measure/checkers/findings_dialects.h"
 
 #include <ctype.h>
@@ -9,12 +10,8 @@ static const char LEAK[] = "Memory Leak";
 
 /** What follows "LABEL SomeSanitizer: " in `line`, or NULL. */
 static const char *after_label(const char *line, const char *label) {
-    const char *name = strstr(line, label);
-    if (!name) {
-        return NULL;
-    }
-    name += strlen(label);
-    const char *suffix = strstr(name, "Sanitizer: ");
+    const char *name = text_after(line, label);
+    const char *suffix = name ? strstr(name, "Sanitizer: ") : NULL;
     bool is_one_word = suffix && !memchr(name, ' ', (size_t)(suffix - name));
     return is_one_word ? suffix + strlen("Sanitizer: ") : NULL;
 }
@@ -27,15 +24,15 @@ static bool is_undefined_behaviour(const char *line) {
 
 /** The words of a heading or a summary before those that give a place. */
 static const char *kind_in(struct arena *arena, const char *text) {
-    if (strstr(text, " leaked in ") || findings_starts(text, "detected memory leaks")) {
+    if (strstr(text, " leaked in ") || text_starts_with(text, "detected memory leaks")) {
         return LEAK;
     }
     size_t length = strcspn(text, " :");
     while (text[length] == ' ') {
         const char *word = text + length + 1;
         size_t letters = strspn(word, "abcdefghijklmnopqrstuvwxyz-");
-        if (!letters || (word[letters] && word[letters] != ' ') || findings_starts(word, "in ") ||
-            findings_starts(word, "on ")) {
+        if (!letters || (word[letters] && word[letters] != ' ') || text_starts_with(word, "in ") ||
+            text_starts_with(word, "on ")) {
             break;
         }
         length += 1 + letters;
@@ -55,13 +52,9 @@ static bool is_failure(const char *line) {
         "ASan cannot proceed correctly",
         "Sanitizer: failed to read suppressions",
         "Sanitizer: failed to parse suppressions",
+        NULL,
     };
-    for (size_t i = 0; i < COUNT_OF(signs); i++) {
-        if (strstr(line, signs[i])) {
-            return true;
-        }
-    }
-    return false;
+    return text_has_any(slice_of(line), strings_until_null(signs));
 }
 
 static void open_report(struct findings *findings, const char *kind) {
@@ -98,7 +91,7 @@ void findings_read_sanitizer(struct findings *findings, const char *line) {
         read_sign(findings, line);
     } else if (is_undefined_behaviour(line)) {
         open_report(findings, "undefined-behavior");
-    } else if (findings->in_report && findings_starts(line, "Direct leak of ")) {
+    } else if (findings->in_report && text_starts_with(line, "Direct leak of ")) {
         findings_count(findings, LEAK, 1);
         findings->kind = NULL;
     }

@@ -1,6 +1,7 @@
 #include "measure/gpu/activity.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <strings.h>
@@ -29,39 +30,24 @@ enum gpu_work activity_classify(const char *name) {
 }
 
 enum gpu_work activity_classify_rocm(const char *name) {
-    static const struct {
-        const char *name;
-        enum gpu_work work;
-    } commands[] = {
-        {"HOST_TO_DEVICE", GPU_HOST_COPY},
-        {"DEVICE_TO_HOST", GPU_HOST_COPY},
-        {"HOST_TO_HOST", GPU_HOST_COPY},
-        {"CopyHostToDevice", GPU_HOST_COPY},
-        {"CopyHostToDevice2D", GPU_HOST_COPY},
-        {"CopyDeviceToHost", GPU_HOST_COPY},
-        {"CopyDeviceToHost2D", GPU_HOST_COPY},
-        {"CopyHostToHost", GPU_HOST_COPY},
-        /* The first version gives its asynchronous copies no direction. */
-        {"async-copy", GPU_HOST_COPY},
-        {"DEVICE_TO_DEVICE", GPU_DEVICE_MEMORY},
-        {"CopyDeviceToDevice", GPU_DEVICE_MEMORY},
-        {"CopyDeviceToDevice2D", GPU_DEVICE_MEMORY},
-        {"CopyImage", GPU_DEVICE_MEMORY},
-        {"CopyImageToBuffer", GPU_DEVICE_MEMORY},
-        {"CopyBufferToImage", GPU_DEVICE_MEMORY},
-        {"FillBuffer", GPU_DEVICE_MEMORY},
-        {"FillImage", GPU_DEVICE_MEMORY},
-        /* A wait for other work, and a row with no time. */
-        {"<barrier packet>", GPU_WORKS},
-        {"Unknown command type", GPU_WORKS},
-    };
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (strcmp(name, commands[i].name) == 0) {
-            return commands[i].work;
-        }
+    /* The first version gives its asynchronous copies no direction. */
+    if (strings_contain(STRINGS("HOST_TO_DEVICE", "DEVICE_TO_HOST", "HOST_TO_HOST",
+                                "CopyHostToDevice", "CopyHostToDevice2D", "CopyDeviceToHost",
+                                "CopyDeviceToHost2D", "CopyHostToHost", "async-copy"),
+                        name)) {
+        return GPU_HOST_COPY;
     }
-    bool is_copy = strncmp(name, "MEMORY_COPY_", strlen("MEMORY_COPY_")) == 0;
-    return is_copy ? classify_copy(name) : activity_classify(name);
+    if (strings_contain(STRINGS("DEVICE_TO_DEVICE", "CopyDeviceToDevice", "CopyDeviceToDevice2D",
+                                "CopyImage", "CopyImageToBuffer", "CopyBufferToImage", "FillBuffer",
+                                "FillImage"),
+                        name)) {
+        return GPU_DEVICE_MEMORY;
+    }
+    /* A wait for other work, and a row with no time. */
+    if (strings_contain(STRINGS("<barrier packet>", "Unknown command type"), name)) {
+        return GPU_WORKS;
+    }
+    return text_starts_with(name, "MEMORY_COPY_") ? classify_copy(name) : activity_classify(name);
 }
 
 bool activity_is_cut(const char *name) {
@@ -78,8 +64,6 @@ size_t activity_name_length(const char *name) {
 
 bool activity_is_rocm_api(const char *name) {
     static const char *const prefixes[] = {"hip", "__hip", "roctx", "nccl"};
-    static const char *const domains[] = {"KERNEL_DISPATCH", "MEMORY_COPY", "MEMORY_ALLOCATION",
-                                          "SCRATCH_MEMORY"};
     if (strpbrk(name, "(<. ")) {
         return false;
     }
@@ -89,12 +73,10 @@ bool activity_is_rocm_api(const char *name) {
             return !strstr(name, "Kernel_");
         }
     }
-    for (size_t i = 0; i < COUNT_OF(domains); i++) {
-        if (strcmp(name, domains[i]) == 0) {
-            return true;
-        }
-    }
-    return starts_with(name, "hsa_") || strstr(name, "_API");
+    return strings_contain(
+               STRINGS("KERNEL_DISPATCH", "MEMORY_COPY", "MEMORY_ALLOCATION", "SCRATCH_MEMORY"),
+               name) ||
+           starts_with(name, "hsa_") || strstr(name, "_API");
 }
 
 bool activity_is_rocm_api_file(const char *file_name) {

@@ -55,8 +55,7 @@ static bool fail_at(const struct reader *reader, size_t line) {
 static void warn(const struct reader *reader, size_t line, const char *doubt) {
     if (doubt && reader->warnings->count < MOST_WARNINGS) {
         struct arena *arena = reader->tally->arena;
-        LIST_PUSH(arena, reader->warnings,
-                  arena_format(arena, "%s:%zu: %s", reader->name, line, doubt));
+        strings_format(arena, reader->warnings, "%s:%zu: %s", reader->name, line, doubt);
     }
 }
 

@@ -89,15 +89,9 @@ bool profiler_choose(struct arena *arena, const char *wish, struct profiler_choi
 
 const char *profiler_describe(struct arena *arena, const struct profiler_choice *choice) {
     string_list parts = {0};
-    if (choice->profiler) {
-        LIST_PUSH(arena, &parts, choice->profiler->name);
-    }
-    if (choice->opencl_probe) {
-        LIST_PUSH(arena, &parts, "the OpenCL probe");
-    }
-    if (choice->cuda_probe) {
-        LIST_PUSH(arena, &parts, "the CUDA probe");
-    }
+    STRINGS_ADD(arena, &parts, choice->profiler ? choice->profiler->name : NULL,
+                choice->opencl_probe ? "the OpenCL probe" : NULL,
+                choice->cuda_probe ? "the CUDA probe" : NULL);
     return strings_join(arena, parts, " and ");
 }
 

@@ -18,15 +18,6 @@ static const char *find(struct slice line, const char *words) {
     return line.length ? memmem(line.data, line.length, words, strlen(words)) : NULL;
 }
 
-static bool has_any(struct slice line, const char *const *phrases, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (find(line, phrases[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
 bool remarks_match(struct slice line) {
     static const char *const starts[] = {"==",       "Processing [", "Running [",
                                          "SKIPPED:", "PROCESSED",    "No kernels were profiled",
@@ -59,8 +50,8 @@ static bool check_promise(const struct remarks *remarks, struct error *err) {
 
 static bool read_report(struct remarks *remarks, struct slice line, size_t number,
                         struct error *err) {
-    static const char *const timed[] = {"gpu_kern_sum", "gpu_mem_time_sum", "cuda_gpu_trace",
-                                        "gpukernsum",   "gpumemtimesum",    "gputrace"};
+    string_list timed = STRINGS("gpu_kern_sum", "gpu_mem_time_sum", "cuda_gpu_trace", "gpukernsum",
+                                "gpumemtimesum", "gputrace");
     if (!check_promise(remarks, err)) {
         return false;
     }
@@ -69,33 +60,31 @@ static bool read_report(struct remarks *remarks, struct slice line, size_t numbe
     const char *end = find(rest, ".py");
     remarks->report = (struct slice){rest.data, end ? (size_t)(end - rest.data) : 0};
     bool is_elsewhere = find(line, "] to [") || find(line, "SKIPPED");
-    if (!is_elsewhere && has_any(remarks->report, timed, COUNT_OF(timed))) {
+    if (!is_elsewhere && text_has_any(remarks->report, timed)) {
         remarks->promised = number;
     }
     return true;
 }
 
 static bool read_trouble(struct remarks *remarks, struct slice line, struct error *err) {
-    static const char *const failures[] = {"== Error:", "==ERROR==", "profiling skipped",
-                                           "nvprof is not supported"};
-    static const char *const losses[] = {"invalid timestamps", "dropped", "are not recorded"};
+    string_list failures =
+        STRINGS("== Error:", "==ERROR==", "profiling skipped", "nvprof is not supported");
+    string_list losses = STRINGS("invalid timestamps", "dropped", "are not recorded");
     int length = line.length < 500 ? (int)line.length : 500;
     if (find(line, "returned non-zero code") || find(line, "returned an error code")) {
         remarks->doubt = "the program failed under the profiler";
     } else if (find(line, "Application received signal")) {
         return FAIL(err, "the program crashed under the profiler: %.*s", length, line.data);
-    } else if (has_any(line, failures, COUNT_OF(failures))) {
+    } else if (text_has_any(line, failures)) {
         return FAIL(err, "the profiler failed: %.*s", length, line.data);
-    } else if ((find(line, "Warning") || find(line, "WARNING")) &&
-               has_any(line, losses, COUNT_OF(losses))) {
+    } else if (text_has_any(line, STRINGS("Warning", "WARNING")) && text_has_any(line, losses)) {
         return FAIL(err, "the profiler dropped records: %.*s", length, line.data);
     }
     return true;
 }
 
 bool remarks_read(struct remarks *remarks, struct slice line, size_t number, struct error *err) {
-    static const char *const no_table[] = {"SKIPPED:", "No kernels were", "Metric result",
-                                           "Event result"};
+    string_list no_table = STRINGS("SKIPPED:", "No kernels were", "Metric result", "Event result");
     line = bare(line);
     remarks->doubt = NULL;
     if (find(line, "Processing [") || find(line, "Running [")) {
@@ -112,7 +101,7 @@ bool remarks_read(struct remarks *remarks, struct slice line, size_t number, str
     } else if (find(line, "== API calls") || find(line, "== NVTX result") ||
                find(line, "== OpenACC") || find(line, "== OpenMP")) {
         remarks->off_the_gpu = true;
-    } else if (has_any(line, no_table, COUNT_OF(no_table))) {
+    } else if (text_has_any(line, no_table)) {
         remarks->promised = 0;
     } else if (!find(line, "Profiling application:") && !find(line, "Connected to process")) {
         return read_trouble(remarks, line, err);

@@ -15,32 +15,28 @@ enum {
     MOST_DEPTH = 3
 };
 
-static const char *find_variable(char *const *environment, const char *prefix) {
-    for (; *environment; environment++) {
-        struct slice entry = slice_of(*environment);
-        if (slice_take(&entry, prefix)) {
-            return entry.data;
-        }
+static const char *find_layers(char *const *environment) {
+    while (*environment && !text_starts_with(*environment, "OPENCL_LAYERS=")) {
+        environment++;
     }
-    return "";
+    return *environment ? text_after(*environment, "=") : "";
 }
 
 static bool add_probes(struct gpu_session *session, char *const *environment, struct error *err) {
     struct arena *arena = session->arena;
     const char *layer = session->choice.opencl_probe;
-    const char *others = find_variable(environment, "OPENCL_LAYERS=");
+    const char *others = find_layers(environment);
     if (layer && strchr(layer, ':')) {
         return FAIL(err, "OpenCL cannot load %s, because of the colon; move tare", layer);
     }
     if (layer) {
         bool is_there = strstr(others, layer);
-        LIST_PUSH(arena, &session->environment,
-                  arena_format(arena, "OPENCL_LAYERS=%s%s%s", others,
-                               others[0] && !is_there ? ":" : "", is_there ? "" : layer));
+        strings_format(arena, &session->environment, "OPENCL_LAYERS=%s%s%s", others,
+                       others[0] && !is_there ? ":" : "", is_there ? "" : layer);
     }
     if (session->choice.cuda_probe) {
-        LIST_PUSH(arena, &session->environment,
-                  arena_format(arena, "CUDA_INJECTION64_PATH=%s", session->choice.cuda_probe));
+        strings_format(arena, &session->environment, "CUDA_INJECTION64_PATH=%s",
+                       session->choice.cuda_probe);
     }
     if (session->environment.count) {
         LIST_PUSH(arena, &session->environment, probes_variable(arena, session->folder));
@@ -80,8 +76,7 @@ static bool add_profiler(struct gpu_session *session, struct error *err) {
     }
     strings_extend(arena, &session->command,
                    profiler_command(arena, &session->choice, profiler->words, session->folder));
-    LIST_PUSH(arena, &session->command, recorder);
-    LIST_PUSH(arena, &session->command, session->folder);
+    STRINGS_ADD(arena, &session->command, recorder, session->folder);
     return true;
 }
 
@@ -145,10 +140,9 @@ static struct endings read_endings(const struct gpu_session *session) {
     struct endings endings = {0};
     string_list files = list_files(session);
     for (size_t i = 0; i < files.count; i++) {
-        struct slice name = slice_of(path_name(files.items[i]));
         struct buffer text = {0};
         struct error ignored;
-        bool is_ending = slice_take(&name, "ending-");
+        bool is_ending = text_starts_with(path_name(files.items[i]), "ending-");
         endings.started += is_ending;
         if (is_ending && file_read_start(files.items[i], 16, &text, &ignored) && text.length) {
             endings.ended++;

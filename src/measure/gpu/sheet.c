@@ -18,6 +18,13 @@ static const char *cell(const struct sheet *sheet, const struct csv_row *row, en
     return csv_cell(row, sheet->header.columns[column]);
 }
 
+/** `text` as a string, until the key is next used. */
+static const char *key_of(struct sheet *sheet, struct slice text) {
+    sheet->key.length = 0;
+    buffer_append(&sheet->key, text.data, text.length);
+    return buffer_string(&sheet->key);
+}
+
 static bool set_unit(struct sheet *sheet, const char *unit, struct error *err) {
     sheet->unit = decimal_time_unit(unit);
     if (!unit[0]) {
@@ -135,10 +142,7 @@ static bool read_time_with_unit(struct sheet *sheet, const char *text, struct de
     if (!set_unit(sheet, text + length, err)) {
         return false;
     }
-    struct slice digits = text_trim((struct slice){text, length});
-    sheet->key.length = 0;
-    buffer_append(&sheet->key, digits.data, digits.length);
-    const char *number = buffer_string(&sheet->key);
+    const char *number = key_of(sheet, text_trim((struct slice){text, length}));
     enum decimal_mark mark = strchr(number, ',') ? MARK_COMMA : MARK_POINT;
     if (!decimal_parse(number, mark, time) && !decimal_parse(number, MARK_POINT, time)) {
         return fail_number(text, number, "time", err);
@@ -176,10 +180,7 @@ static bool subtract_start(struct sheet *sheet, const struct csv_row *row, struc
 static bool note_share(struct sheet *sheet, const struct csv_row *row, struct decimal time,
                        struct error *err) {
     const char *text = cell(sheet, row, COLUMN_SHARE);
-    struct slice digits = text_trim((struct slice){text, strcspn(text, "%")});
-    sheet->key.length = 0;
-    buffer_append(&sheet->key, digits.data, digits.length);
-    text = buffer_string(&sheet->key);
+    text = key_of(sheet, text_trim((struct slice){text, strcspn(text, "%")}));
     struct decimal percent;
     enum decimal_mark mark = strchr(text, ',') ? MARK_COMMA : MARK_POINT;
     bool parses = decimal_parse(text, mark, &percent);
@@ -274,27 +275,19 @@ static enum gpu_work work_of(const struct sheet *sheet, const struct csv_row *ro
 static void add_work(struct sheet *sheet, enum gpu_work work, const char *name,
                      struct gpu_amount amount) {
     sheet->has_other_than_api |= !activity_is_rocm_api(name);
-    sheet->key.length = 0;
-    buffer_append(&sheet->key, name,
-                  has(sheet, COLUMN_GRID) ? activity_name_length(name) : strlen(name));
-    gpu_tally_add(&sheet->tally, work, buffer_string(&sheet->key), amount);
+    size_t length = has(sheet, COLUMN_GRID) ? activity_name_length(name) : strlen(name);
+    gpu_tally_add(&sheet->tally, work, key_of(sheet, (struct slice){name, length}), amount);
 }
 
 bool sheet_fits(const struct sheet *sheet, const struct csv_row *row) {
-    if (row->is_broken || row->filled > sheet->header.width) {
+    if (row->is_broken || row->filled > sheet->header.width ||
+        row->count <= sheet->header.columns[COLUMN_TIME]) {
         return false;
-    }
-    if (sheet->unit < 0) {
-        return row->count > sheet->header.columns[COLUMN_TIME];
     }
     const char *name = cell(sheet, row, COLUMN_NAME);
-    if (!name[0] || activity_is_cut(name) || strpbrk(name, "\r\n")) {
-        return false;
-    }
-    if (has(sheet, COLUMN_METRIC)) {
-        return row->count > sheet->header.columns[COLUMN_TIME];
-    }
-    return row->count > sheet->header.columns[COLUMN_TIME] && row->count * 2 > sheet->header.width;
+    bool has_name = name[0] && !activity_is_cut(name) && !strpbrk(name, "\r\n");
+    return sheet->unit < 0 ||
+           (has_name && (has(sheet, COLUMN_METRIC) || row->count * 2 > sheet->header.width));
 }
 
 bool sheet_add(struct sheet *sheet, const struct csv_row *row, struct error *err) {

@@ -142,10 +142,7 @@ bool cmake_next_command(struct cmake_parser *parser, struct arena *arena,
     if (!ok || !parser->rest.length) {
         return ok;
     }
-    size_t length = 0;
-    while (isalnum((unsigned char)peek(parser, length)) || peek(parser, length) == '_') {
-        length++;
-    }
+    size_t length = text_name_length(parser->rest);
     char *name = arena_copy(arena, advance(parser, length).data, length);
     for (size_t i = 0; i < length; i++) {
         name[i] = (char)tolower((unsigned char)name[i]);

@@ -35,10 +35,7 @@ static const char *find_ctest(struct arena *arena, const char *tree) {
 
 static void add_setting(struct buffer *text, const char *name, const char *value) {
     buffer_format(text, "set(_tare_%s \"", name);
-    for (; *value; value++) {
-        buffer_add(text, strchr("\\\"$", *value) ? "\\" : "");
-        buffer_put(text, *value);
-    }
+    buffer_add_escaped(text, value, "\\\"$");
     buffer_add(text, "\")\n");
 }
 
@@ -67,15 +64,15 @@ static bool run_ctest(struct handover *handover, struct pool *pool) {
     }
     struct step step = {.folder = script->folder, .environment = *script->environment};
     if (strcmp(script->file, "CTestTestfile.cmake") == 0) {
-        const char *words[] = {ctest, "--show-only", "-C", script->configuration};
-        strings_extend(arena, &step.command,
-                       (string_list){words, script->configuration[0] ? 4 : 2});
+        STRINGS_ADD(arena, &step.command, ctest, "--show-only");
+        if (script->configuration[0]) {
+            STRINGS_ADD(arena, &step.command, "-C", script->configuration);
+        }
         step.folder = handover->folder;
     } else {
         const char *beside = path_join(arena, path_folder(arena, ctest), "cmake");
-        const char *words[] = {path_is_file(beside) ? beside : "cmake", "-P",
-                               path_join(arena, handover->folder, "CTestTestfile.cmake")};
-        strings_extend(arena, &step.command, (string_list){words, 3});
+        STRINGS_ADD(arena, &step.command, path_is_file(beside) ? beside : "cmake", "-P",
+                    path_join(arena, handover->folder, "CTestTestfile.cmake"));
     }
     /* After some errors ctest goes on, and exits with 0. */
     LIST_PUSH(arena, &step.expect.patterns,

@@ -118,11 +118,10 @@ bool ctest_suite_read(struct catalog *catalog, struct suite *suite,
     suite->source = source ? source : suite->folder;
     suite->serial = true;
     suite->timeout = default_timeout(arena, suite->folder);
-    LIST_PUSH(arena, &suite->environment, "CTEST_INTERACTIVE_DEBUG_MODE=1");
-    LIST_PUSH(arena, &suite->environment, "CTEST_RESOURCE_GROUP_COUNT");
+    STRINGS_ADD(arena, &suite->environment, "CTEST_INTERACTIVE_DEBUG_MODE=1",
+                "CTEST_RESOURCE_GROUP_COUNT");
     if (configuration[0]) {
-        LIST_PUSH(arena, &suite->environment,
-                  arena_format(arena, "CMAKE_CONFIG_TYPE=%s", configuration));
+        strings_format(arena, &suite->environment, "CMAKE_CONFIG_TYPE=%s", configuration);
     }
     struct ctest_script script = {
         .arena = arena,

@@ -106,12 +106,10 @@ static void set_test_property(struct ctest_tree *tree, const char *name, const c
     }
     if (last->namesake && !tree->warned_of_namesakes) {
         tree->warned_of_namesakes = true;
-        LIST_PUSH(
-            tree->arena, &tree->warnings,
-            arena_format(tree->arena,
-                         "%s: several tests are called %s, and as in ctest the %s of the last "
-                         "is also set on the others; give each a name of its own",
-                         tree->suite->path, name, property));
+        strings_format(tree->arena, &tree->warnings,
+                       "%s: several tests are called %s, and as in ctest the %s of the last "
+                       "is also set on the others; give each a name of its own",
+                       tree->suite->path, name, property);
     }
 }
 

@@ -67,11 +67,10 @@ static bool add_command(const struct use *use, bool profiles) {
     struct recipe *recipe = use->recipe;
     struct slice sign = shell_find_operator(use->values[0]);
     if (sign.length) {
-        LIST_PUSH(recipe->arena, &recipe->warnings,
-                  arena_format(recipe->arena,
-                               "%s: no shell runs this, so `%.*s` is only an argument; write "
-                               "sh -c 'COMMAND', or quote the word",
-                               recipe->origin, (int)sign.length, sign.data));
+        strings_format(recipe->arena, &recipe->warnings,
+                       "%s: no shell runs this, so `%.*s` is only an argument; write "
+                       "sh -c 'COMMAND', or quote the word",
+                       recipe->origin, (int)sign.length, sign.data);
     }
     string_list command = {0};
     return shell_split(recipe->arena, use->values[0], &command, use->err) &&

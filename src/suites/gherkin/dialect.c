@@ -32,9 +32,7 @@ static const struct {
 };
 
 static void add_english(struct arena *arena, struct dialect *dialect, size_t key) {
-    for (const char *const *word = KEYS[key].english; *word; word++) {
-        LIST_PUSH(arena, &dialect->words[KEYS[key].kind], *word);
-    }
+    strings_extend(arena, &dialect->words[KEYS[key].kind], strings_until_null(KEYS[key].english));
 }
 
 static const struct dialect *english(struct languages *languages) {

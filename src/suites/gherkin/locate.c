@@ -18,9 +18,7 @@ static const char *look(struct arena *arena, const char *folder, const char *bel
         return NULL;
     }
     struct buffer pattern = {0};
-    for (const char *at = folder; *at; at++) {
-        buffer_format(&pattern, "%s%c", strchr("*?[{},\\", *at) ? "\\" : "", *at);
-    }
+    buffer_add_escaped(&pattern, folder, "*?[{},\\");
     buffer_format(&pattern, "/%s/gherkin-languages.json", below);
     glob_t matches = {0};
     const char *found = NULL;
@@ -48,18 +46,15 @@ static const char *look_upwards(struct arena *arena, const char *folder) {
 static string_list prefixes(struct arena *arena) {
     string_list list = {0};
     const char *home = getenv("HOME");
-    LIST_PUSH(arena, &list, getenv("VIRTUAL_ENV"));
-    LIST_PUSH(arena, &list, home ? path_join(arena, home, ".local") : NULL);
-    for (const char *at = getenv("PATH"); at && *at; at += *at == ':') {
-        size_t length = strcspn(at, ":");
-        if (at[0] == '/') {
-            LIST_PUSH(arena, &list,
-                      path_tidy(arena, arena_format(arena, "%.*s/..", (int)length, at)));
+    STRINGS_ADD(arena, &list, getenv("VIRTUAL_ENV"),
+                home ? path_join(arena, home, ".local") : NULL);
+    string_list folders = strings_split(arena, getenv("PATH"), ":");
+    for (size_t i = 0; i < folders.count; i++) {
+        if (folders.items[i][0] == '/') {
+            LIST_PUSH(arena, &list, path_from(arena, folders.items[i], ".."));
         }
-        at += length;
     }
-    LIST_PUSH(arena, &list, "/usr/local");
-    LIST_PUSH(arena, &list, "/usr");
+    STRINGS_ADD(arena, &list, "/usr/local", "/usr");
     return list;
 }
 

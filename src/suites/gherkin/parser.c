@@ -60,9 +60,8 @@ const char *parser_describe_expected(struct parser *parser) {
     }
     for (enum keyword kind = KEYWORD_STEP; kind-- > 0;) {
         if (parser_may_come(parser, kind)) {
-            LIST_PUSH(
-                parser->arena, &choices,
-                arena_format(parser->arena, "\"%s:\"", parser->dialect->words[kind].items[0]));
+            strings_format(parser->arena, &choices, "\"%s:\"",
+                           parser->dialect->words[kind].items[0]);
         }
     }
     const char *last = choices.count ? choices.items[--choices.count] : "";

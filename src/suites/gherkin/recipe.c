@@ -1,5 +1,6 @@
 #include "suites/gherkin/recipe.h"
 
+#include "base/text.h"
 #include "os/path_lookup.h"
 
 enum {
@@ -22,7 +23,7 @@ bool recipe_set_variable(struct recipe *recipe, const char *name, const char *va
 }
 
 void recipe_set_folder(struct recipe *recipe, const char *folder) {
-    bool is_private = slice_take(&(struct slice){folder, strlen(folder)}, STEP_SCRATCH);
+    bool is_private = text_starts_with(folder, STEP_SCRATCH);
     recipe->folder =
         is_private ? folder
                    : path_absolute(recipe->arena, path_join(recipe->arena, recipe->home, folder));
@@ -70,7 +71,7 @@ bool recipe_run(struct recipe *recipe, string_list command, unsigned times, bool
 
 const char *recipe_write(struct recipe *recipe, const char *name, struct slice content,
                          struct error *err) {
-    const char *path = path_tidy(recipe->arena, path_join(recipe->arena, STEP_SCRATCH, name));
+    const char *path = path_from(recipe->arena, STEP_SCRATCH, name);
     const char *below = path_below(STEP_SCRATCH, path);
     if (!below || !below[0]) {
         error_set(err, "\"%s\" is not a file's name within the scenario's private folder", name);

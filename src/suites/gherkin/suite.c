@@ -129,9 +129,8 @@ static void report_errors(struct reading *reading, const struct feature_file *fi
                           feature_errors errors) {
     struct arena *arena = &reading->catalog->arena;
     for (size_t i = 0; i < errors.count; i++) {
-        LIST_PUSH(arena, &reading->catalog->errors,
-                  arena_format(arena, "%s:%zu: %s", file->shown, errors.items[i].line,
-                               errors.items[i].cause));
+        strings_format(arena, &reading->catalog->errors, "%s:%zu: %s", file->shown,
+                       errors.items[i].line, errors.items[i].cause);
     }
     reading->bad_files += errors.count > 0;
 }

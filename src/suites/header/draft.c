@@ -1,6 +1,7 @@
 /* What `tare init` writes for files that have headers. */
 #include "base/number.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "os/path_lookup.h"
 #include "suites/header/suite.h"
 
@@ -18,17 +19,14 @@ static const char *common_folder(struct arena *arena, string_list files) {
 
 /** A pattern for their endings. Beside a kernel.cl lie files that it includes, so it is named. */
 static const char *pattern_of(struct arena *arena, string_list files) {
-    string_list names = {0};
     string_list patterns = {0};
     for (size_t i = 0; i < files.count; i++) {
-        LIST_PUSH(arena, &names, path_name(files.items[i]));
-    }
-    for (size_t i = 0; i < names.count; i++) {
-        const char *ending = strrchr(names.items[i], '.');
-        bool is_whole = !ending || strncmp(names.items[i], "kernel.", strlen("kernel.")) == 0;
+        const char *name = path_name(files.items[i]);
+        const char *ending = strrchr(name, '.');
+        bool is_whole = !ending || text_starts_with(name, "kernel.");
         struct buffer pattern = {0};
         buffer_add(&pattern, is_whole ? "^" : "");
-        for (const char *at = is_whole ? names.items[i] : ending; *at; at++) {
+        for (const char *at = is_whole ? name : ending; *at; at++) {
             buffer_format(&pattern, "%s%c", ispunct((unsigned char)*at) ? "\\" : "", *at);
         }
         buffer_put(&pattern, '$');
@@ -82,11 +80,10 @@ bool header_draft(struct draft *draft, string_list files, struct error *err) {
     if (draft->tool) {
         LIST_PUSH(arena, &draft->found, what);
     } else {
-        LIST_PUSH(arena, &draft->warnings,
-                  arena_format(arena,
-                               "what looks like %s, such as %s, is only a comment in the file: "
-                               "name the program that runs them there, or with --tool",
-                               what, files.items[0]));
+        strings_format(arena, &draft->warnings,
+                       "what looks like %s, such as %s, is only a comment in the file: "
+                       "name the program that runs them there, or with --tool",
+                       what, files.items[0]);
     }
     return true;
 }

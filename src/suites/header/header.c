@@ -58,17 +58,8 @@ static bool check_no_nul(const struct parser *parser, struct slice line) {
     return !memchr(line.data, '\0', line.length) || FAIL(parser->err, "%s", TEXT_NUL_CAUSE);
 }
 
-static size_t word_length(struct slice text) {
-    size_t length = 0;
-    while (length < text.length &&
-           (isalnum((unsigned char)text.data[length]) || text.data[length] == '_')) {
-        length++;
-    }
-    return length;
-}
-
 static bool take_word(struct slice *text, const char *word) {
-    size_t length = word_length(*text);
+    size_t length = text_name_length(*text);
     bool ends =
         length == text->length || text_is_blank(text->data[length]) || text->data[length] == ':';
     if (!ends || length != strlen(word) || strncasecmp(text->data, word, length) != 0) {
@@ -165,7 +156,7 @@ static bool add_argument(struct parser *parser, struct slice word) {
         if (slice_take(&after, "$$")) {
             buffer_put(&argument, '$');
         } else if (slice_take(&after, "${KERNEL_DIR}") ||
-                   (slice_take(&after, "$KERNEL_DIR") && !word_length(after))) {
+                   (slice_take(&after, "$KERNEL_DIR") && !text_name_length(after))) {
             buffer_add(&argument, parser->folder);
         } else if (word.data[0] == '$') {
             ok = FAIL(parser->err,
@@ -265,10 +256,10 @@ bool header_is_in_file(const char *path) {
     while (parser.mark && slice_take(&words, parser.mark)) {
     }
     words = text_trim(words);
-    struct slice after = text_trim(slice_from(words, word_length(words)));
-    words.length = word_length(words);
+    struct slice after = text_trim(slice_from(words, text_name_length(words)));
+    words.length = text_name_length(words);
     bool is_header = parser.mark && (take_word(&words, "pass")
-                                         ? !word_length(after)
+                                         ? !text_name_length(after)
                                          : take_word(&words, "xfail") && slice_take(&after, ":"));
     buffer_destroy(&start);
     return is_header;

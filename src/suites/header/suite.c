@@ -70,8 +70,7 @@ static bool find_files(struct arena *arena, const struct suite *suite,
     }
     bool ok = find_matching(arena, suite->folder, options, files, err);
     for (size_t i = 0; i < options->named_files.count; i++) {
-        const char *path =
-            path_tidy(arena, path_join(arena, suite->folder, options->named_files.items[i]));
+        const char *path = path_from(arena, suite->folder, options->named_files.items[i]);
         const char *below = path_below(suite->folder, path);
         if (options->only_named || (below && path_is_file(path))) {
             LIST_PUSH(arena, files, below ? below : path);
@@ -151,8 +150,7 @@ bool header_suite_read(struct catalog *catalog, struct suite *suite,
     string_list tool = {0};
     string_list files = {0};
     if (options->interpreter) {
-        LIST_PUSH(arena, &tool, options->interpreter);
-        LIST_PUSH(arena, &tool, options->tool);
+        STRINGS_ADD(arena, &tool, options->interpreter, options->tool);
     }
     if ((!options->interpreter && !find_tool(arena, options->tool, &tool, err)) ||
         !find_files(arena, suite, options, &files, err)) {

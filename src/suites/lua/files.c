@@ -62,10 +62,6 @@ const char *script_explain(struct script *script, const char *message) {
                               message);
 }
 
-static bool is_in_name(char byte) {
-    return isalnum((unsigned char)byte) || byte == '_';
-}
-
 /** Whether `text` starts with `key =`, or with the same of a key in quotes and brackets. */
 static bool sets_key(struct slice text, const char *key) {
     if (!slice_take(&text, key)) {
@@ -99,7 +95,8 @@ static int find_key(struct slice text, int first_line, const char *key) {
          (number == first_line || depth > 0) && text_next_line(&text, &line); number++) {
         for (size_t i = 0; i < line.length; i++) {
             char byte = line.data[i];
-            if ((!i || !is_in_name(line.data[i - 1])) && sets_key(slice_from(line, i), key)) {
+            if ((!i || !text_name_length((struct slice){line.data + i - 1, 1})) &&
+                sets_key(slice_from(line, i), key)) {
                 return number;
             }
             depth += (byte == '{' || byte == '(') - (byte == '}' || byte == ')');

@@ -79,7 +79,7 @@ static void wrap_global(lua_State *lua, const char *name, lua_CFunction wrapper)
 static void do_file_beside(lua_State *lua, const char *name) {
     struct script *script = script_of(lua);
     const char *folder = path_folder(script->arena, script->files.items[script->last.file].path);
-    const char *path = path_tidy(script->arena, path_join(script->arena, folder, name));
+    const char *path = path_from(script->arena, folder, name);
     if (!path_is_file(path)) {
         script_fail(lua, NULL, "there is no file %s", path);
     }

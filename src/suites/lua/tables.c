@@ -5,22 +5,15 @@
 #include <math.h>
 #include <string.h>
 
-static bool is_among(const char *const *known, const char *name) {
-    while (*known && strcmp(*known, name) != 0) {
-        known++;
-    }
-    return *known != NULL;
-}
-
 static _Noreturn void fail_unknown(const struct script_table *table, const char *name,
-                                   const char *const *known) {
+                                   string_list known) {
     struct arena *arena = script_arena(table->lua);
     struct suggestion suggestion = {.typed = name};
     string_list all = {0};
-    for (; *known; known++) {
-        if (strcmp(*known, SCRIPT_ITEMS) != 0) {
-            suggest_offer(&suggestion, *known);
-            LIST_PUSH(arena, &all, *known);
+    for (size_t i = 0; i < known.count; i++) {
+        if (strcmp(known.items[i], SCRIPT_ITEMS) != 0) {
+            suggest_offer(&suggestion, known.items[i]);
+            LIST_PUSH(arena, &all, known.items[i]);
         }
     }
     const char *others = arena_format(arena, "; the keys are %s", strings_join(arena, all, ", "));
@@ -37,14 +30,14 @@ static void check_key_on_top(const struct script_table *table, bool with_items) 
     }
 }
 
-static void check_keys(const struct script_table *table, const char *const *known) {
+static void check_keys(const struct script_table *table, string_list known) {
     lua_State *lua = table->lua;
     const char *unknown = NULL;
     for (lua_pushnil(lua); lua_next(lua, table->index);) {
         lua_pop(lua, 1);
         if (lua_type(lua, -1) != LUA_TSTRING) {
-            check_key_on_top(table, is_among(known, SCRIPT_ITEMS));
-        } else if (!is_among(known, lua_tostring(lua, -1)) &&
+            check_key_on_top(table, strings_contain(known, SCRIPT_ITEMS));
+        } else if (!strings_contain(known, lua_tostring(lua, -1)) &&
                    (!unknown || strcmp(lua_tostring(lua, -1), unknown) < 0)) {
             unknown = lua_tostring(lua, -1);
         }
@@ -65,9 +58,18 @@ struct script_table script_table(lua_State *lua, int index, const char *key, con
         script_fail(lua, key, "%s needs a plain table: what __index would add is not read", what);
     }
     if (known) {
-        check_keys(&table, known);
+        check_keys(&table, strings_until_null(known));
     }
     return table;
+}
+
+struct script_table script_optional_table(lua_State *lua, int index, const char *what,
+                                          const char *const *known) {
+    if (lua_isnoneornil(lua, index)) {
+        lua_settop(lua, index - 1);
+        lua_newtable(lua);
+    }
+    return script_table(lua, index, NULL, what, known);
 }
 
 string_list script_table_names(const struct script_table *table, bool with_items) {

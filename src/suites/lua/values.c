@@ -44,6 +44,13 @@ const char *script_text(lua_State *lua, int index, const char *key, const char *
     return text;
 }
 
+void script_check(lua_State *lua, bool ok, const char *key, const char *what,
+                  const struct error *err) {
+    if (!ok) {
+        script_fail(lua, key, "%s: %s", what, err->message);
+    }
+}
+
 struct sort_key {
     int rank; /**< Numbers, strings, others. */
     double number;
@@ -158,9 +165,8 @@ static void split_command(struct gathering *gathering, const char *line) {
     lua_State *lua = gathering->lua;
     struct slice sign = shell_find_operator(line);
     struct error err;
-    if (!shell_split(script_arena(lua), line, &gathering->words, &err)) {
-        script_fail(lua, gathering->key, "%s: %s", gathering->what, err.message);
-    }
+    script_check(lua, shell_split(script_arena(lua), line, &gathering->words, &err), gathering->key,
+                 gathering->what, &err);
     if (sign.length) {
         script_fail(lua, gathering->key,
                     "%s has `%s`, but no shell runs it; write { \"sh\", \"-c\", COMMAND }, or "

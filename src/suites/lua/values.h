@@ -28,6 +28,10 @@ size_t script_push_keys(lua_State *lua, int index);
 
 void script_push_words(lua_State *lua, string_list words);
 
+/** Unless `ok`, raises "what: the error". */
+void script_check(lua_State *lua, bool ok, const char *key, const char *what,
+                  const struct error *err);
+
 /** A table on the stack. To its readers a key that is `false` is not there. */
 struct script_table {
     lua_State *lua;
@@ -42,6 +46,10 @@ struct script_table {
  *  NULL. With no `known`, any key will do. */
 struct script_table script_table(lua_State *lua, int index, const char *key, const char *what,
                                  const char *const *known);
+
+/** script_table() for the last argument, which may be left out. */
+struct script_table script_optional_table(lua_State *lua, int index, const char *what,
+                                          const char *const *known);
 
 /** The keys that are strings, in order. Fails on any others, but for a list part if `with_items`.
  */

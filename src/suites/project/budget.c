@@ -47,9 +47,8 @@ static void add_kernels(const struct script_table *table, const struct budgeting
     string_list patterns = script_table_names(&kernels, false);
     for (size_t i = 0; i < patterns.count; i++) {
         struct error err;
-        if (!regex_check(patterns.items[i], REGEX_PYTHON, &err)) {
-            script_fail(table->lua, "kernels", "%s: %s", kernels.what, err.message);
-        }
+        script_check(table->lua, regex_check(patterns.items[i], REGEX_PYTHON, &err), "kernels",
+                     kernels.what, &err);
         add_seconds(&kernels, budgeting, patterns.items[i], METRIC_KERNEL_SECONDS);
     }
 }

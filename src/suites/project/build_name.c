@@ -103,10 +103,8 @@ static void add_settings(const struct loader *loader, string_list *parts) {
         string_list value = setting_get(setting, &loader->project->settings, arena);
         string_list usual = setting_get(setting, &loader->defaults, arena);
         if (value.count && (!usual.count || strcmp(value.items[0], usual.items[0]) != 0)) {
-            LIST_PUSH(arena, parts,
-                      arena_format(arena, "%s%s",
-                                   setting->kind == SETTING_FLAG ? "" : value.items[0],
-                                   named[i].word));
+            strings_format(arena, parts, "%s%s",
+                           setting->kind == SETTING_FLAG ? "" : value.items[0], named[i].word);
         }
     }
 }
@@ -118,8 +116,7 @@ static void add_defines(const struct loader *loader, string_list *parts) {
         const char *own = defines_get(&loader->own_defines, define->name);
         if (strcmp(define->name, "CMAKE_BUILD_TYPE") != 0 &&
             (!own || strcmp(own, define_value(define)) != 0)) {
-            LIST_PUSH(loader->arena, &changed,
-                      arena_format(loader->arena, "%s=%s", define->name, define_value(define)));
+            strings_format(loader->arena, &changed, "%s=%s", define->name, define_value(define));
         }
     }
     strings_sort_unique(&changed);
@@ -150,14 +147,9 @@ void loader_name_build(struct loader *loader) {
     }
     struct utsname system = {0};
     uname(&system);
-    const char *first[] = {machine_branch(loader->request->pool, arena, project->source),
-                           system.sysname, project->compiler, project->compiler_version};
     string_list parts = {0};
-    for (size_t i = 0; i < COUNT_OF(first); i++) {
-        if (first[i]) {
-            LIST_PUSH(arena, &parts, first[i]);
-        }
-    }
+    STRINGS_ADD(arena, &parts, machine_branch(loader->request->pool, arena, project->source),
+                system.sysname, project->compiler, project->compiler_version);
     add_settings(loader, &parts);
     strings_extend(arena, &parts, loader->changes);
     add_defines(loader, &parts);

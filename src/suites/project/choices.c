@@ -38,16 +38,8 @@ bool choice_check(const struct choice *choice, struct arena *arena, string_list 
     return true;
 }
 
-static bool same_value(string_list one, string_list other) {
-    bool same = one.count == other.count;
-    for (size_t i = 0; same && i < one.count; i++) {
-        same = strcmp(one.items[i], other.items[i]) == 0;
-    }
-    return same;
-}
-
 bool choice_differs(const struct choice *choice) {
-    return !same_value(choice->value, choice->usual);
+    return !strings_equal(choice->value, choice->usual);
 }
 
 struct parser {

@@ -63,10 +63,9 @@ static void assign(lua_State *lua, const char *name, bool is_default) {
     const char *source = loader->project->source;
     struct build_settings unused = {0};
     struct error err;
-    if (!setting_set(setting, is_default ? &loader->defaults : &unused, arena, words, source,
-                     &err)) {
-        script_fail(lua, name, "%s: %s", what, err.message);
-    }
+    bool ok =
+        setting_set(setting, is_default ? &loader->defaults : &unused, arena, words, source, &err);
+    script_check(lua, ok, name, what, &err);
     if (is_default && setting->kind == SETTING_PATTERNS) {
         strings_extend(arena, &typed, words);
         words = typed;

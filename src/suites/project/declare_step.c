@@ -53,8 +53,7 @@ static int declare_step(lua_State *lua, const char *what, project_step_list *ste
     }
     const char *folder = script_get_text(&table, "cwd");
     step.name = read_name(&table, step.step.command.items[0]);
-    step.step.folder =
-        path_tidy(arena, path_join(arena, loader->project->source, folder ? folder : "."));
+    step.step.folder = path_from(arena, loader->project->source, folder ? folder : ".");
     step.step.environment = loader_get_environment(&table);
     step.optional = script_get_flag(&table, "optional");
     script_get_number(&table, "timeout", 0, &step.timeout);

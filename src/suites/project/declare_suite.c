@@ -1,4 +1,5 @@
 /* tare.suite */
+#include "base/text.h"
 #include "suites/project/loader.h"
 
 #include <ctype.h>
@@ -8,11 +9,7 @@ enum {
 };
 
 static bool is_code_name(const char *name) {
-    const char *at = name;
-    while (isalnum((unsigned char)*at) || *at == '_') {
-        at++;
-    }
-    return isalpha((unsigned char)name[0]) && !*at;
+    return isalpha((unsigned char)name[0]) && !name[text_name_length(slice_of(name))];
 }
 
 static string_list read_codes(const struct script_table *table) {

@@ -81,12 +81,12 @@ static void read_expectation(const struct script_table *table, struct expectatio
 
 static void read_limit(const struct script_table *table, struct declared_test *declared) {
     static const char *const keys[] = {"seconds", "regex", NULL};
-    const char *signals[] = {"SIGINT", "SIGQUIT", "SIGTERM", "SIGUSR1", "SIGUSR2"};
+    string_list signals = STRINGS("SIGINT", "SIGQUIT", "SIGTERM", "SIGUSR1", "SIGUSR2");
     struct time_limit *limit = &declared->test.limit;
     limit->is_set = script_get_number(table, "timeout", 0, &limit->seconds);
     script_get_number(table, "timeout_grace", 0, &limit->grace);
     const char *signal = script_get_text(table, "timeout_signal");
-    if (signal && !strings_contain((string_list){signals, COUNT_OF(signals)}, signal)) {
+    if (signal && !strings_contain(signals, signal)) {
         script_fail(table->lua, "timeout_signal",
                     "timeout_signal must be SIGINT, SIGQUIT, SIGTERM, SIGUSR1 or SIGUSR2");
     }
@@ -108,11 +108,10 @@ static unsigned read_ranks(const struct script_table *table, struct declared_tes
     struct step *step = &declared->step;
     step->launcher = script_get_command(table, "launcher");
     declared->test.needs.has_own_launcher = step->launcher.count > 0;
-    if (!script_get_whole(table, "ranks", 1, MOST_RANKS, &ranks)) {
-        return 1;
+    if (script_get_whole(table, "ranks", 1, MOST_RANKS, &ranks)) {
+        declared->test.needs.slots = ranks;
+        declared->test.needs.ranks = ranks;
     }
-    declared->test.needs.slots = ranks;
-    declared->test.needs.ranks = ranks;
     return ranks;
 }
 
@@ -121,9 +120,8 @@ static void read_devices(const struct script_table *table, unsigned ranks, struc
     lua_State *lua = table->lua;
     const char *groups = script_get_text(table, "resource_groups");
     struct error err;
-    if (groups && !resource_groups_parse(script_arena(lua), groups, requests, &err)) {
-        script_fail(lua, "resource_groups", "resource_groups in tare.test: %s", err.message);
-    }
+    bool ok = !groups || resource_groups_parse(script_arena(lua), groups, requests, &err);
+    script_check(lua, ok, "resource_groups", "resource_groups in tare.test", &err);
     unsigned gpus = 0;
     bool has_total = script_get_whole(table, "gpus", 0, MOST_GPUS, &gpus);
     bool has_share = script_get_whole(table, "gpus_per_rank", 0, MOST_GPUS / ranks, &gpus);

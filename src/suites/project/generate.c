@@ -34,8 +34,7 @@ static bool is_cmakes(const struct generation *generation, const struct test *te
 
 static void add_flag(struct arena *arena, string_list *words, const char *flag, const char *value) {
     if (value) {
-        LIST_PUSH(arena, words, flag);
-        LIST_PUSH(arena, words, value);
+        STRINGS_ADD(arena, words, flag, value);
     }
 }
 
@@ -63,14 +62,12 @@ static string_list command_for(struct arena *arena, const struct generation *gen
     add_flag(arena, &words, "--state-dir", path_join(arena, settings->folder, ".tare"));
     add_flag(arena, &words, "--build-type", settings->type);
     add_flag(arena, &words, "--sanitizer", settings->instruments.sanitizer);
-    if (settings->coverage) {
-        LIST_PUSH(arena, &words, "--coverage");
-    }
+    STRINGS_ADD(arena, &words, settings->coverage ? "--coverage" : NULL);
     add_flags(arena, &words, "-D", settings->userdata);
     add_flags(arena, &words, "--steps", generation->options->step_files);
     add_flag(arena, &words, "--gherkin-languages", generation->options->languages);
     add_flag(arena, &words, "-R", buffer_finish(&pattern, arena));
-    strings_extend(arena, &words, (string_list){(const char *[]){"--no-depends", "-v", "--"}, 3});
+    STRINGS_ADD(arena, &words, "--no-depends", "-v", "--");
     strings_extend(arena, &words, project->words);
     return words;
 }

@@ -73,15 +73,14 @@ static void add_tests(struct draft *draft, const struct survey *survey) {
                       draft_quote(arena, script), draft_quote(arena, script));
     }
     if (count) {
-        LIST_PUSH(arena, &draft->found,
-                  arena_format(arena, "%zu script%s", count, number_plural(count)));
+        strings_format(arena, &draft->found, "%zu script%s", count, number_plural(count));
     }
     for (size_t i = 0; i < survey->make_targets.count; i++) {
         const char *target = survey->make_targets.items[i];
         buffer_format(&draft->text,
                       "tare.test { name = \"%s\", command = \"make %s\", serial = true }\n", target,
                       target);
-        LIST_PUSH(arena, &draft->found, arena_format(arena, "make %s", target));
+        strings_format(arena, &draft->found, "make %s", target);
     }
     if (survey->has_cmake || !draft->found.count) {
         buffer_add(&draft->text,
@@ -94,21 +93,19 @@ static void warn_of_omissions(struct draft *draft, const struct survey *survey) 
     struct arena *arena = draft->arena;
     string_list passed_over = survey->passed_over;
     if (survey->is_partial) {
-        LIST_PUSH(arena, &draft->warnings,
-                  arena_format(arena, "only the first %d files were looked at", SURVEY_MOST_FILES));
+        strings_format(arena, &draft->warnings, "only the first %d files were looked at",
+                       SURVEY_MOST_FILES);
     }
     if (passed_over.count) {
-        LIST_PUSH(arena, &draft->warnings,
-                  arena_format(arena,
-                               "%zu file%s named like tests, such as %s, cannot be executed; "
-                               "add a tare.test that runs them",
-                               passed_over.count, number_plural(passed_over.count),
-                               passed_over.items[0]));
+        strings_format(arena, &draft->warnings,
+                       "%zu file%s named like tests, such as %s, cannot be executed; "
+                       "add a tare.test that runs them",
+                       passed_over.count, number_plural(passed_over.count), passed_over.items[0]);
     }
     if (survey->cmake_below) {
-        LIST_PUSH(arena, &draft->warnings,
-                  arena_format(arena, "the CMake project in %s is left out; run `tare init` there",
-                               survey->cmake_below));
+        strings_format(arena, &draft->warnings,
+                       "the CMake project in %s is left out; run `tare init` there",
+                       survey->cmake_below);
     }
 }
 

@@ -8,8 +8,7 @@
 static const char BUILD_TYPE[] = "CMAKE_BUILD_TYPE";
 
 const char *project_file_of(struct arena *arena, const char *path) {
-    const char *file =
-        path_is_folder(path) ? path_tidy(arena, path_join(arena, path, "tare.lua")) : path;
+    const char *file = path_is_folder(path) ? path_from(arena, path, "tare.lua") : path;
     const char *ending = strrchr(file, '.');
     return ending && strcasecmp(ending, ".lua") == 0 && path_is_file(file) ? file : NULL;
 }
@@ -174,9 +173,9 @@ static void force_debug(struct project *project, struct arena *arena) {
     if (!project->settings.coverage || (type && strcasecmp(type, "Debug") == 0)) {
         return;
     }
-    LIST_PUSH(arena, &project->notes,
-              arena_format(arena, "coverage needs a Debug build, so the build type is Debug%s%s",
-                           type ? ", not " : "", type ? type : ""));
+    strings_format(arena, &project->notes,
+                   "coverage needs a Debug build, so the build type is Debug%s%s",
+                   type ? ", not " : "", type ? type : "");
     project->settings.type = "Debug";
 }
 

@@ -60,9 +60,7 @@ static string_list read_value(lua_State *lua, const struct choice *choice, const
     } else if (lua_toboolean(lua, -1)) {
         script_fail(lua, key, "%s must be true or false, not %s", what, script_describe(lua, -1));
     }
-    if (!choice_check(choice, script_arena(lua), value, &err)) {
-        script_fail(lua, key, "%s: %s", what, err.message);
-    }
+    script_check(lua, choice_check(choice, script_arena(lua), value, &err), key, what, &err);
     return value;
 }
 
@@ -81,8 +79,7 @@ static void read_flags(const struct script_table *table, struct choice *choice) 
     for (size_t i = 0; i < choice->flags.count; i++) {
         const char *word = choice->flags.items[i];
         size_t length = strlen(word);
-        bool is_taken =
-            strings_contain((string_list){(const char *[]){"--help", "-h", "-D"}, 3}, word);
+        bool is_taken = strings_contain(STRINGS("--help", "-h", "-D"), word);
         if (word[0] != '-' || length < 2 || (word[1] == '-') != (length > 2) || is_taken) {
             script_fail(table->lua, choice->name, "%s cannot be spelled \"%.80s\"", table->what,
                         word);
@@ -97,9 +94,8 @@ static void read_setting(const struct script_table *table, struct choice *choice
         script_fail(table->lua, choice->name, "%s: tare.ci has no setting \"%.80s\"", table->what,
                     name);
     }
-    const char *const *allowed = name && !choice->allowed.count ? choice->setting->choices : NULL;
-    for (; allowed && *allowed; allowed++) {
-        LIST_PUSH(script_arena(table->lua), &choice->allowed, *allowed);
+    if (name && !choice->allowed.count && choice->setting->choices) {
+        choice->allowed = strings_until_null(choice->setting->choices);
     }
 }
 
@@ -145,8 +141,6 @@ struct choice *loader_find_option(lua_State *lua, choice_list choices, const cha
         if (strcmp(choices.items[i]->name, name) == 0) {
             return choices.items[i];
         }
-    }
-    for (size_t i = 0; i < choices.count; i++) {
         suggest_offer(&suggestion, choices.items[i]->name);
     }
     script_fail(lua, key, "there is no option \"%.80s\"%s", name,

@@ -90,21 +90,14 @@ static int read_file(lua_State *lua) {
 static int find_files(lua_State *lua) {
     const struct loader *loader = script_context(lua);
     const char *pattern = script_text(lua, 1, NULL, "the pattern of tare.glob");
-    struct buffer start = {0};
-    for (const char *at = pattern[0] == '/' ? "" : loader->project->source; *at; at++) {
-        buffer_format(&start, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
-    }
-    glob_t matches = {0};
-    glob(path_join(loader->arena, buffer_finish(&start, loader->arena), pattern), 0, NULL,
-         &matches);
-    string_list paths = {0};
+    string_list paths = pattern[0] == '/'
+                            ? path_glob(loader->arena, "", pattern + 1)
+                            : path_glob(loader->arena, loader->project->source, pattern);
     size_t bytes = COST_OF_PROBE;
-    for (size_t i = 0; i < matches.gl_pathc; i++) {
-        LIST_PUSH(loader->arena, &paths,
-                  path_tidy(loader->arena, arena_string(loader->arena, matches.gl_pathv[i])));
-        bytes += 2 * strlen(matches.gl_pathv[i]);
+    for (size_t i = 0; i < paths.count; i++) {
+        bytes += 2 * strlen(paths.items[i]);
+        paths.items[i] = path_tidy(loader->arena, paths.items[i]);
     }
-    globfree(&matches);
     script_charge(lua, bytes);
     strings_sort_unique(&paths);
     script_push_words(lua, paths);
@@ -128,14 +121,9 @@ static int output(lua_State *lua) {
     struct loader *loader = script_context(lua);
     struct arena *arena = loader->arena;
     struct step step = {.command = script_command(lua, 1, NULL, "the command of tare.output")};
-    if (lua_isnoneornil(lua, 2)) {
-        lua_settop(lua, 1);
-        lua_newtable(lua);
-    }
-    struct script_table table = script_table(lua, 2, NULL, "tare.output", keys);
+    struct script_table table = script_optional_table(lua, 2, "tare.output", keys);
     const char *folder = script_get_text(&table, "cwd");
-    step.folder =
-        path_tidy(arena, path_join(arena, loader->project->source, folder ? folder : "."));
+    step.folder = path_from(arena, loader->project->source, folder ? folder : ".");
     strings_extend(arena, &step.environment, loader->project->environment);
     strings_extend(arena, &step.environment, loader_get_environment(&table));
     double left = MOST_PROBE_SECONDS - loader->probe_seconds;

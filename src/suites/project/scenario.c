@@ -4,10 +4,6 @@
 
 static const char SCENARIO[] = "tare.scenario";
 
-static struct steps *steps_of(lua_State *lua) {
-    return ((struct loader *)script_context(lua))->steps;
-}
-
 /** The recipe of the scenario that the method was called on. */
 static struct recipe *recipe_of(lua_State *lua, const char *method) {
     struct binding *binding = steps_of(lua)->call.binding;
@@ -27,20 +23,11 @@ static void check(lua_State *lua, bool ok, const struct error *err) {
     }
 }
 
-static struct script_table optional_table(lua_State *lua, int index, const char *what,
-                                          const char *const *keys) {
-    if (lua_isnoneornil(lua, index)) {
-        lua_settop(lua, index - 1);
-        lua_newtable(lua);
-    }
-    return script_table(lua, index, NULL, what, keys);
-}
-
 static int add_command(lua_State *lua, const char *method) {
     static const char *const keys[] = {"times", NULL};
     struct recipe *recipe = recipe_of(lua, method);
     string_list command = script_command(lua, 2, NULL, "the command");
-    struct script_table options = optional_table(lua, 3, "the command's options", keys);
+    struct script_table options = script_optional_table(lua, 3, "the command's options", keys);
     unsigned times = 1;
     script_get_whole(&options, "times", 1, RECIPE_MOST_TIMES, &times);
     struct error err;
@@ -158,7 +145,7 @@ static int call_step(lua_State *lua) {
     struct steps *steps = steps_of(lua);
     struct feature_step *step = ARENA_NEW(arena, struct feature_step, 1);
     step->text = script_text(lua, 2, NULL, "the step");
-    struct script_table arguments = optional_table(lua, 3, "the step's arguments", keys);
+    struct script_table arguments = script_optional_table(lua, 3, "the step's arguments", keys);
     step->table = read_rows(&arguments);
     if (script_table_push_given(&arguments, "doc_string")) {
         step->doc_string = script_text(lua, -1, "doc_string", "doc_string");

@@ -76,9 +76,7 @@ string_list setting_get(const struct setting *setting, const struct build_settin
     default:
         word = *(const char *const *)field;
     }
-    if (word) {
-        LIST_PUSH(arena, &words, word);
-    }
+    STRINGS_ADD(arena, &words, word);
     return words;
 }
 

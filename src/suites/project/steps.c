@@ -18,7 +18,7 @@ struct lua_definition {
     int function; /**< In the registry. */
 };
 
-static struct steps *steps_of(lua_State *lua) {
+struct steps *steps_of(lua_State *lua) {
     return ((struct loader *)script_context(lua))->steps;
 }
 
@@ -156,15 +156,14 @@ static void extend(struct arena *arena, glossary *definitions, glossary more) {
 
 static bool gather_file(struct steps *steps, const char *path, struct table *seen,
                         glossary *definitions, struct error *err) {
-    char found[PATH_MAX];
-    if (!realpath(path, found)) {
+    const char *real = path_resolve(steps->arena, path);
+    if (!real) {
         return FAIL_ERRNO(err, "cannot read the steps in %s", path);
     }
-    if (!path_is_file(found)) {
+    if (!path_is_file(real)) {
         return FAIL(err, "cannot read the steps in %s: it is not a file", path);
     }
-    char *real = arena_string(steps->arena, found);
-    if (table_put(seen, real, real)) {
+    if (table_put(seen, real, steps)) {
         return true;
     }
     const glossary *own = read_file(steps, arena_string(steps->arena, path), real, err);

@@ -29,3 +29,6 @@ void steps_offer(lua_State *lua, string_list userdata);
 
 /** Pushes the `scenario` of the call that is being applied. */
 void steps_push_scenario(lua_State *lua);
+
+/** Those of the interpreter. */
+struct steps *steps_of(lua_State *lua);

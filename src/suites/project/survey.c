@@ -58,9 +58,8 @@ static void read_cmake(struct arena *arena, const char *folder, struct survey *s
 }
 
 static bool is_built_from(struct arena *arena, const char *build, const char *source) {
-    static const char entry[] = "\nCMAKE_HOME_DIRECTORY:INTERNAL=";
-    const char *home = strstr(read_text(arena, build, "CMakeCache.txt"), entry);
-    home = home ? home + strlen(entry) : NULL;
+    const char *home =
+        text_after(read_text(arena, build, "CMakeCache.txt"), "\nCMAKE_HOME_DIRECTORY:INTERNAL=");
     return home && path_is_same(arena_copy(arena, home, strcspn(home, "\n")), source);
 }
 
@@ -98,10 +97,8 @@ static string_list find_make_targets(struct arena *arena, const char *folder) {
 }
 
 static bool is_named_as_test(const char *below) {
-    struct slice folder = slice_of(below);
-    struct slice name = slice_of(path_name(below));
-    return (slice_take(&folder, "tests/") || slice_take(&folder, "test/")) &&
-           slice_take(&name, "test");
+    return text_starts_with_any(below, STRINGS("tests/", "test/")) &&
+           text_starts_with(path_name(below), "test");
 }
 
 static void add_file(struct arena *arena, const char *path, const char *below,

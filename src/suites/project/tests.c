@@ -23,10 +23,6 @@ static const char *home_of(const struct project *project) {
     return project->starts_in_source ? project->source : project->settings.folder;
 }
 
-static const char *below(struct arena *arena, const char *folder, const char *path) {
-    return path ? path_tidy(arena, path_join(arena, folder, path)) : folder;
-}
-
 /** The options for a suite of the project, which starts with `own`. */
 static struct reader_options options_for(const struct project_reading *reading,
                                          struct reader_options own) {
@@ -50,7 +46,7 @@ static struct reader_options options_for(const struct project_reading *reading,
     strings_extend(arena, &options.step_files, reading->options->step_files);
     for (size_t i = 0; i < own.step_files.count; i++) {
         LIST_PUSH(arena, &options.step_files,
-                  below(arena, reading->project->source, own.step_files.items[i]));
+                  path_from(arena, reading->project->source, own.step_files.items[i]));
     }
     return options;
 }
@@ -79,7 +75,7 @@ static bool names_build_folder(const struct project_reading *reading) {
     for (size_t i = 0; i < project->declarations->suites.count; i++) {
         const struct declared_suite *suite = &project->declarations->suites.items[i];
         if (!suite->options.tool &&
-            path_is_same(below(&reading->catalog->arena, project->source, suite->path),
+            path_is_same(path_from(&reading->catalog->arena, project->source, suite->path),
                          project->settings.folder)) {
             return true;
         }
@@ -116,7 +112,7 @@ static struct test *make_test(const struct project_reading *reading,
     struct arena *arena = &reading->catalog->arena;
     struct test *test = ARENA_NEW(arena, struct test, 1);
     struct step step = declared->step;
-    step.folder = below(arena, home_of(reading->project), step.folder);
+    step.folder = path_from(arena, home_of(reading->project), step.folder);
     *test = declared->test;
     test->suite = reading->suite;
     test->place = declared->place;
@@ -126,11 +122,11 @@ static struct test *make_test(const struct project_reading *reading,
         struct attachment attachment = declared->test.attachments.items[i];
         attachment.name =
             attachment.role == ATTACHMENT_NOTE ? attachment.path : path_name(attachment.path);
-        attachment.path = below(arena, step.folder, attachment.path);
+        attachment.path = path_from(arena, step.folder, attachment.path);
         LIST_PUSH(arena, &test->attachments, attachment);
     }
     test->resource_file =
-        test->resource_file ? below(arena, step.folder, test->resource_file) : NULL;
+        test->resource_file ? path_from(arena, step.folder, test->resource_file) : NULL;
     return test;
 }
 
@@ -159,8 +155,8 @@ static bool add_own(struct project_reading *reading) {
 
 /** A tool with a folder in its name may be built, or lie among the sources. */
 static const char *find_tool(struct arena *arena, const struct project *project, const char *tool) {
-    const char *built = below(arena, home_of(project), tool);
-    const char *written = below(arena, project->source, tool);
+    const char *built = path_from(arena, home_of(project), tool);
+    const char *written = path_from(arena, project->source, tool);
     if (!strchr(tool, '/') && path_find_program(arena, tool)) {
         return tool;
     }
@@ -174,7 +170,7 @@ static bool add_suite(const struct project_reading *reading,
                       const struct declared_suite *declared) {
     struct catalog *catalog = reading->catalog;
     struct arena *arena = &catalog->arena;
-    const char *path = below(arena, path_folder(arena, reading->project->file), declared->path);
+    const char *path = path_from(arena, path_folder(arena, reading->project->file), declared->path);
     const char *prefix = declared->prefix ? id_of(reading, declared->prefix) : reading->prefix;
     struct reader_options options = options_for(reading, declared->options);
     options.tool = options.tool ? find_tool(arena, reading->project, options.tool) : NULL;
