@@ -1,4 +1,5 @@
-/* Keeps what an earlier configuration left in a build folder out of this one. */
+/* Reads a build folder's CMake cache, and keeps what an earlier configuration left there out of
+ * this one. For the builder's stages. */
 #pragma once
 
 #include "drivers/ci/pipeline.h"

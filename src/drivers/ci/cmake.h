@@ -1,4 +1,4 @@
-/* The stages that CMake does: configuring and building. */
+/* The stages that CMake does, configuring and building, for the builder. */
 #pragma once
 
 #include "drivers/ci/pipeline.h"

@@ -1,5 +1,5 @@
-/* Whether a build folder fits stages that are to use it without configuring it. Where tare did not
- * make its cache and so cannot tell, the project gets a note. */
+/* Tells the builder whether a build folder fits stages that are to use it without configuring
+ * it. Where tare did not make its cache and so cannot tell, the project gets a note. */
 #pragma once
 
 #include "suites/project/project.h"

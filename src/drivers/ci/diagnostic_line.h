@@ -1,4 +1,4 @@
-/* What one line of a build's output says. */
+/* What one line of a build's output says, for diagnostics.c. */
 #pragma once
 
 #include "base/slice.h"

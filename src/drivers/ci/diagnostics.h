@@ -1,4 +1,4 @@
-/* Picks the errors and warnings out of what CMake, compilers and linkers print. */
+/* Picks the errors and warnings out of what CMake, compilers and linkers print, for cmake.c. */
 #pragma once
 
 #include "base/buffer.h"

@@ -1,5 +1,5 @@
-/* Samples the memory that the whole machine uses, so that an out-of-memory kill can be explained.
- */
+/* Samples the memory that the whole machine uses during a stage, so that an out-of-memory kill
+ * can be explained. The pipeline has one. */
 #pragma once
 
 #include "model/event.h"

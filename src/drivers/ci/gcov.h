@@ -1,4 +1,4 @@
-/* The coverage stage. */
+/* The builder's coverage stage. */
 #pragma once
 
 #include "drivers/ci/pipeline.h"

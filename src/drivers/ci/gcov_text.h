@@ -1,4 +1,5 @@
-/* Reads the text that `gcov --stdout` and `llvm-cov gcov --stdout` print. It is pure. */
+/* Reads the text that `gcov --stdout` and `llvm-cov gcov --stdout` print, for gcov.c. It is
+ * pure. */
 #pragma once
 
 #include "base/slice.h"

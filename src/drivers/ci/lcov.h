@@ -1,4 +1,5 @@
-/* Line counts in the format of lcov's trace files, which Codecov, Coveralls and genhtml read. */
+/* Writes the coverage stage's counts as one of lcov's trace files, which Codecov, Coveralls and
+ * genhtml read. */
 #pragma once
 
 #include "base/error.h"

@@ -1,4 +1,4 @@
-/* What the stages of a build share: how each begins, runs its commands, and ends. */
+/* What the builder's stages share: how each begins, runs its commands, and ends. */
 #pragma once
 
 #include "base/buffer.h"

@@ -1,4 +1,4 @@
-/* What a CMake preset means, as CMake itself works it out. */
+/* Tells the builder what a CMake preset means, as CMake itself works it out. */
 #pragma once
 
 #include "drivers/ci/pipeline.h"

@@ -1,4 +1,5 @@
-/* Names a file that a compiler speaks of by its place in the source. */
+/* Names a file that a compiler speaks of by its place in the source, for diagnostics and
+ * coverage. */
 #pragma once
 
 #include "base/list.h"

@@ -1,4 +1,4 @@
-/* The update stage: what git says of the source, and, if asked, a pull. */
+/* The builder's update stage: what git says of the source, and, if asked, a pull. */
 #pragma once
 
 #include "drivers/ci/pipeline.h"

@@ -1,4 +1,5 @@
-/* Turns a run's events into gvtester's log, its CSV, and its kernels' results. */
+/* Turns a run's events into gvtester's log, its CSV, and its kernels' results. It is the one
+ * report of gvtester.c. */
 #pragma once
 
 #include "drivers/gvtester/voice.h"

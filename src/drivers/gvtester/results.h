@@ -1,4 +1,5 @@
-/* What gvtester says of lists of results. Scripts search for these lines, so they are its own. */
+/* What gvtester.c and its listener say of lists of results. Scripts search for these lines, so
+ * they are the original's. */
 #pragma once
 
 #include "drivers/gvtester/voice.h"

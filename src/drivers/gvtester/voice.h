@@ -1,5 +1,5 @@
-/* How gvtester speaks: as Python's logging does on standard error, and plainly on standard output.
- */
+/* How this folder's files print: messages as Python's logging does on standard error, and the
+ * rest plainly on standard output. */
 #pragma once
 
 #include "base/buffer.h"

@@ -1,4 +1,4 @@
-/* The state of the code that a run tests. */
+/* Asks git for the state of the code that a run tests, to describe a run or to resume one. */
 #pragma once
 
 #include "model/event.h"
