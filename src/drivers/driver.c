@@ -30,8 +30,8 @@ void driver_fail(struct driver *driver, const char *message) {
 void driver_conclude(struct driver *driver, const struct stream *stream) {
     const struct run *run = &stream->run;
     driver->fails = !run_has_passed(run);
-    if (run->bench && comparisons_count(run->comparisons, TREND_INCONCLUSIVE)) {
-        driver->status = (int)run->bench->inconclusive_exit;
+    if (comparisons_count(run->comparisons, TREND_INCONCLUSIVE)) {
+        driver->status = (int)run->bench.inconclusive_exit;
     }
     /* Such as tests that cannot be read, or a submission that is not accepted. */
     for (size_t i = 0; i < run->stages.count; i++) {

@@ -30,9 +30,10 @@ struct run {
     const char *baseline; /**< The id of that run, or its file. */
     string_list missing;  /**< The baseline's tests that the suites no longer have. */
     bool fail_on_missing;
-    const char *checker;       /**< The sanitizer or memory checker that watched the tests. */
-    const struct build *build; /**< NULL unless it is a run of `tare ci`. */
-    const struct bench *bench; /**< NULL unless it is a run of `tare bench`. */
+    const char *checker; /**< The sanitizer or memory checker that watched the tests. */
+    /* Each is all zeros unless the run is of that command; see also model/run_kind.h. */
+    struct build build; /**< Of `tare ci`. */
+    struct bench bench; /**< Of `tare bench`. */
 
     /* The tally, which the stream keeps up to date. */
     size_t counts[STATUS_COUNT];

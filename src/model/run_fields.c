@@ -1,6 +1,7 @@
 /* The field tables of a run, of a build and its stages, and of a bench and its comparisons. */
 #include "model/event.h"
 #include "model/fields.h"
+#include "model/run_kind.h"
 
 #define FIELD_OWNER struct build
 static const struct field build_fields[] = {
@@ -148,6 +149,14 @@ const struct field comparison_fields[] = {
     {0},
 };
 
+static bool is_bench(const void *run) {
+    return run_kind(run)->has_comparisons;
+}
+
+static bool is_build(const void *run) {
+    return run_kind(run)->has_stages && !is_bench(run);
+}
+
 static bool has_commit(const void *run) {
     return ((const struct run *)run)->commit != NULL;
 }
@@ -178,14 +187,14 @@ const struct field run_start_fields[] = {
     {FIELD_LIST(STRING, "missing", missing), .flags = FIELD_ALWAYS, .when = has_baseline},
     {FIELD(FLAG, "fail_on_missing", fail_on_missing), .flags = FIELD_ALWAYS, .when = has_baseline},
     {FIELD(STRING, "checker", checker)},
-    {FIELD_OPTIONAL("build", build), .members = build_fields,
+    {FIELD(STRUCT, "build", build), .when = is_build, .members = build_fields,
      .refusal = "\"build\" must be made of objects"},
     {FIELD(FLAG, NULL, shuffled)},
     {0},
 };
 
 const struct field run_bench_fields[] = {
-    {FIELD_OPTIONAL("bench", bench), .members = bench_fields},
+    {FIELD(STRUCT, "bench", bench), .when = is_bench, .members = bench_fields},
     {0},
 };
 

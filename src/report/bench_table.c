@@ -73,7 +73,7 @@ struct bench_table bench_table(struct arena *arena, const struct digest *digest,
         }
     }
     for (enum side side = 0; side < SIDES; side++) {
-        string_list ids = run->bench->only_in[side];
+        string_list ids = run->bench.only_in[side];
         for (size_t i = 0; i < ids.count; i++) {
             LIST_PUSH(arena, &table.uncompared,
                       (struct bench_remark){ids.items[i],

@@ -102,13 +102,13 @@ void markdown_bench(struct buffer *out, const struct digest *digest, const struc
     struct arena arena = {0};
     struct bench_table table = bench_table(&arena, digest, run);
     buffer_format(out, "### tare bench: %s\n\n**%s**: ", table.tally, outcome_word(run));
-    add_code(out, run->bench->sides[SIDE_NEW], false);
+    add_code(out, run->bench.sides[SIDE_NEW], false);
     buffer_add(out, " against ");
-    add_code(out, run->bench->sides[SIDE_OLD], false);
-    buffer_format(out, ", with a threshold of %.3g%%.\n", 100 * run->bench->threshold);
+    add_code(out, run->bench.sides[SIDE_OLD], false);
+    buffer_format(out, ", with a threshold of %.3g%%.\n", 100 * run->bench.threshold);
     add_remarks(out, "Problems", list_problems(&arena, run));
     add_remarks(out, "Failures", table.failures);
-    add_tables(out, &arena, run->bench, table.rows);
+    add_tables(out, &arena, &run->bench, table.rows);
     add_remarks(out, "Not compared", table.uncompared);
     arena_destroy(&arena);
 }

@@ -72,7 +72,8 @@ static size_t spelling_length(const char *text, const char *secret) {
     return (size_t)(at - text);
 }
 
-const char *secret_hide(struct arena *arena, const char *text, const char *secret) {
+/** `text` with "[hidden]" for `secret`, also where that is percent-encoded. It may be NULL. */
+static const char *secret_hide(struct arena *arena, const char *text, const char *secret) {
     struct buffer out = {0};
     while (*text) {
         size_t length = secret ? spelling_length(text, secret) : 0;

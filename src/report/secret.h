@@ -16,9 +16,6 @@ const char *cdash_hide_secrets(struct arena *arena, const char *text);
 bool secret_find_token(struct arena *arena, const char *file, const char **token,
                        struct error *err);
 
-/** `text` with "[hidden]" for `secret`, also where that is percent-encoded. It may be NULL. */
-const char *secret_hide(struct arena *arena, const char *text, const char *secret);
-
-/** cdash_hide_secrets(), and secret_hide() of the token and of the secrets in `url`. */
+/** cdash_hide_secrets(), with "[hidden]" for the token and for the secrets in `url`. */
 const char *secret_hide_all(struct arena *arena, const char *text, const char *token,
                             const char *url);

@@ -46,9 +46,7 @@ bool earlier_chose_alike(const struct run *one, const struct run *other) {
 
 static bool has_same_suites(const struct run *old, const struct run *run) {
     return run->suites.count && strings_equal(old->suites, run->suites) &&
-           string_equal(old->build ? old->build->name : NULL,
-                        run->build ? run->build->name : NULL) &&
-           burdens_of(old) == burdens_of(run);
+           string_equal(old->build.name, run->build.name) && burdens_of(old) == burdens_of(run);
 }
 
 static bool has_same_tests(const struct run *old, const struct run *run) {

@@ -189,7 +189,7 @@ void record_run_start(struct buffer *out, const struct run *run) {
     record_fields(out, run_start_fields, run, RECORD_WHOLE_PATHS);
 }
 
-void record_bench(struct buffer *out, const struct bench *bench) {
+void record_bench(struct buffer *out, struct bench bench) {
     record_fields(out, run_bench_fields, &(struct run){.bench = bench}, RECORD_WHOLE_PATHS);
 }
 

@@ -35,8 +35,8 @@ void record_fields(struct buffer *out, const struct field *fields, const void *o
 /** What is known of a run when it starts, but for its tests and the terms of a bench. */
 void record_run_start(struct buffer *out, const struct run *run);
 
-/** The member "bench"; nothing if `bench` is NULL. */
-void record_bench(struct buffer *out, const struct bench *bench);
+/** The member "bench"; nothing if `bench` is all zeros. */
+void record_bench(struct buffer *out, struct bench bench);
 
 /** What is known only when it has finished. */
 void record_run_end(struct buffer *out, const struct run *run);

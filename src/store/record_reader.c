@@ -251,7 +251,7 @@ void record_read_format(struct record_reader *reader) {
 }
 
 void record_read_run_start(struct record_reader *reader, struct run *run) {
-    run->build = NULL;
+    run->build = (struct build){0};
     record_read_fields(reader, run_start_fields, run);
     record_read_fields(reader, run_bench_fields, run);
 }

@@ -225,9 +225,9 @@ static bool check_identity(const struct build_settings *typed, const struct buil
 /* Paths are given in full, so that a build can be continued from anywhere. */
 static bool continue_build(struct arena *arena, option_table table, const struct run *run,
                            struct request *request, struct error *err) {
-    const struct build *build = run->build;
+    const struct build *build = &run->build;
     struct request stored;
-    if (!build || !build->source || !build->folder || !run->cwd || run->command.count < 2) {
+    if (!build->source || !build->folder || !run->cwd || run->command.count < 2) {
         return FAIL(err, "%s is not a run of `tare ci`", run->id);
     }
     if (!read_stored(arena, table, run, &stored, err)) {

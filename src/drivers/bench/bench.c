@@ -37,7 +37,7 @@ static void announce_plan(struct bench_job *job) {
                   tests[tests[SIDE_NEW] ? SIDE_NEW : SIDE_OLD]->suite->name);
     }
     for (enum side side = 0; side < SIDES; side++) {
-        job->terms.only_in[side] = job->pairing.only_in[side];
+        run->bench.only_in[side] = job->pairing.only_in[side];
     }
     stream_emit(&job->live.stream, (struct event){.kind = EVENT_PLANNED});
 }
@@ -103,7 +103,7 @@ static bool prepare(struct bench_job *job, struct error *err) {
                                                   : new->tests.catalog.suites.items[0]->source);
     /* It is of no one suite, so --rerun-failed never takes it for a run of either. */
     live->stream.run.suites = (string_list){0};
-    live->stream.run.bench = &job->terms;
+    live->stream.run.bench = job->terms;
     return live_run_open_reports(live, err) && live_run_begin(live, err);
 }
 

@@ -16,7 +16,7 @@ struct bench_test {
 };
 
 static const struct bench *terms_of(const struct rounds *rounds) {
-    return rounds->stream->run.bench;
+    return &rounds->stream->run.bench;
 }
 
 static double seconds_left(const struct rounds *rounds) {

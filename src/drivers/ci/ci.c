@@ -96,6 +96,7 @@ static bool describe_build(struct ci *ci, const char **url, struct error *err) {
         return false;
     }
     *url = settings->cdash ? settings->cdash : config.url;
+    const struct build *earlier = &ci->driver->continued.run.build;
     ci->build = (struct build){
         .name = settings->name,
         .site = settings->site ? settings->site : arena_string(arena, system.nodename),
@@ -112,13 +113,12 @@ static bool describe_build(struct ci *ci, const char **url, struct error *err) {
         .memory = host_memory_total(),
         .most_passed_output = settings->most_passed_output,
     };
-    if (!*url && config.unsure && ci->builder.wanted[STAGE_SUBMIT] &&
-        !ci->driver->continued.run.build) {
+    if (!*url && config.unsure && ci->builder.wanted[STAGE_SUBMIT] && !earlier->folder) {
         return FAIL(err, "%s: only CMake can work out this address; give it with --submit=URL",
                     config.unsure);
     }
-    if (ci->driver->continued.run.build) {
-        ci->build = *ci->driver->continued.run.build;
+    if (earlier->folder) {
+        ci->build = *earlier;
         *url = ci->builder.request.build.cdash || !ci->build.cdash ||
                        (*url && strcmp(cdash_hide_secrets(arena, *url), ci->build.cdash) == 0)
                    ? *url
@@ -174,7 +174,7 @@ static void generate(struct builder *builder) {
 static bool execute(struct ci *ci, struct error *err) {
     struct live_run *live = &ci->live;
     live_run_describe(live, ci->builder.project.source);
-    live->stream.run.build = &ci->build;
+    live->stream.run.build = ci->build;
     if (!live_run_open_reports(live, err) || !ci_begin(ci, err)) {
         return false;
     }

@@ -117,10 +117,10 @@ static bool find_unfinished_build(struct driver *driver, const char **folder, st
     string_list folders = {0};
     struct run run = {0};
     bool ok = store_list_runs(&driver->arena, driver->store, &folders, err);
-    for (size_t i = 0; ok && i < folders.count && !run.build; i++) {
+    for (size_t i = 0; ok && i < folders.count && !run.build.folder; i++) {
         ok = load_log_outline(&driver->arena, folders.items[i], &run, err);
     }
-    *folder = run.build && !run_is_complete(&run) ? run.folder : NULL;
+    *folder = run.build.folder && !run_is_complete(&run) ? run.folder : NULL;
     if (ok && !*folder) {
         driver->warn("the last run of `tare ci` is complete, or there is none; starting anew");
     }

@@ -34,8 +34,8 @@ static void print_run(struct screen *screen, const struct run *run, const char *
     struct buffer details = {0};
     shell_quote_all(&details, run->selection);
     const char *labels[] = {"name", "bench against", "branch", "shard", "selection"};
-    const char *values[] = {run->name, run->bench ? run->bench->sides[SIDE_OLD] : NULL, run->branch,
-                            run->shard, details.length ? buffer_string(&details) : NULL};
+    const char *values[] = {run->name, run->bench.sides[SIDE_OLD], run->branch, run->shard,
+                            details.length ? buffer_string(&details) : NULL};
     for (size_t i = 0; i < COUNT_OF(labels); i++) {
         if (values[i]) {
             screen_print(screen, INK_FAINT, "  %s: ", labels[i]);

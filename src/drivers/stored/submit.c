@@ -15,8 +15,8 @@ static void warn(void *driver, const char *text) {
 static bool find_config(struct arena *arena, const struct run *run, struct cdash_config *config,
                         struct error *err) {
     string_list folders = {0};
-    if (run->build && run->build->folder) {
-        LIST_PUSH(arena, &folders, run->build->folder);
+    if (run->build.folder) {
+        LIST_PUSH(arena, &folders, run->build.folder);
     }
     for (size_t i = 0; i < run->suites.count; i++) {
         LIST_PUSH(arena, &folders, cdash_suite_path(arena, run->suites.items[i]));
@@ -37,9 +37,9 @@ static bool find_config(struct arena *arena, const struct run *run, struct cdash
 /** Takes from CTestConfig.cmake what neither the flags nor the run say. */
 static bool complete_request(struct arena *arena, const struct run *run,
                              struct cdash_request *request, struct error *err) {
-    bool needs_url = !request->url && !(run->build && run->build->cdash);
-    bool needs_start = request->group && strcmp(request->group, "Nightly") == 0 &&
-                       !(run->build && run->build->nightly_start);
+    bool needs_url = !request->url && !run->build.cdash;
+    bool needs_start =
+        request->group && strcmp(request->group, "Nightly") == 0 && !run->build.nightly_start;
     struct cdash_config config = {0};
     if ((needs_url || needs_start) && !find_config(arena, run, &config, err)) {
         return false;

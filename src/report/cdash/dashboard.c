@@ -65,7 +65,7 @@ bool dashboard_open(struct dashboard *dashboard, struct arena *arena,
                                     .recording = recording,
                                     .run = run,
                                     .request = request,
-                                    .build = run->build ? *run->build : (struct build){0},
+                                    .build = run->build,
                                     .started = start_of(run)};
     xml_init(&dashboard->xml);
     struct build *build = &dashboard->build;

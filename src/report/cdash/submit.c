@@ -214,12 +214,11 @@ bool cdash_check(const struct cdash_request *request, struct error *err) {
 
 bool cdash_submit(struct arena *arena, const struct recording *recording,
                   const struct cdash_request *request, const char **receipt, struct error *err) {
-    const struct build *build = recording->run.build;
     struct submission submission = {
         .arena = arena,
         .request = request,
         .patience = request->patience ? request->patience : &CDASH_USUAL_PATIENCE,
-        .url = request->url || !build ? request->url : build->cdash,
+        .url = request->url ? request->url : recording->run.build.cdash,
     };
     bool ok = dashboard_open(&submission.dashboard, arena, recording, request, err) &&
               prepare(&submission, err) && dashboard_write(&submission.dashboard, err) &&

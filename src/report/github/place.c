@@ -75,7 +75,7 @@ struct github_place github_place_of_result(struct arena *arena, const struct run
 
 struct github_place github_place_of_diagnostic(struct arena *arena, const struct run *run,
                                                const struct diagnostic *diagnostic) {
-    const char *source = run->build ? run->build->source : run->cwd;
+    const char *source = run->build.source ? run->build.source : run->cwd;
     return diagnostic->file ? in_checkout(arena, source, diagnostic->file, diagnostic->line)
                             : (struct github_place){0};
 }

@@ -132,7 +132,7 @@ static void add_stages(struct buffer *out, const struct run *run) {
 
 static void add_heading(struct buffer *out, const struct run *run, const char *verdict) {
     struct arena arena = {0};
-    const char *name = run->build && run->build->name ? run->build->name : run->name;
+    const char *name = run->build.name ? run->build.name : run->name;
     buffer_format(out, "### tare: %s\n\n", verdict);
     if (name) {
         add_code(out, name);

@@ -132,7 +132,7 @@ static void add_comparisons(struct html *html, const struct run *run) {
         record_comparison(json, row);
         record_string(json, "title", comparison_title(arena, row));
         if (row->estimate.trend == TREND_INCONCLUSIVE) {
-            record_string(json, "advice", bench_advice(arena, run->bench, row));
+            record_string(json, "advice", bench_advice(arena, &run->bench, row));
         }
         buffer_put(json, '}');
     }

@@ -18,7 +18,7 @@ enum {
 void bench_print_start(struct screen *screen, const struct run *run) {
     for (enum side side = 0; side < SIDES; side++) {
         screen_print(screen, INK_FAINT, "%s: ", side_name(side));
-        screen_print(screen, INK_PLAIN, "%s\n", screen_safe(screen, run->bench->sides[side]));
+        screen_print(screen, INK_PLAIN, "%s\n", screen_safe(screen, run->bench.sides[side]));
     }
 }
 
@@ -140,7 +140,7 @@ void bench_print_summary(struct screen *screen, const struct digest *digest, con
     size_t most_remarks = most_same > MOST_REMARKS ? most_same : MOST_REMARKS;
     struct arena arena = {0};
     struct bench_table table = bench_table(&arena, digest, run);
-    print_table(screen, &arena, table.rows, run->bench, most_same);
+    print_table(screen, &arena, table.rows, &run->bench, most_same);
     print_remarks(screen, table.uncompared, "Not compared", most_remarks);
     print_remarks(screen, table.failures, "Failures", most_remarks);
     if (run_failed_stage(run)) {

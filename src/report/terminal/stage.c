@@ -117,10 +117,10 @@ static void print_memory(struct screen *screen, const struct run *run) {
                          stage->kind == STAGE_TEST ? "-j" : "--build-jobs");
         }
     }
-    if (peak && run->build) {
+    if (peak && run->build.memory) {
         screen_print(screen, INK_PLAIN,
                      "The machine's memory use peaked at %s of %s, during [%s].\n",
-                     number_size(peak->machine_memory).text, number_size(run->build->memory).text,
+                     number_size(peak->machine_memory).text, number_size(run->build.memory).text,
                      screen_safe(screen, peak->name));
     }
 }

@@ -132,7 +132,7 @@ static bool handle_run(struct terminal *terminal, const struct event *event, str
         return print_stage(terminal, event->stage, err) && screen_flush(screen, err);
     }
     if (event->kind == EVENT_RUN_STARTED && run_kind(event->run)->has_stages && !quiet) {
-        print_build(screen, event->run->build);
+        print_build(screen, &event->run->build);
     } else if ((event->kind == EVENT_RUN_STARTED || event->kind == EVENT_PLANNED) && !quiet) {
         print_start(screen, event->run);
     } else if (event->kind == EVENT_PROGRESS && event->progress->activity && !quiet) {
