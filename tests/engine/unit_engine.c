@@ -292,9 +292,8 @@ static struct rig *random_rig(struct arena *arena, uint64_t *seed) {
     rig->policy.repeat.mode = random_below(seed, 3);
     rig->policy.repeat.attempts = random_below(seed, 4);
     rig->policy.stop_on_failure = !random_below(seed, 4);
-    if (!random_below(seed, 4)) {
-        rig->log_fails_at = rig->tests.items[random_below(seed, rig->tests.count)]->id;
-    }
+    /* Only some runs have a test of that id. */
+    rig->log_fails_at = arena_format(arena, "t%u", random_below(seed, 2 * (size_t)FAKE_MOST_TESTS));
     return rig;
 }
 
