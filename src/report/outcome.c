@@ -31,8 +31,7 @@ const char *outcome_counts(struct arena *arena, const struct run *run) {
     string_list parts = {0};
     for (enum status status = 0; status < STATUS_COUNT; status++) {
         if (run->counts[status]) {
-            LIST_PUSH(arena, &parts,
-                      arena_format(arena, "%zu %s", run->counts[status], status_name(status)));
+            strings_format(arena, &parts, "%zu %s", run->counts[status], status_name(status));
         }
     }
     return parts.count ? strings_join(arena, parts, ", ") : "no tests";

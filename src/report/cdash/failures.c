@@ -40,9 +40,8 @@ static bool add_stages(struct dashboard *dashboard, const struct stage **unstart
             bool was_due = stage->kind != STAGE_FOLLOW_UP && !stage->optional;
             *unstarted = was_due && !*unstarted ? stage : *unstarted;
         } else if (stage->optional) {
-            LIST_PUSH(dashboard->arena, &dashboard->remarks,
-                      arena_format(dashboard->arena, "the optional step %s failed: %s", stage->name,
-                                   quote_reason(result)));
+            strings_format(dashboard->arena, &dashboard->remarks, "the optional step %s failed: %s",
+                           stage->name, quote_reason(result));
         } else {
             is_red = true;
             if (!is_shown(dashboard, stage)) {

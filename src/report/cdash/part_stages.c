@@ -136,10 +136,9 @@ void part_write_build(struct dashboard *dashboard) {
         write_failure(dashboard, stage);
     }
     if (stage->errors + stage->warnings > stage->diagnostics.count) {
-        LIST_PUSH(dashboard->arena, &dashboard->remarks,
-                  arena_format(dashboard->arena,
-                               "of the build's errors (%zu) and warnings (%zu), %zu are listed",
-                               stage->errors, stage->warnings, stage->diagnostics.count));
+        strings_format(dashboard->arena, &dashboard->remarks,
+                       "of the build's errors (%zu) and warnings (%zu), %zu are listed",
+                       stage->errors, stage->warnings, stage->diagnostics.count);
     }
     part_elapsed(xml, "EndBuildTime", period);
     part_end_site(dashboard);

@@ -1,6 +1,5 @@
 #include "report/cdash/part_tests.h"
 
-#include "base/memory.h"
 #include "base/path.h"
 #include "base/shell.h"
 #include "base/signal_name.h"
@@ -141,8 +140,9 @@ static void write_output(struct dashboard *dashboard, const struct result *resul
 
 /** Whether CDash can show it on the test's page. It drops an image of any other type. */
 static bool is_image(const struct attachment *file) {
-    const char *types[] = {"image/png", "image/jpeg", "image/jpg", "image/gif"};
-    return file->type && strings_contain((string_list){types, COUNT_OF(types)}, file->type);
+    return file->type &&
+           strings_contain(STRINGS("image/png", "image/jpeg", "image/jpg", "image/gif"),
+                           file->type);
 }
 
 static void write_file(struct dashboard *dashboard, const struct attachment *file) {

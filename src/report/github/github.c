@@ -21,7 +21,6 @@ enum {
 
 struct github {
     struct report report;
-    struct arena scratch; /**< For one event. */
     size_t errors;
     size_t warnings;
 };
@@ -81,7 +80,7 @@ static void annotate(struct github *github, const struct annotation *annotation)
     buffer_destroy(&line);
 }
 
-static void annotate_result(struct github *github, const struct run *run,
+static void annotate_result(struct github *github, struct arena *arena, const struct run *run,
                             const struct result *result) {
     bool fails = result_fails_run(result);
     /* What kept tests from their turn has an annotation of its own, and there are only ten. */
@@ -90,20 +89,20 @@ static void annotate_result(struct github *github, const struct run *run,
         (fails ? github->errors : github->warnings) >= MOST_ANNOTATIONS) {
         return;
     }
-    annotate(github, &(struct annotation){
-                         .is_error = fails,
-                         .place = github_place_of_result(&github->scratch, run, result),
-                         .title = arena_format(&github->scratch, "%s: %s",
-                                               status_name(result->status), result->id),
-                         .reason = arena_format(&github->scratch, "%s%s", quote_reason(result),
-                                                quote_change(result->status, result->change)),
-                         .output = fails ? result->output : slice_of(""),
-                     });
+    annotate(github,
+             &(struct annotation){
+                 .is_error = fails,
+                 .place = github_place_of_result(arena, run, result),
+                 .title = arena_format(arena, "%s: %s", status_name(result->status), result->id),
+                 .reason = arena_format(arena, "%s%s", quote_reason(result),
+                                        quote_change(result->status, result->change)),
+                 .output = fails ? result->output : slice_of(""),
+             });
 }
 
 /** Returns how many errors it had to show. */
-static size_t annotate_diagnostics(struct github *github, const struct run *run,
-                                   const struct stage *stage) {
+static size_t annotate_diagnostics(struct github *github, struct arena *arena,
+                                   const struct run *run, const struct stage *stage) {
     size_t errors = 0;
     for (size_t i = 0; i < stage->diagnostics.count; i++) {
         const struct diagnostic *diagnostic = &stage->diagnostics.items[i];
@@ -111,7 +110,7 @@ static size_t annotate_diagnostics(struct github *github, const struct run *run,
         errors += is_error;
         annotate(github, &(struct annotation){
                              .is_error = is_error,
-                             .place = github_place_of_diagnostic(&github->scratch, run, diagnostic),
+                             .place = github_place_of_diagnostic(arena, run, diagnostic),
                              .title = stage->name,
                              .reason = diagnostic->text,
                              .output = quote_excerpt(diagnostic),
@@ -120,9 +119,9 @@ static size_t annotate_diagnostics(struct github *github, const struct run *run,
     return errors;
 }
 
-static void annotate_stage(struct github *github, const struct run *run,
+static void annotate_stage(struct github *github, struct arena *arena, const struct run *run,
                            const struct stage *stage) {
-    bool is_told = annotate_diagnostics(github, run, stage) > 0 ||
+    bool is_told = annotate_diagnostics(github, arena, run, stage) > 0 ||
                    (stage->kind == STAGE_TEST && github->errors);
     if (!is_told && status_fails(stage->result.status) && stage->result.status != STATUS_NOT_RUN) {
         annotate(github, &(struct annotation){.is_error = stage_fails_run(stage),
@@ -133,43 +132,44 @@ static void annotate_stage(struct github *github, const struct run *run,
 }
 
 /* A test that is slower has a result that fails. */
-static void annotate_comparison(struct github *github, const struct comparison *comparison) {
+static void annotate_comparison(struct github *github, struct arena *arena,
+                                const struct comparison *comparison) {
     const struct estimate *estimate = &comparison->estimate;
     if (estimate->trend != TREND_INCONCLUSIVE) {
         return;
     }
-    annotate(github, &(struct annotation){
-                         .title = arena_format(&github->scratch, "%s: %s",
-                                               trend_name(estimate->trend), comparison->id),
-                         .reason = arena_format(&github->scratch, "%s: %s (%s)",
-                                                comparison_title(&github->scratch, comparison),
-                                                comparison_change(estimate->ratio).text,
-                                                bench_interval(&github->scratch, estimate)),
-                     });
+    annotate(
+        github,
+        &(struct annotation){
+            .title = arena_format(arena, "%s: %s", trend_name(estimate->trend), comparison->id),
+            .reason = arena_format(arena, "%s: %s (%s)", comparison_title(arena, comparison),
+                                   comparison_change(estimate->ratio).text,
+                                   bench_interval(arena, estimate)),
+        });
 }
 
-static void annotate_problem(struct github *github, const struct run *run, const char *text) {
-    annotate(github, &(struct annotation){
-                         .is_error = true,
-                         .place = github_place_of_result(&github->scratch, run,
-                                                         &(struct result){.reason = text}),
-                         .title = "tare",
-                         .reason = text,
-                     });
+static void annotate_problem(struct github *github, struct arena *arena, const struct run *run,
+                             const char *text) {
+    annotate(github,
+             &(struct annotation){
+                 .is_error = true,
+                 .place = github_place_of_result(arena, run, &(struct result){.reason = text}),
+                 .title = "tare",
+                 .reason = text,
+             });
 }
 
-static void finish(struct github *github, const struct run *run) {
+static void finish(struct github *github, struct arena *arena, const struct run *run) {
     struct error err;
     const char *verdict = outcome_in(github->report.context, run);
     for (size_t i = 0; run->fail_on_missing && i < run->missing.count; i++) {
-        annotate(github, &(struct annotation){.is_error = true,
-                                              .title = arena_format(&github->scratch, "missing: %s",
-                                                                    run->missing.items[i]),
-                                              .reason = "it was in the baseline, and is gone"});
+        annotate(github, &(struct annotation){
+                             .is_error = true,
+                             .title = arena_format(arena, "missing: %s", run->missing.items[i]),
+                             .reason = "it was in the baseline, and is gone"});
     }
     if (!github->errors && outcome_is_bad(github->report.context, run)) {
-        const char *reason = arena_format(&github->scratch, "%s: %s", verdict,
-                                          outcome_counts(&github->scratch, run));
+        const char *reason = arena_format(arena, "%s: %s", verdict, outcome_counts(arena, run));
         annotate(github, &(struct annotation){.is_error = true, .title = "tare", .reason = reason});
     }
     if (!github_summary_write(&github->report.context->digest, run, verdict, &err)) {
@@ -181,19 +181,19 @@ static void finish(struct github *github, const struct run *run) {
 static bool handle(void *state, const struct event *event, struct error *err) {
     (void)err;
     struct github *github = state;
+    struct arena arena = {0};
     if (event->kind == EVENT_RESULT) {
-        annotate_result(github, event->run, event->result);
+        annotate_result(github, &arena, event->run, event->result);
     } else if (event->kind == EVENT_STAGE) {
-        annotate_stage(github, event->run, event->stage);
+        annotate_stage(github, &arena, event->run, event->stage);
     } else if (event->kind == EVENT_COMPARISON) {
-        annotate_comparison(github, event->comparison);
+        annotate_comparison(github, &arena, event->comparison);
     } else if (event->kind == EVENT_PROBLEM) {
-        annotate_problem(github, event->run, event->text);
+        annotate_problem(github, &arena, event->run, event->text);
     } else if (event->kind == EVENT_RUN_FINISHED) {
-        finish(github, event->run);
+        finish(github, &arena, event->run);
     }
-    arena_destroy(&github->scratch);
-    github->scratch = (struct arena){0};
+    arena_destroy(&arena);
     return true;
 }
 

@@ -208,9 +208,8 @@ static bool add_problems(struct document *document, const struct run *run, struc
         LIST_PUSH(&document->arena, &problems, "the run was cut short");
     }
     for (size_t i = 0; run->fail_on_missing && i < run->missing.count; i++) {
-        LIST_PUSH(&document->arena, &problems,
-                  arena_format(&document->arena, "the baseline's test %s is missing",
-                               run->missing.items[i]));
+        strings_format(&document->arena, &problems, "the baseline's test %s is missing",
+                       run->missing.items[i]);
     }
     if (!problems.count) {
         return true;
