@@ -7,6 +7,9 @@ foreach(source IN LISTS units)
   target_link_libraries(${name} PRIVATE tare_core PkgConfig::CMOCKA)
   target_include_directories(${name} PRIVATE support)
   add_test(NAME ${name} COMMAND ${name})
+  # `./dev test store` and `./dev test unit_judge` select by these.
+  string(REGEX REPLACE ".*/([^/]+)/[^/]+$" "\\1" area "${source}")
+  set_tests_properties(${name} PROPERTIES LABELS "${area};${name}")
 endforeach()
 
 add_subdirectory(support/gpu)
