@@ -167,7 +167,7 @@ class BesideTheOriginal(Front):
 
     def test_gpuverifys_suite_against_its_last_pickle(self):
         shutil.rmtree(self.folder / "testsuite")
-        self.call(sys.executable, self.shared("gpuverify/make-suite.py"), ".")
+        self.write_gpuverify_suite()
         baseline = self.shared("gpuverify/pickles/2022.pickle")
         done = self.ours(
             "testsuite", "--force-gpuverify-script=verifier.py", "-r", baseline, code=0

@@ -330,13 +330,20 @@ class Eviction(Case):
         lag = time.monotonic() - start
         return self.finish(process).statuses["t"], lag
 
+    def status_within(self, window, *words, **options):
+        """tare waits `window` seconds for its signal. A try in which this process was held up for
+        longer says nothing, whatever its outcome. The first that was not held up decides."""
+        for _ in range(20):
+            status, lag = self.evict(*words, **options)
+            if lag < 0.9 * window:
+                return status
+        self.fail(f"this machine is too busy to send two signals within {window} s")
+
     def test_a_test_that_scancel_ended_has_not_passed(self):
-        self.assertEqual(self.evict(0.3, announces=True)[0], "not_run")
+        self.assertEqual(self.status_within(2, 0.3, announces=True), "not_run")
 
     def test_a_test_that_the_time_limit_ended_has_not_passed(self):
-        lag = 1
-        while lag > 0.18:  # This process was held up for longer than tare waits.
-            status, lag = self.evict(0.05, SLURM_JOB_END_TIME=str(int(time.time())))
+        status = self.status_within(0.2, 0.05, SLURM_JOB_END_TIME=str(int(time.time())))
         self.assertEqual(status, "not_run")
 
 

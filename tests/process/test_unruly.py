@@ -33,7 +33,9 @@ SOON = dict(TIMEOUT_AFTER_MATCH="0.2;ready")
 
 class Leftovers(Case):
     def test_a_child_that_holds_the_output_does_not_hold_up_the_test(self):
-        self.tree(add_test("t", sleeper("child") + "echo done"))
+        # The child says its id while it is still a shell.
+        renamed = "until grep -qx sleep /proc/$!/comm; do sleep 0.01; done; "
+        self.tree(add_test("t", sleeper("child") + renamed + "echo done"))
         run = self.tare("run", code=0)
         pid = self.pid_in("child")
         self.assertEqual(run.tests["t"]["output"], "done\n")

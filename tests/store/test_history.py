@@ -190,11 +190,16 @@ class Questions(Case):
         self.refuses("show", "--test", "othre", saying=r"did you mean other\?")
 
     def test_the_slowest_across_runs(self):
-        self.tree(
-            add_test("quick", "true"), add_test("slow", "sleep 0.6"), add_test("a", "sleep 0.3")
-        )
+        seconds = {"quick": 0.1, "slow": 0.6, "a": 0.3}
+        self.tree(*(add_test(name, "true") for name in seconds))
         self.tare("run", "-j3", code=0)
         self.tare("run", "-E", "slow", code=0)
+        # On a busy machine any test may be the slowest, so the stored times are chosen here.
+        for path, records in zip(sorted(self.folder.glob(".tare/runs/*/log.jsonl")), self.logs()):
+            for record in records:
+                if record.get("id") in seconds:
+                    record["seconds"] = seconds[record["id"]]
+            path.write_text("".join(json.dumps(record) + "\n" for record in records))
         tests = self.ask("--slowest", "2").tests
         self.assertEqual(
             [(name, test["runs"]) for name, test in tests.items()], [("slow", 1), ("a", 2)]

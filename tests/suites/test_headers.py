@@ -13,7 +13,7 @@ TOOL = '#!/bin/sh\nulimit -c 0\neval "$(printf %s "$1" | tr _ " ")"\n'
 class GpuVerify(Case):
     def check_mode(self, mode, expected_status, summary):
         shared = self.shared("gpuverify")
-        self.call(sys.executable, shared / "make-suite.py", ".")
+        self.write_gpuverify_suite()
         env = {"VERIFIER_MODE": mode} if mode else {}
         code = int("fail" in summary)
         run = self.tare("run", "testsuite", "--tool", "verifier.py", env=env, code=code)
@@ -84,10 +84,11 @@ class Headers(Case):
                 ),
                 "exit": ("//xfail:SIGABRT\n//exit_134\n", "fail", "expected SIGABRT"),
                 "killed": ("//xfail:9\n//kill_-KILL_$$$$\n", "fail", "killed by SIGKILL"),
-                "hangs": ("//xfail:TIMEOUT\n//sleep_600\n", "timeout"),
             },
-            "--timeout=2",
         )
+
+    def test_a_time_out_is_never_expected(self):
+        self.suite({"hangs": ("//xfail:TIMEOUT\n//sleep_600\n", "timeout")}, "--timeout=0.1")
 
     def test_files_as_people_save_them(self):
         clean = "//xfail:CLANG_ERROR\n//echo_größe;exit_2\n//^größe$\n"

@@ -17,8 +17,9 @@ ROOT = Path(__file__).resolve().parents[2]
 TARE = Path(os.environ.get("TARE", ROOT / "build/tare"))
 SANITIZED = b"__asan_init" in TARE.read_bytes()
 
-# Only a hang takes this long. No test judges speed.
+# Only a hang goes this long without progress. No test judges speed.
 PATIENCE = 240
+MOST_PATIENCES = 10
 
 WITH_JSON = "run", "list", "runs", "show", "compare"
 
@@ -117,6 +118,12 @@ class Case(unittest.TestCase):
     def shared(self, name):
         return self.require(ROOT.parent / "shared" / name)
 
+    def write_gpuverify_suite(self):
+        """Its 671 tests each start Python, which spends much of that time on its site packages."""
+        self.call(sys.executable, self.shared("gpuverify/make-suite.py"), ".")
+        self.write("bin/python3", f'#!/bin/sh\nexec "{sys.executable}" -S "$@"\n', executable=True)
+        self.env["PATH"] = f"{self.folder}/bin:{self.env['PATH']}"
+
     def write(self, name, content, executable=False):
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -151,8 +158,21 @@ class Case(unittest.TestCase):
         self.addCleanup(process.kill)
         return process
 
+    def communicate(self, process):
+        """A long run on a busy machine is no hang, so long as it stores results."""
+        stored = 0
+        for _ in range(MOST_PATIENCES - 1):
+            try:
+                return process.communicate(timeout=PATIENCE)
+            except subprocess.TimeoutExpired:
+                logs = self.folder.glob("**/runs/*/log.jsonl")
+                before, stored = stored, sum(log.stat().st_size for log in logs)
+                if stored == before:
+                    raise
+        return process.communicate(timeout=PATIENCE)
+
     def finish(self, process, code=None):
-        out, err = process.communicate(timeout=PATIENCE)
+        out, err = self.communicate(process)
         run = Run(process.returncode, out or b"", err or b"", process.report)
         if code is not None:
             self.assertEqual(run.code, code, (run.out + run.err)[-3000:])
@@ -174,7 +194,7 @@ class Case(unittest.TestCase):
             words,
             **{"cwd": self.folder, "env": self.env, "stderr": subprocess.STDOUT, **options},
             stdout=subprocess.PIPE,
-            timeout=10 * PATIENCE,
+            timeout=MOST_PATIENCES * PATIENCE,
         )
         done.stdout = done.stdout.decode(errors="replace")
         if check:
