@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 
 from harness import ROOT, Case
 

@@ -34,5 +34,21 @@ class Layers(Case):
             faults = self.faults(name, f"\n#include {header}\n")
             self.assertRegex(faults, f"^src/{name}:2: .*{cause}\n$")
 
+    def test_linux_is_for_os_alone(self):
+        for code in (
+            'f("/proc/self/exe");',
+            'f("/sys/fs");',
+            "epoll_wait(a);",
+            "#include <linux/fs.h>",
+        ):
+            self.assertRegex(self.faults("engine/a.c", f"/*\n*/\n{code}"), "a.c:3: .*to Linux")
+            self.assertEqual(self.faults("os/a.c", code), "")
+            self.assertEqual(self.faults("engine/a.c", f"/* {code} */"), "")
+
+    def test_base_does_no_input_or_output(self):
+        for code in "#include <sys/stat.h>", 'f("/*"); fopen(a, b); /* */', "time(NULL);":
+            self.assertIn("base/ does no I/O", self.faults("base/a.c", code))
+            self.assertEqual(self.faults("store/a.c", code), "")
+
     def test_a_folder_that_the_table_lacks_fails(self):
         self.assertIn("in no layer", self.faults("extra/thing.c", ""))
