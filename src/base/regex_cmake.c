@@ -143,8 +143,5 @@ bool regex_translate_cmake(const char *source, struct buffer *out, struct error 
 }
 
 void regex_quote(struct buffer *out, const char *text) {
-    for (; *text; text++) {
-        buffer_add(out, strchr("^$.[]*+?(){}|\\", *text) ? "\\" : "");
-        buffer_put(out, *text);
-    }
+    buffer_add_escaped(out, text, "^$.[]*+?(){}|\\");
 }

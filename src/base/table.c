@@ -56,6 +56,15 @@ void *table_put(struct table *table, const char *key, void *value) {
     return old;
 }
 
+void *table_ensure(struct table *table, const char *key, struct arena *arena, size_t size) {
+    void *value = table_get(table, key);
+    if (!value) {
+        value = arena_alloc(arena, size);
+        table_put(table, key, value);
+    }
+    return value;
+}
+
 void table_destroy(struct table *table) {
     free(table->entries);
     *table = (struct table){0};

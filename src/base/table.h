@@ -1,6 +1,7 @@
 /* A hash table from strings to pointers. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/slice.h"
 
 #include <stdint.h>
@@ -17,6 +18,9 @@ void *table_get(const struct table *table, const char *key);
 
 /** Gives `key` a value, and returns the value that it had, or NULL. */
 void *table_put(struct table *table, const char *key, void *value);
+
+/** The value of `key`; a new key gets `size` zeroed bytes of `arena`. */
+void *table_ensure(struct table *table, const char *key, struct arena *arena, size_t size);
 
 void table_destroy(struct table *table);
 

@@ -54,14 +54,13 @@ static void add_groups(const struct grant *grant, string_list *entries) {
             LIST_PUSH(arena, &types, requests.items[end].type);
         }
         strings_sort_unique(&types);
-        LIST_PUSH(arena, entries,
-                  arena_format(arena, "CTEST_RESOURCE_GROUP_%u=%s", requests.items[first].group,
-                               strings_join(arena, types, ",")));
+        strings_format(arena, entries, "CTEST_RESOURCE_GROUP_%u=%s", requests.items[first].group,
+                       strings_join(arena, types, ","));
         for (size_t i = 0; i < types.count; i++) {
             LIST_PUSH(arena, entries, describe_type(grant, first, end, types.items[i]));
         }
     }
-    LIST_PUSH(arena, entries, arena_format(arena, "CTEST_RESOURCE_GROUP_COUNT=%u", groups));
+    strings_format(arena, entries, "CTEST_RESOURCE_GROUP_COUNT=%u", groups);
 }
 
 /** `entry` with the values that all the shown devices have for its variable. */

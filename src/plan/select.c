@@ -122,7 +122,7 @@ static const struct test *find_listed(struct catalog *catalog, const char *line)
     const struct test *test = table_get(&catalog->by_id, line);
     for (size_t i = 0; !test && i < catalog->suites.count; i++) {
         const struct suite *suite = catalog->suites.items[i];
-        const char *path = path_tidy(arena, path_join(arena, suite->folder, line));
+        const char *path = path_from(arena, suite->folder, line);
         const char *id = path_below(suite->folder, path);
         if (id) {
             test = table_get(&catalog->by_id,

@@ -1,6 +1,5 @@
 #include "measure/checkers/findings_dialects.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 
 enum {

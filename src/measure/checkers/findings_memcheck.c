@@ -1,5 +1,4 @@
 /* The logs of valgrind and compute-sanitizer. The kinds have the names that CDash shows. */
-#include "base/memory.h"
 #include "base/text.h"
 #include "measure/checkers/findings_dialects.h"
 

@@ -1,6 +1,5 @@
 /* The reports of gcc's and clang's sanitizers. Each has a heading and, if its process lives long
  * enough and the user has not turned that off, a summary that names its kind. */
-#include "base/memory.h"
 #include "base/text.h"
 #include "measure/checkers/findings_dialects.h"
 

@@ -1,6 +1,5 @@
 #include "measure/gpu/sheet.h"
 
-#include "base/number.h"
 #include "base/text.h"
 #include "measure/gpu/activity.h"
 

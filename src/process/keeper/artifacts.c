@@ -104,14 +104,12 @@ static void attach_all(struct arena *arena, const struct job *job, attachment_li
         if (copy_file(source, copy.path, &room, &err)) {
             LIST_PUSH(arena, &result->attachments, copy);
         } else {
-            LIST_PUSH(arena, &result->notes,
-                      arena_format(arena, "%s is not attached: %s", source, err.message));
+            strings_format(arena, &result->notes, "%s is not attached: %s", source, err.message);
         }
     }
     if (files.count > MOST_FILES) {
-        LIST_PUSH(arena, &result->notes,
-                  arena_format(arena, "only the first %d of its %zu files are attached", MOST_FILES,
-                               files.count));
+        strings_format(arena, &result->notes, "only the first %d of its %zu files are attached",
+                       MOST_FILES, files.count);
     }
 }
 
@@ -120,9 +118,8 @@ void artifacts_deliver(const struct artifacts *artifacts, struct arena *arena,
     result->measurements = artifacts->measurements;
     result->labels = artifacts->labels;
     if (artifacts->is_cut) {
-        LIST_PUSH(arena, &result->notes,
-                  arena_format(arena, "its tags are kept only up to the limit of %d, or %s",
-                               MOST_TAGS, number_size(MOST_TAG_BYTES).text));
+        strings_format(arena, &result->notes, "its tags are kept only up to the limit of %d, or %s",
+                       MOST_TAGS, number_size(MOST_TAG_BYTES).text);
     }
     attachment_list files = {0};
     for (size_t i = 0; i < named.count; i++) {

@@ -97,7 +97,7 @@ static string_list name_leftovers(struct arena *arena) {
     string_list names = {0};
     for (size_t i = 0; i < pids.count; i++) {
         if (names.count == MOST_NAMED_LEFTOVERS) {
-            LIST_PUSH(arena, &names, arena_format(arena, "%zu more", pids.count - i));
+            strings_format(arena, &names, "%zu more", pids.count - i);
             break;
         }
         const char *name = process_tree_describe(arena, pids.items[i]);
@@ -206,9 +206,9 @@ static struct result run_alone(struct watch *watch, struct arena *arena, const s
         result = run_with_scratch(watch, arena, &marked);
     }
     if (waited > 0) {
-        LIST_PUSH(arena, &result.notes,
-                  arena_format(arena, "it waited %s for the timed tests of another run of tare",
-                               number_duration(waited).text));
+        strings_format(arena, &result.notes,
+                       "it waited %s for the timed tests of another run of tare",
+                       number_duration(waited).text);
     }
     if (turn >= 0) {
         close(turn);

@@ -110,10 +110,10 @@ static void add_sanitizer(struct arena *arena, string_list changes, const char *
     };
     char quote = strchr(logs, '"') ? '\'' : '"';
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
-        LIST_PUSH(arena, environment,
-                  arena_format(arena, "%s=%s:%s:print_summary=1:color=never:log_path=%c%s/%s%c",
-                               variables[i][0], variables[i][1], value_of(changes, variables[i][0]),
-                               quote, logs, INSTRUMENTS_SANITIZER_LOG, quote));
+        strings_format(arena, environment,
+                       "%s=%s:%s:print_summary=1:color=never:log_path=%c%s/%s%c", variables[i][0],
+                       variables[i][1], value_of(changes, variables[i][0]), quote, logs,
+                       INSTRUMENTS_SANITIZER_LOG, quote);
     }
 }
 
@@ -170,17 +170,15 @@ static void add_profile(struct arena *arena, const char *profile, string_list ch
     const char *library = find_library(arena, profile);
     const char *others = value_of(changes, "LD_PRELOAD");
     const char *variable = is(profile, "cpu") ? "CPUPROFILE" : "HEAPPROFILE";
-    LIST_PUSH(arena, environment,
-              arena_format(arena, "LD_PRELOAD=%s%s%s", others, others[0] ? ":" : "",
-                           library ? library : ""));
-    LIST_PUSH(arena, environment, arena_format(arena, "%s=%s", variable, path));
-    LIST_PUSH(arena, environment, arena_format(arena, "%s_USE_PID=1", variable));
+    strings_format(arena, environment, "LD_PRELOAD=%s%s%s", others, others[0] ? ":" : "",
+                   library ? library : "");
+    strings_format(arena, environment, "%s=%s", variable, path);
+    strings_format(arena, environment, "%s_USE_PID=1", variable);
     if (is(profile, "heap")) {
         /* One dump, at the exit, and no word of it in the test's output. */
-        LIST_PUSH(arena, environment, "HEAP_PROFILE_ALLOCATION_INTERVAL=0");
-        LIST_PUSH(arena, environment, "HEAP_PROFILE_INUSE_INTERVAL=0");
-        LIST_PUSH(arena, environment, "PERFTOOLS_VERBOSE=-1");
-        LIST_PUSH(arena, environment, "TCMALLOC_LARGE_ALLOC_REPORT_THRESHOLD=9000000000000000000");
+        STRINGS_ADD(arena, environment, "HEAP_PROFILE_ALLOCATION_INTERVAL=0",
+                    "HEAP_PROFILE_INUSE_INTERVAL=0", "PERFTOOLS_VERBOSE=-1",
+                    "TCMALLOC_LARGE_ALLOC_REPORT_THRESHOLD=9000000000000000000");
     }
 }
 

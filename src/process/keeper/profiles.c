@@ -138,9 +138,8 @@ void profiles_attach(struct watch *watch, struct arena *arena, const struct job 
     LIST_PUSH(arena, &result->attachments,
               (struct attachment){.role = ATTACHMENT_PROFILE, .name = name, .path = path});
     if (profiles.count > MOST_PROFILES) {
-        LIST_PUSH(arena, &result->notes,
-                  arena_format(arena, "its profile shows %d of %zu processes", MOST_PROFILES,
-                               profiles.count));
+        strings_format(arena, &result->notes, "its profile shows %d of %zu processes",
+                       MOST_PROFILES, profiles.count);
     }
 }
 

@@ -9,7 +9,6 @@
 #include "os/path_lookup.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 enum {

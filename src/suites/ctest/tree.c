@@ -21,12 +21,7 @@ const char *ctest_tree_intern(struct ctest_tree *tree, const char *string) {
 }
 
 static ctest_list *tests_in(struct ctest_tree *tree, const char *folder) {
-    ctest_list *tests = table_get(&tree->by_folder, folder);
-    if (!tests) {
-        tests = ARENA_NEW(tree->arena, ctest_list, 1);
-        table_put(&tree->by_folder, folder, tests);
-    }
-    return tests;
+    return table_ensure(&tree->by_folder, folder, tree->arena, sizeof(ctest_list));
 }
 
 static bool add_test(struct ctest_tree *tree, const struct ctest_call *call, struct error *err) {

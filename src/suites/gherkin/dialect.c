@@ -36,13 +36,12 @@ static void add_english(struct arena *arena, struct dialect *dialect, size_t key
 }
 
 static const struct dialect *english(struct languages *languages) {
-    struct dialect *dialect = table_get(&languages->dialects, "en");
-    if (!dialect) {
-        dialect = ARENA_NEW(&languages->arena, struct dialect, 1);
+    struct dialect *dialect =
+        table_ensure(&languages->dialects, "en", &languages->arena, sizeof *dialect);
+    if (!dialect->words[KEYWORD_FEATURE].count) {
         for (size_t key = 0; key < COUNT_OF(KEYS); key++) {
             add_english(&languages->arena, dialect, key);
         }
-        table_put(&languages->dialects, "en", dialect);
     }
     return dialect;
 }

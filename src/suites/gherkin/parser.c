@@ -52,12 +52,8 @@ struct suggestion parser_near_keyword(struct parser *parser, struct slice line, 
 
 const char *parser_describe_expected(struct parser *parser) {
     string_list choices = {0};
-    if (parser_may_come(parser, KEYWORD_STEP)) {
-        LIST_PUSH(parser->arena, &choices, "a step");
-    }
-    if (parser->table && !parser->tags_line) {
-        LIST_PUSH(parser->arena, &choices, "a table row");
-    }
+    STRINGS_ADD(parser->arena, &choices, parser_may_come(parser, KEYWORD_STEP) ? "a step" : NULL,
+                parser->table && !parser->tags_line ? "a table row" : NULL);
     for (enum keyword kind = KEYWORD_STEP; kind-- > 0;) {
         if (parser_may_come(parser, kind)) {
             strings_format(parser->arena, &choices, "\"%s:\"",

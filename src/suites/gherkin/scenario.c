@@ -196,11 +196,7 @@ static bool add_written(struct compiler *compiler, const struct feature_scenario
 
 /** Counts one more use of `id`, and returns how many there have been. */
 static size_t count_use(struct arena *arena, struct table *uses, const char *id) {
-    size_t *count = table_get(uses, id);
-    if (!count) {
-        count = ARENA_NEW(arena, size_t, 1);
-        table_put(uses, id, count);
-    }
+    size_t *count = table_ensure(uses, id, arena, sizeof *count);
     return ++*count;
 }
 

@@ -45,10 +45,8 @@ static void write_header_suites(struct draft *draft, string_list files) {
     for (size_t i = 0; i < files.count; i++) {
         const char *top =
             is_flat ? "." : arena_copy(arena, files.items[i], strcspn(files.items[i], "/"));
-        string_list *group = table_get(&by_top, top);
-        if (!group) {
-            group = ARENA_NEW(arena, string_list, 1);
-            table_put(&by_top, top, group);
+        string_list *group = table_ensure(&by_top, top, arena, sizeof *group);
+        if (!group->count) {
             LIST_PUSH(arena, &groups, group);
         }
         LIST_PUSH(arena, group, files.items[i]);

@@ -4,7 +4,6 @@
 #include "os/text_file.h"
 #include "suites/lua/state.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 /* Lua cuts a long path short in its messages, so it is told only a number: <file 0>. */

@@ -8,7 +8,6 @@
 #include "suites/project/machine.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <sys/utsname.h>
 
 enum {

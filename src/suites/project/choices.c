@@ -96,10 +96,7 @@ static void add_item(const struct parser *parser, const struct choice *choice, c
                      string_list *value) {
     bool splits = choice->kind == CHOICE_LIST && choice->allowed.count &&
                   !strings_contain(choice->allowed, word);
-    for (const char *comma; splits && (comma = strchr(word, ',')); word = comma + 1) {
-        LIST_PUSH(parser->arena, value, arena_copy(parser->arena, word, (size_t)(comma - word)));
-    }
-    LIST_PUSH(parser->arena, value, word);
+    strings_extend(parser->arena, value, strings_split(parser->arena, word, splits ? "," : ""));
 }
 
 static bool parse_value(struct parser *parser, struct choice *choice, const char *attached) {

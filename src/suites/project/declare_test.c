@@ -1,5 +1,4 @@
 /* tare.test */
-#include "base/memory.h"
 #include "base/signal_name.h"
 #include "suites/ctest/resource_file.h"
 #include "suites/project/loader.h"

@@ -7,10 +7,8 @@ bool defines_set(struct defines *defines, struct arena *arena, const char *text,
         return FAIL(err, "\"%.200s\" is not VAR=VALUE or VAR:TYPE=VALUE", text);
     }
     const char *name = arena_copy(arena, text, length);
-    struct define *define = table_get(&defines->by_name, name);
-    if (!define) {
-        define = ARENA_NEW(arena, struct define, 1);
-        table_put(&defines->by_name, name, define);
+    struct define *define = table_ensure(&defines->by_name, name, arena, sizeof *define);
+    if (!define->name) {
         LIST_PUSH(arena, &defines->all, define);
     }
     *define = (struct define){name, text};

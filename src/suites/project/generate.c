@@ -1,5 +1,4 @@
 /* Writes a project file's tests for plain ctest, beside those that CMake has written. */
-#include "base/memory.h"
 #include "base/number.h"
 #include "base/regex_dialects.h"
 #include "base/shell.h"
@@ -9,8 +8,6 @@
 #include "os/path_lookup.h"
 #include "suites/project/ctest_writer.h"
 #include "suites/project/project.h"
-
-#include <stdlib.h>
 
 enum {
     LARGEST_TESTFILE = 1 << 30

@@ -68,10 +68,10 @@ const char *machine_branch(struct pool *pool, struct arena *arena, const char *f
         branch = branch_of(arena, &services[i]);
     }
     const char *git = branch ? NULL : path_find_program(arena, "git");
-    const char *commands[][4] = {{git, "symbolic-ref", "--short", "HEAD"},
-                                 {git, "rev-parse", "--short", "HEAD"}};
+    const char *commands[] = {"symbolic-ref", "rev-parse"};
     for (size_t i = 0; git && !branch && i < COUNT_OF(commands); i++) {
-        struct step step = {.command = {commands[i], COUNT_OF(commands[i])}, .folder = folder};
+        struct step step = {.command = STRINGS(git, commands[i], "--short", "HEAD"),
+                            .folder = folder};
         struct error ignored;
         branch = ask_for_text(pool, arena, (struct question){.step = step, .timeout = GIT_SECONDS},
                               &ignored);

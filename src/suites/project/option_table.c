@@ -141,6 +141,8 @@ struct choice *loader_find_option(lua_State *lua, choice_list choices, const cha
         if (strcmp(choices.items[i]->name, name) == 0) {
             return choices.items[i];
         }
+    }
+    for (size_t i = 0; i < choices.count; i++) {
         suggest_offer(&suggestion, choices.items[i]->name);
     }
     script_fail(lua, key, "there is no option \"%.80s\"%s", name,

@@ -8,7 +8,6 @@
 #include "suites/project/loader.h"
 #include "suites/project/machine.h"
 
-#include <glob.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 

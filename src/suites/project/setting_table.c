@@ -82,13 +82,12 @@ string_list setting_get(const struct setting *setting, const struct build_settin
 
 static bool choose(const char *const *choices, struct arena *arena, const char **word,
                    struct error *err) {
-    string_list known = {0};
-    for (; *choices; choices++) {
-        if (strcasecmp(*word, *choices) == 0) {
-            *word = *choices;
+    string_list known = strings_until_null(choices);
+    for (size_t i = 0; i < known.count; i++) {
+        if (strcasecmp(*word, known.items[i]) == 0) {
+            *word = known.items[i];
             return true;
         }
-        LIST_PUSH(arena, &known, *choices);
     }
     return FAIL(err, "\"%.80s\" is not one of %s", *word, strings_join(arena, known, ", "));
 }

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "os/file.h"
 #include "os/text_file.h"
 #include "suites/ctest/cmake_syntax.h"
 #include "suites/formats.h"

@@ -62,7 +62,7 @@ static void drop_generated(struct catalog *catalog, size_t first) {
         string_list *names = &catalog->tests.items[i]->fixtures.sets_up;
         size_t kept = 0;
         for (size_t j = 0; j < names->count; j++) {
-            if (strncmp(names->items[j], DEPENDENCY_FIXTURE, strlen(DEPENDENCY_FIXTURE)) != 0) {
+            if (!text_starts_with(names->items[j], DEPENDENCY_FIXTURE)) {
                 names->items[kept++] = names->items[j];
             }
         }
