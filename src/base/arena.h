@@ -1,4 +1,4 @@
-/* Arenas: many small allocations that are released together. */
+/* Arenas: many small allocations that are released together. Every layer keeps its data in them. */
 #pragma once
 
 #include <stddef.h>

@@ -1,4 +1,4 @@
-/* A growable run of bytes on the heap. */
+/* A growable run of bytes on the heap, for all code that builds text or reads a file. */
 #pragma once
 
 #include "base/arena.h"

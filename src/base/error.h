@@ -1,4 +1,5 @@
-/* Errors travel up as text that gives the place, the cause and the way out. */
+/* An error is text that gives the place, the cause and the way out. Every layer returns one to its
+ * caller, and cli/ prints it. */
 #pragma once
 
 #include <stdbool.h>

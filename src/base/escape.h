@@ -1,5 +1,6 @@
-/* Turns any bytes into text that is only text in JSON, in XML, in Markdown and on a terminal. JSON
- * and XML are also harmless in the log of a CI job; see base/job_log.h. */
+/* Turns any bytes into text that is only text in JSON, in XML, in Markdown and on a terminal, for
+ * the log and the reports. JSON and XML are also harmless in the log of a CI job; see
+ * base/job_log.h. */
 #pragma once
 
 #include "base/buffer.h"

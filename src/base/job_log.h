@@ -1,5 +1,5 @@
-/* GitHub Actions takes commands from a job's log: "::" at the start of a line, after any blanks,
- * and "##[" anywhere. Text from elsewhere must form neither. */
+/* Keeps users' text from giving commands to GitHub Actions, for all that writes to a job's log. It
+ * takes as a command "::" at the start of a line, after any blanks, and "##[" anywhere. */
 #pragma once
 
 #include "base/buffer.h"

@@ -1,4 +1,4 @@
-/* Growable arrays that live in an arena. */
+/* Growable arrays that live in an arena, and lists of strings. Every layer uses them. */
 #pragma once
 
 #include "base/arena.h"

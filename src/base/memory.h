@@ -1,4 +1,5 @@
-/* Heap allocation that does not fail: out of memory, the process says so and exits with 2. */
+/* Heap allocation for what no arena owns. It does not fail: out of memory, the process says so and
+ * exits with 2. */
 #pragma once
 
 #include <stddef.h>

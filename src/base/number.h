@@ -1,4 +1,5 @@
-/* Numbers, times and sizes in text. tare never sets a numeric locale, so the mark is a point. */
+/* Numbers, times and sizes in text, for the parsers and the reports. tare never sets a numeric
+ * locale, so the decimal mark is a point. */
 #pragma once
 
 #include "base/buffer.h"

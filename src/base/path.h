@@ -18,5 +18,3 @@ const char *path_name(const char *path);
 
 /** The part of `path` below `folder`: "" for the folder itself, NULL if it lies elsewhere. */
 const char *path_below(const char *folder, const char *path);
-
-#include "os/path_lookup.h" /* Until every caller includes it. */

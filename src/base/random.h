@@ -1,4 +1,4 @@
-/* Seeded random numbers that are the same on every machine. */
+/* Seeded random numbers that are the same on every machine, for shuffles and for property tests. */
 #pragma once
 
 #include <stdint.h>

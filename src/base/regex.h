@@ -35,5 +35,3 @@ enum regex_answer regex_match_whole(struct regex *regex, struct arena *arena, st
                                     string_list *groups);
 
 void regex_free(struct regex *regex);
-
-#include "os/regex_search.h" /* Until every caller includes it. */

@@ -1,4 +1,5 @@
-/* Translations into PCRE2's syntax. Each refuses what the dialect's own engine refuses. */
+/* Translates patterns into PCRE2's syntax for base/regex.c, and quotes text for whoever builds a
+ * pattern. Each translation refuses what the dialect's own engine refuses. */
 #pragma once
 
 #include "base/buffer.h"

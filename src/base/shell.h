@@ -1,4 +1,5 @@
-/* Command lines as a shell writes them. No shell is ever run. */
+/* Command lines as a shell writes them: split for the readers of suites and flags, and quoted for
+ * the reports. No shell is ever run. */
 #pragma once
 
 #include "base/buffer.h"

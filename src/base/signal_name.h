@@ -1,4 +1,4 @@
-/* Signals by name. */
+/* The names of signals, for the suites that expect one and the results that tell of one. */
 #pragma once
 
 struct signal_name {

@@ -1,4 +1,5 @@
-/* A view of bytes that someone else owns. They may hold NULs and need not end with one. */
+/* A view of bytes that someone else owns, used by every layer. The bytes may hold NULs and need not
+ * end with one. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-/* "Did you mean ...?" */
+/* Finds the known word nearest to a mistyped one, for errors that end in "did you mean ...?". */
 #pragma once
 
 #include "base/arena.h"

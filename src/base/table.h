@@ -1,4 +1,4 @@
-/* A hash table from strings to pointers. */
+/* A hash table from strings to pointers, for all that finds tests and the like by name. */
 #pragma once
 
 #include "base/arena.h"

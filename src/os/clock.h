@@ -1,4 +1,4 @@
-/* Time for measuring and for deadlines. */
+/* The clock with which the keepers and the engine measure time and set deadlines. */
 #pragma once
 
 /** Seconds on a clock that never jumps, from an arbitrary start. */

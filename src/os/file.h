@@ -1,4 +1,4 @@
-/* Reading and writing whole files. */
+/* Reads, writes, copies and removes whole files, for every layer that touches one. */
 #pragma once
 
 #include "base/buffer.h"

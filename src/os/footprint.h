@@ -1,4 +1,5 @@
-/* What a tree of processes holds in memory at one moment, from the kernel's cheap counters.
+/* What a tree of processes holds in memory at one moment, from the kernel's cheap counters. The
+ * keeper's sampler calls it.
  *
  * Those count a shared page once for each process, so they only give bounds. The exact figure
  * takes a walk over every page, which is worth its cost only where the bounds lie far apart. */

@@ -1,4 +1,5 @@
-/* The signals that ask the runner to stop: SIGINT, SIGTERM and SIGHUP. */
+/* Counts the signals that ask tare to stop: SIGINT, SIGTERM and SIGHUP. The pool starts the count,
+ * and all that waits or loops looks at it. */
 #pragma once
 
 #include "base/error.h"

@@ -1,4 +1,4 @@
-/* What Linux says that the living processes below this one cost. */
+/* Reads from /proc what the living processes below this one cost, for the keeper's sampler. */
 #pragma once
 
 #include "os/footprint.h"

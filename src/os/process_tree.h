@@ -1,4 +1,5 @@
-/* What tare needs of the system beyond POSIX: owning and finding the processes below this one. */
+/* Owns, finds and signals the processes below this one, which takes more than POSIX offers. The
+ * fork server, the keepers and the rank wrapper call it. */
 #pragma once
 
 #include "base/list.h"
@@ -37,7 +38,3 @@ const char *process_tree_describe(struct arena *arena, pid_t pid);
 
 /** Closes every descriptor above 2 but the two given. */
 void process_tree_close_others(int one, int other);
-
-/* Until every caller includes it. */
-#include "os/host.h"
-#define linux_cpu_count host_cpu_count

@@ -1,4 +1,5 @@
-/* A run of bytes of any length in little memory: it moves to a file once it grows. */
+/* A run of bytes of any length in little memory: it moves to a file once it grows. The keepers hold
+ * a test's output in one, and the reports their unfinished parts. */
 #pragma once
 
 #include "base/buffer.h"

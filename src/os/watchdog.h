@@ -1,4 +1,5 @@
-/* Bounds the time and the memory of a computation that cannot be asked to stop. */
+/* Bounds the time and the memory of a computation that cannot be asked to stop: a search for a
+ * pattern, or a project's Lua. */
 #pragma once
 
 #include "base/slice.h"

@@ -1,7 +1,6 @@
 #include "report/reports.h"
 
 #include "base/memory.h"
-#include "base/path.h"
 #include "model/run_kind.h"
 #include "os/file.h"
 #include "os/path_lookup.h"

@@ -1,6 +1,5 @@
 #include "suites/reader.h"
 
-#include "base/path.h"
 #include "base/text.h"
 #include "os/path_lookup.h"
 #include "suites/formats.h"

@@ -1,6 +1,6 @@
 #include "engine/local/local.h"
 
-#include "os/process_tree.h"
+#include "os/host.h"
 
 struct local_job {
     struct lease *lease;
@@ -61,6 +61,6 @@ void local_executor_init(struct local_executor *local, struct pool *pool, unsign
         .node = {.name = host, .slots = jobs},
         .pool = pool,
         .eviction = eviction_watch(),
-        .cpus = linux_cpu_count(),
+        .cpus = host_cpu_count(),
     };
 }

@@ -2,11 +2,12 @@
 #include "engine/slurm/cluster.h"
 
 #include "base/memory.h"
-#include "base/path.h"
 #include "engine/eviction.h"
 #include "engine/slurm/worker.h"
 #include "os/clock.h"
+#include "os/host.h"
 #include "os/interrupt.h"
+#include "os/path_lookup.h"
 
 #include <stdlib.h>
 
@@ -120,7 +121,7 @@ static bool await_workers(struct cluster *cluster, struct error *err) {
 }
 
 static bool find_self(struct arena *arena, string_list *worker, struct error *err) {
-    const char *path = path_resolve(arena, "/proc/self/exe");
+    const char *path = host_own_program(arena);
     const char *build = path ? greeting_build(arena, err) : NULL;
     const char *words[] = {path, "worker", build};
     strings_extend(arena, worker, (string_list){words, COUNT_OF(words)});

@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/path.h"
 #include "base/shell.h"
+#include "os/path_lookup.h"
 #include "suites/ctest/cmake_syntax.h"
 #include "suites/ctest/custom.h"
 #include "suites/ctest/settings.h"

@@ -1,9 +1,9 @@
 #include "suites/gherkin/suite.h"
 
 #include "base/number.h"
-#include "base/path.h"
 #include "machine/gpu_needs.h"
 #include "os/interrupt.h"
+#include "os/path_lookup.h"
 #include "os/text_file.h"
 #include "suites/gherkin/files.h"
 #include "suites/gherkin/glossary.h"

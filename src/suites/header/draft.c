@@ -1,6 +1,5 @@
 /* What `tare init` writes for files that have headers. */
 #include "base/number.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "os/path_lookup.h"
 #include "suites/header/suite.h"

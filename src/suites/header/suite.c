@@ -1,7 +1,8 @@
 #include "suites/header/suite.h"
 
-#include "base/path.h"
 #include "base/text.h"
+#include "os/path_lookup.h"
+#include "os/regex_search.h"
 #include "suites/header/header.h"
 
 #include <unistd.h>

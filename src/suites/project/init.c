@@ -1,7 +1,6 @@
 #include "suites/project/init.h"
 
 #include "base/number.h"
-#include "base/path.h"
 #include "os/path_lookup.h"
 #include "suites/formats.h"
 #include "suites/project/survey.h"

@@ -1,5 +1,5 @@
 /* Runs a project file, and completes what it says. */
-#include "base/path.h"
+#include "os/path_lookup.h"
 #include "suites/project/loader.h"
 #include "suites/project/steps.h"
 

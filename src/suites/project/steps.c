@@ -1,7 +1,7 @@
 /* tare.step, and files of steps. */
 #include "suites/project/steps.h"
 
-#include "base/path.h"
+#include "os/path_lookup.h"
 #include "suites/project/loader.h"
 
 #include <errno.h>

@@ -1,8 +1,8 @@
 #include "suites/project/survey.h"
 
 #include "base/memory.h"
-#include "base/path.h"
 #include "base/text.h"
+#include "os/path_lookup.h"
 #include "os/text_file.h"
 #include "suites/ctest/cmake_syntax.h"
 #include "suites/formats.h"

@@ -1,7 +1,7 @@
 /* Puts a project's tests into a catalog: CMake's, then the file's own, then those of its suites. */
-#include "base/path.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "os/path_lookup.h"
 #include "suites/ctest/suite.h"
 #include "suites/project/declarations.h"
 #include "suites/project/project.h"
