@@ -51,6 +51,11 @@ static struct step slurm_step(const struct allocation *allocation, struct arena 
                          .environment = allocation->environment};
 }
 
+static const char *ask(const struct allocation *allocation, struct links *links,
+                       string_list command, struct error *err) {
+    return links_ask(links, slurm_step(allocation, &links->arena, command), err);
+}
+
 /** Returns whether the holder has said hello. Its other lines are salloc's. */
 static bool hear_salloc(struct allocation *allocation, struct arena *arena, struct waiter waiter,
                         string_list *errors) {
@@ -108,22 +113,16 @@ static bool ask_for_one(struct allocation *allocation, struct links *links, stri
                         string_list holder, struct waiter waiter, struct error *err) {
     struct arena *arena = &links->arena;
     for (size_t i = 0; i < request.count; i++) {
-        if (strncmp(request.items[i], "--no-s", strlen("--no-s")) == 0) {
+        if (text_starts_with(request.items[i], "--no-s")) {
             return FAIL(err,
                         "with --no-shell, nothing would give the allocation back; leave it out");
         }
     }
     const char *name =
         arena_format(arena, "tare-%d-%jx", (int)getpid(), (uintmax_t)(clock_now() * 1e6));
-    const char *start[] = {"/bin/sh",
-                           "-c",
-                           GUARD,
-                           name,
-                           "salloc",
-                           "--no-kill",
-                           arena_format(arena, "--job-name=%s", name)};
     string_list command = {0};
-    strings_extend(arena, &command, (string_list){start, sizeof start / sizeof *start});
+    STRINGS_ADD(arena, &command, "/bin/sh", "-c", GUARD, name, "salloc", "--no-kill");
+    strings_format(arena, &command, "--job-name=%s", name);
     strings_extend(arena, &command, request);
     strings_extend(arena, &command, holder);
     allocation->salloc = links_start(links, slurm_step(allocation, arena, command), true, err);
@@ -139,9 +138,8 @@ static bool list_nodes(struct allocation *allocation, struct links *links, struc
                     "SLURM_JOB_NODELIST and SLURM_JOB_CPUS_PER_NODE do not describe the job %s",
                     allocation->job);
     }
-    const char *command[] = {"scontrol", "show", "hostnames", nodes};
     const char *answer =
-        links_ask(links, slurm_step(allocation, arena, (string_list){command, 4}), err);
+        ask(allocation, links, STRINGS("scontrol", "show", "hostnames", nodes), err);
     struct slice rest = slice_of(answer ? answer : "");
     for (struct slice name; text_next_line(&rest, &name);) {
         LIST_PUSH(arena, &allocation->names, arena_copy(arena, name.data, name.length));
@@ -154,17 +152,16 @@ static bool list_nodes(struct allocation *allocation, struct links *links, struc
 /* With no answer, the steps inherit the job's request, which suits most. */
 static void find_details(struct allocation *allocation, struct links *links) {
     struct arena *arena = &links->arena;
-    const char *command[] = {"scontrol", "--details", "show", "job", allocation->job};
-    struct step step = slurm_step(allocation, arena, (string_list){command, 5});
-    step.environment = (string_list){0};
+    struct step step = {.command = STRINGS("scontrol", "--details", "show", "job", allocation->job),
+                        .folder = path_absolute(arena, ".")};
     strings_extend(arena, &step.environment, allocation->environment);
     LIST_PUSH(arena, &step.environment, "SLURM_TIME_FORMAT=%s");
     struct error ignored;
     const char *answer = links_ask(links, step, &ignored);
     const char *own =
         answer ? strstr(answer, arena_format(arena, "JobId=%s ", allocation->job)) : NULL;
-    const char *end = own ? strstr(own, " EndTime=") : NULL;
-    allocation->end_time = end ? strtoull(end + strlen(" EndTime="), NULL, 10) : 0;
+    const char *end = own ? text_after(own, " EndTime=") : NULL;
+    allocation->end_time = end ? strtoull(end, NULL, 10) : 0;
     allocation->grants = grants_parse(arena, slice_of(answer ? answer : ""), allocation->job,
                                       allocation->names.count);
 }
@@ -200,27 +197,24 @@ void allocation_release(struct allocation *allocation, struct links *links) {
     }
     links_end(links, salloc->index, 1, FAREWELL_SECONDS);
     if (salloc->has_failed) {
-        const char *command[] = {"scancel", allocation->job};
         struct error ignored;
-        links_ask(links, slurm_step(allocation, &links->arena, (string_list){command, 2}),
-                  &ignored);
+        ask(allocation, links, STRINGS("scancel", allocation->job), &ignored);
     }
     allocation->salloc = NULL;
 }
 
 const char *allocation_ending(const struct allocation *allocation, struct links *links) {
-    const char *command[] = {"squeue",      "--noheader", "--states=all",
-                             "--format=%T", "--job",      allocation->job};
     struct error err;
-    const char *answer =
-        links_ask(links, slurm_step(allocation, &links->arena, (string_list){command, 6}), &err);
+    string_list command =
+        STRINGS("squeue", "--noheader", "--states=all", "--format=%T", "--job", allocation->job);
+    const char *answer = ask(allocation, links, command, &err);
     if (!answer) {
         return strstr(err.message, "Invalid job id") ? "gone" : NULL;
     }
     const char *state = arena_copy(&links->arena, answer, strcspn(answer, "\n"));
-    const char *living[] = {"RUNNING",   "RESIZING", "SIGNALING",
-                            "SUSPENDED", "STOPPED",  "CONFIGURING"};
-    if (strings_contain((string_list){living, sizeof living / sizeof *living}, state)) {
+    string_list living =
+        STRINGS("RUNNING", "RESIZING", "SIGNALING", "SUSPENDED", "STOPPED", "CONFIGURING");
+    if (strings_contain(living, state)) {
         return NULL;
     }
     return state[0] ? state : "gone";

@@ -29,13 +29,11 @@ static string_list srun_environment(struct cluster *cluster) {
     strings_extend(arena, &environment, cluster->allocation.environment);
     strings_extend(arena, &environment, (string_list){removed, COUNT_OF(removed)});
     if (cluster->allocation.end_time) {
-        LIST_PUSH(
-            arena, &environment,
-            arena_format(arena, EVICTION_VARIABLE "=%ju", (uintmax_t)cluster->allocation.end_time));
+        strings_format(arena, &environment, EVICTION_VARIABLE "=%ju",
+                       (uintmax_t)cluster->allocation.end_time);
     }
     if (getenv("SLURM_MPI_TYPE")) {
-        LIST_PUSH(arena, &environment,
-                  arena_format(arena, "%s=%s", WORKER_MPI_TYPE, getenv("SLURM_MPI_TYPE")));
+        strings_format(arena, &environment, "%s=%s", WORKER_MPI_TYPE, getenv("SLURM_MPI_TYPE"));
     }
     return environment;
 }
@@ -51,18 +49,10 @@ static bool start_workers(struct cluster *cluster, const struct cluster_request 
     cluster->first_link = cluster->links.all.count;
     bool ok = true;
     for (size_t i = 0; ok && i < cluster->allocation.names.count; i++) {
-        const char *words[] = {
-            "srun",
-            "--nodes=1",
-            "--ntasks=1",
-            "--overlap",
-            "--mpi=none",
-            "--export=ALL",
-            "--cpu-bind=none",
-            "--job-name=tare-worker",
-            arena_format(arena, "--nodelist=%s", cluster->allocation.names.items[i])};
         step.command = (string_list){0};
-        strings_extend(arena, &step.command, (string_list){words, COUNT_OF(words)});
+        STRINGS_ADD(arena, &step.command, "srun", "--nodes=1", "--ntasks=1", "--overlap",
+                    "--mpi=none", "--export=ALL", "--cpu-bind=none", "--job-name=tare-worker");
+        strings_format(arena, &step.command, "--nodelist=%s", cluster->allocation.names.items[i]);
         grants_ask(&cluster->allocation.grants, arena, (index_list){&i, 1}, &step.command);
         strings_extend(arena, &step.command, worker);
         struct link *link = links_start(&cluster->links, step, false, err);
@@ -123,9 +113,8 @@ static bool await_workers(struct cluster *cluster, struct error *err) {
 static bool find_self(struct arena *arena, string_list *worker, struct error *err) {
     const char *path = host_own_program(arena);
     const char *build = path ? greeting_build(arena, err) : NULL;
-    const char *words[] = {path, "worker", build};
-    strings_extend(arena, worker, (string_list){words, COUNT_OF(words)});
-    return words[0] ? build != NULL : FAIL_ERRNO(err, "cannot find tare's own executable");
+    STRINGS_ADD(arena, worker, path, "worker", build);
+    return path ? build != NULL : FAIL_ERRNO(err, "cannot find tare's own executable");
 }
 
 bool cluster_open(struct cluster *cluster, const struct cluster_request *request,
@@ -135,9 +124,9 @@ bool cluster_open(struct cluster *cluster, const struct cluster_request *request
     if (!links_open(&cluster->links, err) || !find_self(arena, &worker, err)) {
         return false;
     }
-    const char *holder[] = {worker.items[0], worker.items[1], "--hold"};
-    if (!allocation_get(&cluster->allocation, &cluster->links, request->salloc,
-                        (string_list){holder, COUNT_OF(holder)}, request->waiter, err)) {
+    string_list holder = STRINGS(worker.items[0], worker.items[1], "--hold");
+    if (!allocation_get(&cluster->allocation, &cluster->links, request->salloc, holder,
+                        request->waiter, err)) {
         return false;
     }
     size_t count = cluster->allocation.names.count;

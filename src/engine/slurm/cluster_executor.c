@@ -22,10 +22,13 @@ static double longest_silence(void) {
     return text && number_parse_real(text, &seconds) && seconds > 0 ? seconds : USUAL_SILENCE;
 }
 
-static void ping(struct link *link) {
-    if (link->asked_at == 0) {
-        link->asked_at = clock_now();
-        links_send(link, (struct line){.topic = TOPIC_PING});
+static void ping_nodes(struct cluster *cluster, index_list nodes) {
+    for (size_t i = 0; i < nodes.count; i++) {
+        struct link *link = link_of(cluster, nodes.items[i]);
+        if (link->asked_at == 0) {
+            link->asked_at = clock_now();
+            links_send(link, (struct line){.topic = TOPIC_PING});
+        }
     }
 }
 
@@ -45,7 +48,7 @@ static void check_silence(struct cluster *cluster) {
                           arena_format(&cluster->links.arena, "its worker did not answer for %s",
                                        number_duration(silence).text));
         }
-        ping(link);
+        ping_nodes(cluster, (index_list){&node, 1});
     }
 }
 
@@ -86,12 +89,6 @@ static bool next_of(struct cluster *cluster, struct link *link, struct arena *ar
         tell_loss(cluster, node, news);
     }
     return link->ending != NULL;
-}
-
-static void ping_nodes(struct cluster *cluster, index_list nodes) {
-    for (size_t i = 0; i < nodes.count; i++) {
-        ping(link_of(cluster, nodes.items[i]));
-    }
 }
 
 static bool has_any_ended(const struct cluster *cluster, index_list nodes) {

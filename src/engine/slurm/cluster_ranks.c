@@ -37,7 +37,7 @@ static string_list show_gpus_by_node(const struct nodes *nodes, index_list ranks
         bool is_new = !i || ranks.items[i] != ranks.items[i - 1];
         string_list own = is_new ? resources_show_all(&node->resources, arena) : (string_list){0};
         for (size_t j = 0; j < own.count; j++) {
-            LIST_PUSH(arena, &entries, arena_format(arena, "%s:%s", node->name, own.items[j]));
+            strings_format(arena, &entries, "%s:%s", node->name, own.items[j]);
         }
     }
     return entries;

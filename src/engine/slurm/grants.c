@@ -109,9 +109,9 @@ void grants_ask(const struct grants *grants, struct arena *arena, index_list nod
         LIST_PUSH(arena, words, "--gres=none");
     }
     if (sum && is_even) {
-        LIST_PUSH(arena, words, arena_format(arena, "--gres=gpu:%zu", each));
+        strings_format(arena, words, "--gres=gpu:%zu", each);
     }
     if (sum && (grants->is_total || !is_even)) {
-        LIST_PUSH(arena, words, arena_format(arena, "--gpus=%zu", sum));
+        strings_format(arena, words, "--gpus=%zu", sum);
     }
 }

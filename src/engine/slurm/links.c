@@ -57,12 +57,10 @@ struct link *links_start(struct links *links, struct step step, bool merges_erro
         error_set_errno(err, "cannot make the pipes for %s", step.command.items[0]);
         return NULL;
     }
-    const char *shell[] = {"/bin/sh", "-c",
-                           merges_errors ? "exec \"$@\" <\"$0.in\" >\"$0.out\" 2>&1"
-                                         : "exec \"$@\" <\"$0.in\" >\"$0.out\"",
-                           stem};
+    const char *script =
+        arena_format(arena, "exec \"$@\" <\"$0.in\" >\"$0.out\"%s", merges_errors ? " 2>&1" : "");
     string_list command = {0};
-    strings_extend(arena, &command, (string_list){shell, 4});
+    STRINGS_ADD(arena, &command, "/bin/sh", "-c", script, stem);
     strings_extend(arena, &command, step.command);
     step.command = command;
     struct job job = {.steps = {&step, 1},
@@ -94,7 +92,7 @@ void links_send(struct link *link, struct line line) {
     }
 }
 
-void links_list_news(struct links *links, struct link *link) {
+static void list_news(struct links *links, struct link *link) {
     if (!link->is_listed) {
         link->is_listed = true;
         link->next_with_news = NULL;
@@ -118,7 +116,7 @@ bool links_receive(struct links *links, struct link *link) {
     if (has_news) {
         link->asked_at = 0;
         link->heard_at = clock_now();
-        links_list_news(links, link);
+        list_news(links, link);
     }
     return has_news;
 }
@@ -134,7 +132,7 @@ static void note_ending(struct links *links, struct link *link, const struct res
                                     : "it ended with no word";
     while (links_receive(links, link)) {
     }
-    links_list_news(links, link);
+    list_news(links, link);
 }
 
 static bool hear_keepers(struct links *links) {
@@ -198,7 +196,7 @@ void links_abandon(struct links *links, struct link *link, const char *why) {
         link->ending = why;
         link->abandoned_at = clock_now();
         pool_cancel(link->lease, false);
-        links_list_news(links, link);
+        list_news(links, link);
     }
 }
 

@@ -51,8 +51,6 @@ bool links_pump(struct links *links, double deadline);
 /** Reads what one link has, without waiting. Returns whether there was any. */
 bool links_receive(struct links *links, struct link *link);
 
-void links_list_news(struct links *links, struct link *link);
-
 /** A link that has received something or ended since it was last returned; or NULL. */
 struct link *links_take_news(struct links *links);
 
