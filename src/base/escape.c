@@ -9,9 +9,22 @@ enum style {
     XML = 1 << 2,
 };
 
+/** Moves the ASCII at the start of `text` that JSON can have as it is. Most text is all of that. */
+static void take_plain_json(struct buffer *out, struct slice *text) {
+    size_t length = 0;
+    for (; length < text->length; length++) {
+        char byte = text->data[length];
+        if (byte < ' ' || byte > '~' || byte == '"' || byte == '\\' || byte == '[') {
+            break;
+        }
+    }
+    buffer_append(out, text->data, length);
+    *text = slice_from(*text, length);
+}
+
 void escape_json(struct buffer *out, struct slice text) {
     buffer_put(out, '"');
-    while (text.length) {
+    for (take_plain_json(out, &text); text.length; take_plain_json(out, &text)) {
         uint32_t character = 0;
         size_t length = text_decode(text, &character);
         if (!length) {
