@@ -28,6 +28,7 @@ if(TARE_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
+find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8>=10.34)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
@@ -67,6 +68,7 @@ target_include_directories(tare_core PUBLIC src PRIVATE .)
 target_include_directories(tare_core SYSTEM PUBLIC ${CURL_INCLUDE_DIRS})
 target_link_libraries(tare_core PUBLIC PkgConfig::PCRE2 PkgConfig::JANSSON PkgConfig::SQLITE
                                        PkgConfig::LUA PkgConfig::ZLIB PkgConfig::EXPAT PkgConfig::MD
+                                       Threads::Threads
                                        ${CMAKE_DL_LIBS} m)
 
 add_executable(tare src/cli/main.c)

@@ -33,7 +33,8 @@ bool log_is_live(const char *path) {
 }
 
 bool log_create(struct log *log, struct arena *arena, const char *folder, struct error *err) {
-    *log = (struct log){.path = path_join(arena, folder, LOG_FILE),
+    *log = (struct log){.folder = arena_string(arena, folder),
+                        .path = path_join(arena, folder, LOG_FILE),
                         .draft = path_join(arena, folder, LOG_FILE ".new")};
     log->fd = open(log->draft, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
     if (log->fd < 0) {
@@ -44,7 +45,8 @@ bool log_create(struct log *log, struct arena *arena, const char *folder, struct
 }
 
 bool log_reopen(struct log *log, struct arena *arena, const char *folder, struct error *err) {
-    *log = (struct log){.path = path_join(arena, folder, LOG_FILE)};
+    *log = (struct log){.folder = arena_string(arena, folder),
+                        .path = path_join(arena, folder, LOG_FILE)};
     log->fd = open(log->path, O_RDWR | O_APPEND | O_CLOEXEC);
     if (log->fd < 0) {
         return FAIL_ERRNO(err, "cannot open the run's log %s", log->path);
@@ -66,7 +68,16 @@ static bool fail_to_write(const struct log *log, struct error *err) {
 static bool write_lines(struct log *log, struct error *err) {
     bool ok = file_write_all(log->fd, buffer_slice(&log->line)) || fail_to_write(log, err);
     log->line.length = 0;
+    syncer_mark(&log->syncer);
     return ok;
+}
+
+static bool fail_to_sync(const struct log *log, struct error *err) {
+    return FAIL_ERRNO(err, "cannot sync the run's log %s to the disk", log->path);
+}
+
+static bool start_syncing(struct log *log, struct error *err) {
+    return syncer_start(&log->syncer, log->fd, log->folder) || fail_to_sync(log, err);
 }
 
 /* A last line that lacks only its newline is whole, and gets one. */
@@ -102,7 +113,7 @@ bool log_resume(struct log *log, const struct run *now, double seconds, struct e
     record_flag(&log->line, "dirty", now->dirty);
     record_strings(&log->line, "tests", now->tests);
     buffer_add(&log->line, "}\n");
-    return write_lines(log, err);
+    return write_lines(log, err) && start_syncing(log, err);
 }
 
 static void add_plan(struct buffer *line, const struct run *run) {
@@ -118,71 +129,74 @@ static void add_plan(struct buffer *line, const struct run *run) {
     }
 }
 
-static bool write_start(struct log *log, const struct run *run, struct error *err) {
-    struct buffer *line = &log->line;
-    buffer_put(line, '{');
-    record_whole(line, "format", RECORD_FORMAT);
-    record_string(line, "event", "start");
+/* The lines that tell of a run and its tests. The first of a log also has the format. */
+static void add_run(struct buffer *line, const char *event, const struct run *run) {
+    record_string(line, "event", event);
     record_run_start(line, run);
     record_bench(line, run->bench);
     buffer_add(line, "}\n");
     add_plan(line, run);
+}
+
+static bool write_start(struct log *log, const struct run *run, struct error *err) {
+    buffer_put(&log->line, '{');
+    record_whole(&log->line, "format", RECORD_FORMAT);
+    add_run(&log->line, "start", run);
     if (!write_lines(log, err) ||
         (rename(log->draft, log->path) != 0 && !fail_to_write(log, err))) {
         return false;
     }
     log->draft = NULL;
-    return true;
+    return start_syncing(log, err);
 }
 
-static bool handle(void *state, const struct event *event, struct error *err) {
-    struct log *log = state;
+static bool store_event(struct log *log, const struct event *event, struct error *err) {
     struct buffer *line = &log->line;
-    switch (log->muted ? EVENT_PROGRESS : event->kind) {
+    switch (event->kind) {
     case EVENT_RUN_STARTED:
         return write_start(log, event->run, err);
+    case EVENT_PLANNED:
+        buffer_put(line, '{');
+        add_run(line, "planned", event->run);
+        return write_lines(log, err);
     case EVENT_ATTEMPT:
     case EVENT_RESULT:
         open_line(line, event->kind == EVENT_RESULT ? "result" : "attempt");
         record_result(line, event->result, RECORD_NAMES);
-        buffer_add(line, "}\n");
-        return write_lines(log, err);
+        break;
     case EVENT_STAGE:
         open_line(line, "stage");
         record_stage(line, event->stage, RECORD_NAMES);
-        buffer_add(line, "}\n");
-        return write_lines(log, err);
+        break;
     case EVENT_COMPARISON:
         open_line(line, "comparison");
         record_comparison(line, event->comparison);
-        buffer_add(line, "}\n");
-        return write_lines(log, err);
-    case EVENT_PLANNED:
-        /* What is known of the tests only now is told again, as in the first line. */
-        open_line(line, "planned");
-        record_run_start(line, event->run);
-        record_bench(line, event->run->bench);
-        buffer_add(line, "}\n");
-        add_plan(line, event->run);
-        return write_lines(log, err);
+        break;
     case EVENT_NOTE:
     case EVENT_PROBLEM:
         open_line(line, event->kind == EVENT_NOTE ? "note" : "problem");
         record_string(line, "text", event->text);
-        buffer_add(line, "}\n");
-        return write_lines(log, err);
+        break;
     case EVENT_RUN_FINISHED:
         open_line(line, "end");
         record_run_end(line, event->run);
         record_summary(line, event->run);
         record_flag(line, "dirty", event->run->dirty);
         record_whole(line, "failures", event->run->failures);
-        buffer_add(line, "}\n");
         log->has_end = true;
-        return true;
+        break;
     default:
         return true;
     }
+    buffer_add(line, "}\n");
+    return log->has_end || write_lines(log, err);
+}
+
+/* Once the run has finished, it is log_finish() that tells of a failed sync. */
+static bool handle(void *state, const struct event *event, struct error *err) {
+    struct log *log = state;
+    return log->muted || (store_event(log, event, err) &&
+                          (log->has_end || syncer_check(&log->syncer) || fail_to_sync(log, err)));
 }
 
 struct listener log_listener(struct log *log) {
@@ -193,14 +207,17 @@ bool log_finish(struct log *log, struct error *err) {
     if (!log->has_end) {
         return true;
     }
-    bool written = write_lines(log, err);
+    if (!write_lines(log, err) || !(syncer_stop(&log->syncer) || fail_to_sync(log, err))) {
+        return false;
+    }
     /* A network file system may not tell of a full disk until the file is closed. */
     bool closed = close(log->fd) == 0;
     log->fd = -1;
-    return written && (closed || fail_to_write(log, err));
+    return closed || fail_to_write(log, err);
 }
 
 void log_close(struct log *log) {
+    syncer_stop(&log->syncer);
     if (log->path && log->fd >= 0) {
         close(log->fd);
     }

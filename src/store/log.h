@@ -1,20 +1,26 @@
 /* The run log: a line of JSON for each event, appended as it comes. docs/store.md has the format.
  *
- * Whoever writes a log holds a lock on it, which is how a live run is told from a killed one. */
+ * The run driver writes it, as the first listener of its stream. Each line is written at once, and
+ * synced within a second and at the end. Whoever writes a log holds a lock on it, which is how a
+ * live run is told from a killed one. */
 #pragma once
 
 #include "base/buffer.h"
 #include "model/event.h"
+#include "os/syncer.h"
 
 #define LOG_FILE "log.jsonl"
 
+/** Do not move one that is open. */
 struct log {
+    const char *folder;
     const char *path;
     const char *draft; /**< Where a new log is until its first lines are whole. */
     int fd;
     bool muted; /**< While events are replayed that it already has. */
     bool has_end;
     struct buffer line;
+    struct syncer syncer;
 };
 
 /** Prepares the log in the folder of a new run. */
@@ -30,8 +36,8 @@ bool log_resume(struct log *log, const struct run *now, double seconds, struct e
 /** Add it to the stream first, so that nothing is reported that is not yet stored. */
 struct listener log_listener(struct log *log);
 
-/** Writes the line for the end of the run. That comes last of all, so that a run which is killed
- *  while it writes its reports can still be resumed. */
+/** Writes the line for the end of the run, and syncs. That comes last of all, so that a run which
+ * is killed while it writes its reports can still be resumed. */
 bool log_finish(struct log *log, struct error *err);
 
 /** Does nothing to a zeroed log. A run that never got its first lines leaves no folder. */
