@@ -1,4 +1,5 @@
 /* `tare bench` */
+#include "base/text.h"
 #include "cli/commands/run.h"
 #include "drivers/bench/metric.h"
 #include "drivers/bench/sequential.h"
@@ -87,9 +88,9 @@ static bool is_among(const struct option *option, const char *const *names, size
 static bool is_cmake_define(const struct option *option, string_list words) {
     bool builds = false;
     for (size_t i = 0; i < words.count && strcmp(words.items[i], "--") != 0; i++) {
-        builds = builds || strncmp(words.items[i], "--against", strlen("--against")) == 0;
+        builds = builds || text_starts_with(words.items[i], "--against");
     }
-    return builds && option->names && strcmp(option->names, "-D") == 0;
+    return builds && string_equal(option->names, "-D");
 }
 
 static option_table all_options(struct arena *arena, string_list words) {

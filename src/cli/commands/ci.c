@@ -25,15 +25,12 @@ static bool add_stage(const struct option_use *use, const char *name) {
 }
 
 static bool add_stages(const struct option_use *use) {
-    const char *rest = use->value;
-    do {
-        size_t length = strcspn(rest, ", ");
-        if (!add_stage(use, arena_copy(use->arena, rest, length))) {
-            return false;
-        }
-        rest += length + strspn(rest + length, ", ");
-    } while (*rest);
-    return true;
+    string_list names = strings_split(use->arena, use->value, ", ");
+    bool ok = true;
+    for (size_t i = 0; ok && i < names.count; i++) {
+        ok = (i && !names.items[i][0]) || add_stage(use, names.items[i]);
+    }
+    return ok;
 }
 
 static bool set_submission(const struct option_use *use) {
@@ -110,28 +107,27 @@ static const struct option options[] = {
 };
 
 /* Those that the table above has too, with the meaning that they have for a build. */
-static bool is_own(const struct option *of_run) {
-    return of_run->offset == AT(build.folder) || of_run->offset == AT(build.type) ||
-           of_run->offset == AT(build.coverage);
+static bool is_own(size_t offset) {
+    return offset == AT(build.folder) || offset == AT(build.type) || offset == AT(build.coverage);
 }
 
 /* The help shows only those of `run` that also change the build. */
 static option_table all_options(struct arena *arena, string_list words) {
     (void)words;
     option_table of_run = run_options(arena);
-    struct option *all = ARENA_NEW(arena, struct option, COUNT_OF(options) + of_run.count);
-    size_t count = COUNT_OF(options);
-    memcpy(all, options, sizeof options);
+    LIST(struct option) all = {0};
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        LIST_PUSH(arena, &all, options[i]);
+    }
     for (size_t i = 0; i < of_run.count; i++) {
-        size_t offset = of_run.items[i].offset;
-        bool is_shown = offset >= AT(build.instruments) &&
-                        offset < AT(build.instruments) + sizeof(struct instrument_choice);
-        if (of_run.items[i].names && !is_own(&of_run.items[i])) {
-            all[count] = of_run.items[i];
-            all[count++].help = is_shown ? of_run.items[i].help : NULL;
+        struct option row = of_run.items[i];
+        bool is_shown = row.offset - AT(build.instruments) < sizeof(struct instrument_choice);
+        row.help = is_shown ? row.help : NULL;
+        if (row.names && !is_own(row.offset)) {
+            LIST_PUSH(arena, &all, row);
         }
     }
-    return (option_table){all, count};
+    return (option_table){all.items, all.count};
 }
 
 static bool check(const struct request *request, struct error *err) {

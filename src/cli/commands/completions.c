@@ -1,17 +1,10 @@
 /* `tare completions` */
 #include "cli/commands/reference.h"
 
-/** Appends `text` with a backslash before each of the `special` bytes. */
-static void add_escaped(struct buffer *out, const char *text, const char *special) {
-    for (; *text; text++) {
-        buffer_format(out, "%s%c", strchr(special, *text) ? "\\" : "", *text);
-    }
-}
-
 /** For zsh and fish, in which these are the bytes that double quotes leave special. */
 static void add_quoted(struct buffer *out, const char *text, const char *special) {
     buffer_put(out, '"');
-    add_escaped(out, text, special);
+    buffer_add_escaped(out, text, special);
     buffer_put(out, '"');
 }
 
@@ -121,17 +114,17 @@ static const char *zsh_spec(struct arena *arena, const struct flag *flag, const 
                   is_attached                     ? "=-"
                   : is_required && name[1] == '-' ? "="
                                                   : "");
-    add_escaped(&spec, flag->help, "\\[]");
+    buffer_add_escaped(&spec, flag->help, "\\[]");
     buffer_put(&spec, ']');
     if (is_required || is_attached) {
         buffer_add(&spec, is_attached ? "::" : ":");
-        add_escaped(&spec, flag->value_name, "\\:");
+        buffer_add_escaped(&spec, flag->value_name, "\\:");
         buffer_format(&spec, ":%s", actions[flag->kind]);
     }
     if (flag->choices.count) {
         bool is_open = strchr(flag->choices.items[0], ':');
         buffer_add(&spec, is_open ? "{compadd -S '' " : "{compadd ");
-        add_escaped(&spec, strings_join(arena, flag->choices, " "), ":");
+        buffer_add_escaped(&spec, strings_join(arena, flag->choices, " "), ":");
         buffer_put(&spec, '}');
     }
     return buffer_finish(&spec, arena);

@@ -48,27 +48,18 @@ static const char END[] =
 /** Appends a line as text, whatever it starts with. What is in `backquotes` becomes bold, also
  *  across lines. */
 static void add_text(struct buffer *out, struct slice text, bool *is_bold) {
+    static const char *const escapes[UINT8_MAX + 1] = {
+        ['-'] = "\\-", ['\\'] = "\\e", ['\''] = "\\(aq", ['~'] = "\\(ti"};
     buffer_add(out, "\\&");
     for (size_t i = 0; i < text.length; i++) {
-        switch (text.data[i]) {
-        case '`':
-            *is_bold = !*is_bold;
+        char byte = text.data[i];
+        *is_bold ^= byte == '`';
+        if (byte == '`') {
             buffer_add(out, *is_bold ? "\\fB" : "\\fR");
-            break;
-        case '-':
-            buffer_add(out, "\\-");
-            break;
-        case '\\':
-            buffer_add(out, "\\e");
-            break;
-        case '\'':
-            buffer_add(out, "\\(aq");
-            break;
-        case '~':
-            buffer_add(out, "\\(ti");
-            break;
-        default:
-            buffer_put(out, text.data[i]);
+        } else if (escapes[(unsigned char)byte]) {
+            buffer_add(out, escapes[(unsigned char)byte]);
+        } else {
+            buffer_put(out, byte);
         }
     }
 }

@@ -133,19 +133,12 @@ static bool set_gpus(const struct option_use *use) {
     return gpus_parse_names(use->arena, use->value, use->field, use->err);
 }
 
-static bool set_share(const struct option_use *use, size_t least) {
+static bool set_share(const struct option_use *use) {
+    size_t least = use->field == &use->request->gpus.tests_per_gpu;
     size_t count = 0;
     bool ok = option_read_whole(use, least, GPUS_MOST, &count);
     *(unsigned *)use->field = (unsigned)count;
     return ok;
-}
-
-static bool set_gpus_per_test(const struct option_use *use) {
-    return set_share(use, 0);
-}
-
-static bool set_tests_per_gpu(const struct option_use *use) {
-    return set_share(use, 1);
 }
 
 static bool set_slurm(const struct option_use *use) {
@@ -218,8 +211,8 @@ static const struct option options[] = {
     {"--gpus", VALUE_REQUIRED, "LIST", "the GPUs to use, such as 0,1,2 (all that are found)",
      set_gpus, AT(gpus.names), TOPIC_HOW_TO_RUN},
     {"--gpus-per-test", VALUE_REQUIRED, "N", "for tests that do not say how many they need",
-     set_gpus_per_test, AT(gpus.per_test), TOPIC_HOW_TO_RUN},
-    {"--tests-per-gpu", VALUE_REQUIRED, "N", "let N tests share each GPU (1)", set_tests_per_gpu,
+     set_share, AT(gpus.per_test), TOPIC_HOW_TO_RUN},
+    {"--tests-per-gpu", VALUE_REQUIRED, "N", "let N tests share each GPU (1)", set_share,
      AT(gpus.tests_per_gpu), TOPIC_HOW_TO_RUN},
     {"--skip-unavailable", VALUE_NONE, NULL, "skip a test that needs more than there is",
      option_set_flag, AT(gpus.skips_unavailable), TOPIC_HOW_TO_RUN},

@@ -125,17 +125,13 @@ static bool is_same_text(const char *typed, const char *stored) {
     return !typed || string_equal(typed, stored);
 }
 
-static bool are_same_words(string_list typed, string_list stored) {
-    return !typed.count || strings_equal(typed, stored);
-}
-
 /** What was typed again and differs, though the results so far were made without it; or NULL. */
 static const char *find_difference(const struct request *typed, const struct request *stored,
                                    const struct run *run) {
     const struct suite_options *now = &typed->suites;
     const struct suite_options *then = &stored->suites;
     if (!is_same_path(now->tool, then->tool) ||
-        !are_same_words(now->tool_arguments, then->tool_arguments) ||
+        (now->tool_arguments.count && !strings_equal(now->tool_arguments, then->tool_arguments)) ||
         !is_same_text(now->match, then->match) ||
         !is_same_text(now->configuration, then->configuration)) {
         return "--tool, --tool-arg, --match or -C";
@@ -147,7 +143,8 @@ static const char *find_difference(const struct request *typed, const struct req
         return "--baseline, --fail-on-missing or --name";
     }
     return is_same_path(typed->build.folder, stored->build.folder) &&
-                   are_same_words(typed->project_words, stored->project_words)
+                   (!typed->project_words.count ||
+                    strings_equal(typed->project_words, stored->project_words))
                ? NULL
                : "--build-dir, or other words after --";
 }
@@ -202,24 +199,17 @@ static bool check_same(const char *what, const char *typed, const char *stored, 
            FAIL(err, "the run's %s is %s, not %s", what, stored, typed);
 }
 
-static bool check_kept(const char *flag, const char *typed, bool is_same, struct error *err) {
-    return !typed || is_same ||
-           FAIL(err,
-                "%s %s: a run keeps its site, name and group; `tare submit %s` can send it under "
-                "others",
-                flag, typed, flag);
-}
-
 static bool check_identity(const struct build_settings *typed, const struct build *build,
                            struct error *err) {
-    const char *site = typed->site;
-    const char *name = typed->name;
-    const char *group = typed->group;
-    return check_kept("--site", site, site && build->site && strcmp(site, build->site) == 0, err) &&
-           check_kept("--build-name", name, name && build->name && strcmp(name, build->name) == 0,
-                      err) &&
-           check_kept("--group", group,
-                      group && build->stamp && text_ends_with(build->stamp, group), err);
+    bool has_group = !typed->group || (build->stamp && text_ends_with(build->stamp, typed->group));
+    const char *flag = !is_same_text(typed->site, build->site)   ? "--site"
+                       : !is_same_text(typed->name, build->name) ? "--build-name"
+                       : has_group                               ? NULL
+                                                                 : "--group";
+    return !flag || FAIL(err,
+                         "%s: a run keeps its site, name and group; `tare submit %s` can send it "
+                         "under others",
+                         flag, flag);
 }
 
 /* Paths are given in full, so that a build can be continued from anywhere. */
@@ -250,8 +240,7 @@ static bool continue_build(struct arena *arena, option_table table, const struct
             now[topic] = options_anchor(arena, table, now[topic], here);
         }
     }
-    LIST_PUSH(arena, &then[TOPIC_SUITE], "--build-dir");
-    LIST_PUSH(arena, &then[TOPIC_SUITE], build->folder);
+    STRINGS_ADD(arena, &then[TOPIC_SUITE], "--build-dir", build->folder);
     source = path_tidy(arena, source);
     stored.operands = (string_list){&source, 1};
     bool has_project_words = request->project_words.count > 0;

@@ -170,8 +170,8 @@ string_list options_anchor(struct arena *arena, option_table table, string_list 
         const char *value = NULL;
         if (match.option && find_value(&parser, &match, &value) && value &&
             (match.option->set == option_set_path || match.option->set == option_add_path)) {
-            LIST_PUSH(arena, &anchored, arena_copy(arena, match.name.data, match.name.length));
-            LIST_PUSH(arena, &anchored, path_join(arena, folder, value));
+            STRINGS_ADD(arena, &anchored, arena_copy(arena, match.name.data, match.name.length),
+                        path_join(arena, folder, value));
         } else {
             strings_extend(arena, &anchored,
                            (string_list){words.items + first, parser.next - first});

@@ -54,11 +54,10 @@ static bool check_suite(struct arena *arena, const struct suite *suite, test_lis
                         suite->path, origin, tests.items[i]->id);
         }
     }
-    LIST_PUSH(arena, warnings,
-              arena_format(arena,
-                           "%s was copied or moved from %s; its programs may still load the "
-                           "libraries that are there",
-                           suite->path, origin));
+    strings_format(arena, warnings,
+                   "%s was copied or moved from %s; its programs may still load the libraries that "
+                   "are there",
+                   suite->path, origin);
     return true;
 }
 

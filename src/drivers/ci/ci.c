@@ -20,12 +20,9 @@ static string_list test_command(struct ci *ci) {
     const char *configuration = cmake_configuration(arena, &ci->builder.project);
     string_list words = pipeline_words(arena, ci->builder.request.spelling.program, "run", NULL);
     if (ci->builder.project.file) {
-        strings_extend(arena, &words,
-                       pipeline_words(arena, ci->builder.project.file, "--build-dir", NULL));
+        STRINGS_ADD(arena, &words, ci->builder.project.file, "--build-dir");
     }
-    strings_extend(
-        arena, &words,
-        pipeline_words(arena, settings->folder, configuration ? "-C" : NULL, configuration, NULL));
+    STRINGS_ADD(arena, &words, settings->folder, configuration ? "-C" : NULL, configuration);
     strings_extend(arena, &words, ci->builder.request.spelling.options[TOPIC_HOW_TO_RUN]);
     return words;
 }

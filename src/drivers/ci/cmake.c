@@ -30,14 +30,13 @@ static string_list compiler_flags(struct arena *arena, const struct build_settin
     string_list flags = {0};
     if (settings->coverage) {
         /* Without atomic counters, threads lose each other's counts. */
-        strings_extend(arena, &flags,
-                       pipeline_words(arena, "--coverage", "-fprofile-update=atomic", NULL));
+        STRINGS_ADD(arena, &flags, "--coverage", "-fprofile-update=atomic");
     }
     if (instruments->sanitizer) {
         LIST_PUSH(arena, &flags, arena_format(arena, "-fsanitize=%s", instruments->sanitizer));
     }
     if (instruments->sanitizer || instruments->memcheck || instruments->profile) {
-        strings_extend(arena, &flags, pipeline_words(arena, "-g", "-fno-omit-frame-pointer", NULL));
+        STRINGS_ADD(arena, &flags, "-g", "-fno-omit-frame-pointer");
     }
     return flags;
 }
@@ -90,7 +89,7 @@ string_list cmake_configure_command(struct arena *arena, const struct project *p
         LIST_PUSH(arena, &words, arena_format(arena, "--preset=%s", settings->preset));
     }
     if (settings->generator) {
-        strings_extend(arena, &words, pipeline_words(arena, "-G", settings->generator, NULL));
+        STRINGS_ADD(arena, &words, "-G", settings->generator);
     }
     string_list own = own_defines(arena, project);
     for (size_t i = 0; i < project->defines.count; i++) {

@@ -135,8 +135,8 @@ bool pipeline_ask(struct pipeline *pipeline, const char *folder, string_list com
                   struct buffer *answer, struct error *err) {
     struct step step = {.command = command, .folder = folder};
     strings_extend(pipeline->arena, &step.environment, pipeline->project->environment);
-    LIST_PUSH(pipeline->arena, &step.environment, "GIT_TERMINAL_PROMPT=0");
-    LIST_PUSH(pipeline->arena, &step.environment, "GIT_OPTIONAL_LOCKS=0");
+    STRINGS_ADD(pipeline->arena, &step.environment, "GIT_TERMINAL_PROMPT=0",
+                "GIT_OPTIONAL_LOCKS=0");
     struct question question = {.step = step, .most_output = MOST_OUTPUT, .explains = true};
     return ask_program(pipeline->pool, question, answer, err);
 }

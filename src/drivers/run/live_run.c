@@ -22,8 +22,7 @@ void live_run_describe(struct live_run *live, const char *source) {
     struct run *run = &live->stream.run;
     run->name = live->request->name;
     run->cwd = path_absolute(arena, ".");
-    LIST_PUSH(arena, &run->command, spelling->program);
-    LIST_PUSH(arena, &run->command, spelling->command);
+    STRINGS_ADD(arena, &run->command, spelling->program, spelling->command);
     for (size_t i = 0; i < spelling->words.count; i++) {
         LIST_PUSH(arena, &run->command, cdash_hide_secrets(arena, spelling->words.items[i]));
     }

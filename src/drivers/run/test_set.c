@@ -13,9 +13,7 @@ operand_list test_set_operands(struct arena *arena, const struct request *reques
     string_list words = {0};
     strings_extend(arena, &words, request->operands);
     strings_extend(arena, &words, request->suites.test_dirs);
-    if (!words.count) {
-        LIST_PUSH(arena, &words, ".");
-    }
+    STRINGS_ADD(arena, &words, words.count ? NULL : ".");
     operand_list operands = {0};
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];

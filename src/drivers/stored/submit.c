@@ -15,9 +15,7 @@ static void warn(void *driver, const char *text) {
 static bool find_config(struct arena *arena, const struct run *run, struct cdash_config *config,
                         struct error *err) {
     string_list folders = {0};
-    if (run->build.folder) {
-        LIST_PUSH(arena, &folders, run->build.folder);
-    }
+    STRINGS_ADD(arena, &folders, run->build.folder);
     for (size_t i = 0; i < run->suites.count; i++) {
         LIST_PUSH(arena, &folders, cdash_suite_path(arena, run->suites.items[i]));
     }
