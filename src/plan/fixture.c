@@ -49,19 +49,6 @@ static void choose_all(index_list positions, bool *chosen, struct arena *arena, 
     }
 }
 
-/** The positions of those of `wanted` that are in `tests`, which `by_id` indexes. */
-static index_list positions_of(test_list wanted, test_list tests, const struct table *by_id,
-                               struct arena *arena) {
-    index_list positions = {0};
-    for (size_t i = 0; i < wanted.count; i++) {
-        struct test **found = table_get(by_id, wanted.items[i]->id);
-        if (found) {
-            LIST_PUSH(arena, &positions, (size_t)(found - tests.items));
-        }
-    }
-    return positions;
-}
-
 void fixture_choose_whole(test_list tests, bool *chosen) {
     struct fixture_index index;
     fixture_index_init(&index, tests);
@@ -75,9 +62,10 @@ void fixture_choose_whole(test_list tests, bool *chosen) {
     }
     for (size_t next = 0; next < queue.count; next++) {
         const struct test *test = tests.items[queue.items[next]];
-        if (!test->skip_reason) {
-            choose_all(positions_of(test->depends, tests, &by_id, &index.arena), chosen,
-                       &index.arena, &queue);
+        for (size_t i = 0; i < test->depends.count && !test->skip_reason; i++) {
+            struct test **found = table_get(&by_id, test->depends.items[i]->id);
+            size_t position = found ? (size_t)(found - tests.items) : 0;
+            choose_all((index_list){&position, found != NULL}, chosen, &index.arena, &queue);
         }
         string_list names = {0};
         strings_extend(&index.arena, &names, test->fixtures.sets_up);

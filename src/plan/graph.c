@@ -150,6 +150,35 @@ string_list graph_setups_of(const struct graph *graph, struct arena *arena, size
     return ids;
 }
 
+static size_t find_root(size_t *parents, size_t node) {
+    while (parents[node] != node) {
+        parents[node] = parents[parents[node]];
+        node = parents[node];
+    }
+    return node;
+}
+
+size_t *graph_components(const struct graph *graph, bool only_by_fixtures) {
+    size_t *roots = memory_alloc(graph->count, sizeof *roots);
+    for (size_t i = 0; i < graph->count; i++) {
+        roots[i] = i;
+    }
+    for (size_t i = 0; i < graph->count; i++) {
+        for (size_t j = 0; j < graph->nodes[i].next.count; j++) {
+            size_t next = graph->nodes[i].next.items[j];
+            if (!only_by_fixtures || i >= graph->tests.count || next >= graph->tests.count) {
+                size_t one = find_root(roots, i);
+                size_t other = find_root(roots, next);
+                roots[one > other ? one : other] = one > other ? other : one;
+            }
+        }
+    }
+    for (size_t i = 0; i < graph->count; i++) {
+        roots[i] = find_root(roots, i);
+    }
+    return roots;
+}
+
 void graph_destroy(struct graph *graph) {
     arena_destroy(&graph->arena);
 }

@@ -36,4 +36,7 @@ bool graph_init(struct graph *graph, test_list tests, struct error *err);
 /** The ids of the tests and the fixture setups that the test at `position` needs directly. */
 string_list graph_setups_of(const struct graph *graph, struct arena *arena, size_t position);
 
+/** By node: the first of the nodes that edges connect it with. The caller frees the array. */
+size_t *graph_components(const struct graph *graph, bool only_by_fixtures);
+
 void graph_destroy(struct graph *graph);

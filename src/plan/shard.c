@@ -30,31 +30,6 @@ static int compare_groups(const void *left_group, const void *right_group) {
     return order ? order : (left->first_node > right->first_node ? 1 : -1);
 }
 
-static size_t find_root(size_t *parents, size_t node) {
-    while (parents[node] != node) {
-        parents[node] = parents[parents[node]];
-        node = parents[node];
-    }
-    return node;
-}
-
-/** Leaves in `roots` the first node of each node's group. */
-static void connect_nodes(const struct graph *graph, size_t *roots) {
-    for (size_t i = 0; i < graph->count; i++) {
-        roots[i] = i;
-    }
-    for (size_t i = 0; i < graph->count; i++) {
-        for (size_t j = 0; j < graph->nodes[i].next.count; j++) {
-            size_t one = find_root(roots, i);
-            size_t other = find_root(roots, graph->nodes[i].next.items[j]);
-            roots[one > other ? one : other] = one > other ? other : one;
-        }
-    }
-    for (size_t i = 0; i < graph->count; i++) {
-        roots[i] = find_root(roots, i);
-    }
-}
-
 /** One group for each test, the largest first. Those of tests that are not a root are empty. */
 static struct group *list_groups(const struct graph *graph, const size_t *roots) {
     size_t count = graph->tests.count;
@@ -73,8 +48,7 @@ static struct group *list_groups(const struct graph *graph, const size_t *roots)
 test_list shard_select(struct arena *arena, const struct graph *graph, size_t number,
                        size_t total) {
     size_t count = graph->tests.count;
-    size_t *roots = memory_alloc(graph->count, sizeof *roots);
-    connect_nodes(graph, roots);
+    size_t *roots = graph_components(graph, false);
     struct group *groups = list_groups(graph, roots);
 
     /* Each group goes to the shard with the fewest tests: a heap of tests * total + shard. */
