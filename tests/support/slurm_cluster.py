@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import tempfile
 from pathlib import Path
 
@@ -14,7 +15,14 @@ OPEN_MPI = {
     "OMPI_MCA_if_base_do_not_resolve": "1",
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    # Each rank would load PoCL and look for X displays, only to list the machine's devices.
+    "HWLOC_COMPONENTS": "-opencl,-gl",
 }
+
+# Under Slurm's PMIx on a busy machine, a message can reach a rank that still waits in MPI_Init's
+# first fence. Open MPI 4.1 has no handler for it yet, and calls address 0. With these it has no
+# such fence, and asks for a peer's address when it needs it.
+NO_FIRST_FENCE = {"OMPI_MCA_pmix_base_async_modex": "1", "OMPI_MCA_pmix_base_collect_data": "0"}
 
 
 def require_programs(case, *names):
@@ -29,19 +37,22 @@ def isolate(case, *programs):
         case.skipTest("it takes root")
     require_programs(case, "ip", *programs)
     case.use_loopback_only()
+    # Open MPI names its files by the job's number, which other clusters here have too. And an
+    # mpirun that ends removes the folder that all share if it is empty, under one that is starting.
+    scratch = Path(tempfile.mkdtemp(prefix="tare-mpi-"))
+    case.addCleanup(shutil.rmtree, scratch)
+    (scratch / f"ompi.{socket.gethostname().partition('.')[0]}.0/kept").mkdir(parents=True)
+    case.env["TMPDIR"] = str(scratch)
 
 
 def start_cluster(case):
     """Returns the folder of a cluster that lasts as long as the test."""
     isolate(case, "srun", "slurmctld", "slurmd", "munged")
-    home = Path(tempfile.mkdtemp(prefix="tare-slurm-")) / "c"
-    case.addCleanup(shutil.rmtree, home.parent)
+    home = Path(case.env["TMPDIR"], "c")
     case.env = {key: value for key, value in case.env.items() if not key.startswith("SLURM")}
     case.call(ROOT / "tools/cluster", "up", home)
     case.addCleanup(case.call, ROOT / "tools/cluster", "down", home)
-    # Open MPI names its files by the job's number, which other clusters here have too.
-    case.env["TMPDIR"] = str(home.parent)
-    case.env["SLURM_CONF"] = str(home / "slurm.conf")
+    case.env.update(NO_FIRST_FENCE, SLURM_CONF=str(home / "slurm.conf"))
     return home
 
 
