@@ -5,27 +5,19 @@
 #include "base/text.h"
 #include "measure/gpu/probes.h"
 #include "measure/gpu/profile.h"
+#include "model/test.h"
 #include "os/file.h"
+#include "os/path_lookup.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <sys/wait.h>
-
-enum {
-    MOST_DEPTH = 3
-};
-
-static const char *find_layers(char *const *environment) {
-    while (*environment && !text_starts_with(*environment, "OPENCL_LAYERS=")) {
-        environment++;
-    }
-    return *environment ? text_after(*environment, "=") : "";
-}
 
 static bool add_probes(struct gpu_session *session, char *const *environment, struct error *err) {
     struct arena *arena = session->arena;
     const char *layer = session->choice.opencl_probe;
-    const char *others = find_layers(environment);
+    const char *entry =
+        environment_find(strings_until_null((const char *const *)environment), "OPENCL_LAYERS");
+    const char *others = entry ? text_after(entry, "=") : "";
     if (layer && strchr(layer, ':')) {
         return FAIL(err, "OpenCL cannot load %s, because of the colon; move tare", layer);
     }
@@ -102,23 +94,17 @@ bool gpu_session_open(struct gpu_session *session, struct arena *arena,
     return true;
 }
 
-static void list_below(struct arena *arena, const char *path, int depth, string_list *files) {
-    DIR *folder = depth < MOST_DEPTH ? opendir(path) : NULL;
-    if (!folder) {
-        LIST_PUSH(arena, files, path);
-        return;
-    }
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        if (entry->d_name[0] != '.') {
-            list_below(arena, path_join(arena, path, entry->d_name), depth + 1, files);
+/** Those whose names match the glob "*ENDING". Some profilers make folders of their own. */
+static string_list list_files(const struct gpu_session *session, string_list endings) {
+    string_list files = {0};
+    for (size_t i = 0; i < endings.count; i++) {
+        for (int depth = 0; depth < 3; depth++) {
+            const char *glob =
+                arena_format(session->arena, "%.*s*%s", 2 * depth, "*/*/", endings.items[i]);
+            strings_extend(session->arena, &files,
+                           path_glob(session->arena, session->folder, glob));
         }
     }
-    closedir(folder);
-}
-
-static string_list list_files(const struct gpu_session *session) {
-    string_list files = {0};
-    list_below(session->arena, session->folder, 0, &files);
     strings_sort_unique(&files);
     return files;
 }
@@ -137,14 +123,12 @@ struct endings {
 };
 
 static struct endings read_endings(const struct gpu_session *session) {
-    struct endings endings = {0};
-    string_list files = list_files(session);
+    string_list files = path_glob(session->arena, session->folder, "ending-*");
+    struct endings endings = {.started = files.count};
     for (size_t i = 0; i < files.count; i++) {
         struct buffer text = {0};
         struct error ignored;
-        bool is_ending = text_starts_with(path_name(files.items[i]), "ending-");
-        endings.started += is_ending;
-        if (is_ending && file_read_start(files.items[i], 16, &text, &ignored) && text.length) {
+        if (file_read_start(files.items[i], 16, &text, &ignored) && text.length) {
             endings.ended++;
             endings.status =
                 endings.status ? endings.status : (int)strtol(buffer_string(&text), NULL, 10);
@@ -183,31 +167,22 @@ int gpu_session_status(struct gpu_session *session, int status) {
 
 gpu_commands gpu_session_conversions(const struct gpu_session *session) {
     const struct profiler *profiler = session->choice.profiler;
-    string_list files = profiler && profiler->report ? list_files(session) : (string_list){0};
+    string_list files = profiler && profiler->report
+                            ? list_files(session, STRINGS(profiler->report))
+                            : (string_list){0};
     gpu_commands commands = {0};
     for (size_t i = 0; i < files.count; i++) {
-        if (text_ends_with(files.items[i], profiler->report)) {
-            string_list command = profiler_command(session->arena, &session->choice,
-                                                   profiler->conversion, session->folder);
-            LIST_PUSH(session->arena, &command, files.items[i]);
-            LIST_PUSH(session->arena, &commands, command);
-        }
+        string_list command = profiler_command(session->arena, &session->choice,
+                                               profiler->conversion, session->folder);
+        LIST_PUSH(session->arena, &command, files.items[i]);
+        LIST_PUSH(session->arena, &commands, command);
     }
     return commands;
 }
 
 string_list gpu_session_tables(const struct gpu_session *session) {
     const struct profiler *profiler = session->choice.profiler;
-    string_list files = profiler ? list_files(session) : (string_list){0};
-    string_list tables = {0};
-    for (size_t i = 0; i < files.count; i++) {
-        for (const char *const *ending = profiler->tables; *ending; ending++) {
-            if (text_ends_with(files.items[i], *ending)) {
-                LIST_PUSH(session->arena, &tables, files.items[i]);
-            }
-        }
-    }
-    return tables;
+    return profiler ? list_files(session, strings_until_null(profiler->tables)) : (string_list){0};
 }
 
 static bool read_tables(const struct gpu_session *session, struct gpu_tally *tally,
@@ -232,7 +207,7 @@ static bool read_journals(const struct gpu_session *session, struct gpu_tally *t
     if (profiler && profiler->sees_opencl && gpu_tally_nanoseconds(tally)) {
         return true;
     }
-    string_list files = list_files(session);
+    string_list files = list_files(session, STRINGS(""));
     for (size_t i = 0; i < files.count; i++) {
         if (probes_is_journal(files.items[i]) && !probes_read(files.items[i], tally, err)) {
             return false;

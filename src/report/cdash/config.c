@@ -129,25 +129,22 @@ static void set_variable(struct script *script, const struct cmake_command *comm
     }
 }
 
-static bool is_among(struct arena *arena, const char *name, const char *names) {
-    return strstr(names, arena_format(arena, " %s ", name)) != NULL;
-}
-
 static void follow(struct script *script, const struct cmake_command *command) {
     struct arena *arena = script->arena;
     const char *name = command->name;
-    if (is_among(arena, name, " if foreach while function macro ")) {
+    if (strings_contain(STRINGS("if", "foreach", "while", "function", "macro"), name)) {
         struct branch *branch = ARENA_NEW(arena, struct branch, 1);
         *branch = (struct branch){script->reached, NO, script->branch};
         script->branch = branch;
         enter_branch(script, strcmp(name, "if") == 0 ? evaluate(script, command) : UNSURE);
-    } else if (script->branch && is_among(arena, name, " elseif else ")) {
+    } else if (script->branch && strings_contain(STRINGS("elseif", "else"), name)) {
         enter_branch(script, strcmp(name, "else") == 0 ? YES : evaluate(script, command));
     } else if (script->branch &&
-               is_among(arena, name, " endif endforeach endwhile endfunction endmacro ")) {
+               strings_contain(
+                   STRINGS("endif", "endforeach", "endwhile", "endfunction", "endmacro"), name)) {
         script->reached = script->branch->around;
         script->branch = script->branch->outer;
-    } else if (is_among(arena, name, " set unset ")) {
+    } else if (strings_contain(STRINGS("set", "unset"), name)) {
         set_variable(script, command);
     }
 }

@@ -180,16 +180,9 @@ static CURLcode perform(struct http *http, struct transfer *transfer) {
 }
 
 static bool may_pass(CURLcode code) {
-    static const CURLcode passing[] = {
-        CURLE_OPERATION_TIMEDOUT, CURLE_COULDNT_CONNECT, CURLE_SEND_ERROR, CURLE_RECV_ERROR,
-        CURLE_GOT_NOTHING,        CURLE_PARTIAL_FILE,    CURLE_HTTP2,      CURLE_HTTP2_STREAM,
-    };
-    for (size_t i = 0; i < COUNT_OF(passing); i++) {
-        if (code == passing[i]) {
-            return true;
-        }
-    }
-    return false;
+    return code == CURLE_OPERATION_TIMEDOUT || code == CURLE_COULDNT_CONNECT ||
+           code == CURLE_SEND_ERROR || code == CURLE_RECV_ERROR || code == CURLE_GOT_NOTHING ||
+           code == CURLE_PARTIAL_FILE || code == CURLE_HTTP2 || code == CURLE_HTTP2_STREAM;
 }
 
 static void read_reply(const struct libcurl *curl, CURL *handle, struct arena *arena,

@@ -51,25 +51,13 @@ static void write_real(struct xml *xml, const char *name, double value) {
 
 /** In ctest's words, which CDash shows beside the verdict. */
 static const char *ending_of(struct arena *arena, const struct result *result) {
-    if (result->status == STATUS_TIMEOUT) {
-        return "Timeout";
-    }
-    switch (result->signal) {
-    case 0:
-        return "Failed";
-    case SIGSEGV:
-        return "SEGFAULT";
-    case SIGILL:
-        return "ILLEGAL";
-    case SIGFPE:
-        return "NUMERICAL";
-    case SIGINT:
-        return "INTERRUPT";
-    case SIGABRT:
-        return "Subprocess aborted";
-    default:
-        return arena_string(arena, signal_name_of(result->signal).text);
-    }
+    static const char *const words[NSIG] = {
+        [0] = "Failed",         [SIGSEGV] = "SEGFAULT", [SIGILL] = "ILLEGAL",
+        [SIGFPE] = "NUMERICAL", [SIGINT] = "INTERRUPT", [SIGABRT] = "Subprocess aborted"};
+    const char *word = (unsigned)result->signal < NSIG ? words[result->signal] : NULL;
+    return result->status == STATUS_TIMEOUT ? "Timeout"
+           : word                           ? word
+                  : arena_string(arena, signal_name_of(result->signal).text);
 }
 
 static const char *completion_of(const struct result *result) {
@@ -160,16 +148,6 @@ static void write_file(struct dashboard *dashboard, const struct attachment *fil
     xml_print(xml, "</Value></NamedMeasurement>\n");
 }
 
-static void write_files(struct dashboard *dashboard, const struct result *result) {
-    for (size_t i = 0; i < result->attachments.count; i++) {
-        const struct attachment *file = &result->attachments.items[i];
-        if ((file->role == ATTACHMENT_FILE || file->role == ATTACHMENT_PROFILE) &&
-            content_is_there(dashboard, file)) {
-            write_file(dashboard, file);
-        }
-    }
-}
-
 static const char *path_of(struct arena *arena, const struct dashboard *dashboard,
                            const struct result *result) {
     const char *top = dashboard->build.folder;
@@ -215,7 +193,13 @@ static void write_test(struct dashboard *dashboard, struct arena *arena,
     write_text(xml, "Command Line", buffer_finish(&command, arena));
     write_output(dashboard, result);
     xml_print(xml, "</Results>\n");
-    write_files(dashboard, result);
+    for (size_t i = 0; i < result->attachments.count; i++) {
+        const struct attachment *file = &result->attachments.items[i];
+        if ((file->role == ATTACHMENT_FILE || file->role == ATTACHMENT_PROFILE) &&
+            content_is_there(dashboard, file)) {
+            write_file(dashboard, file);
+        }
+    }
     part_close_test(xml, result);
 }
 
