@@ -79,8 +79,7 @@ static const char *find_build_of(struct arena *arena, const char *program, const
          !path_below(folder, source) && !path_is_same(folder, source) &&
          !path_is_same(folder, own) && strcmp(folder, "/") != 0;
          folder = path_folder(arena, folder)) {
-        const char *home =
-            ctest_read_setting(arena, folder, "CMakeCache.txt", "CMAKE_HOME_DIRECTORY:INTERNAL=");
+        const char *home = ctest_read_cache(arena, folder, "CMAKE_HOME_DIRECTORY");
         if ((rival && path_is_same(folder, rival)) || (home && path_is_same(home, source))) {
             return folder;
         }

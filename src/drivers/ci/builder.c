@@ -9,6 +9,7 @@
 #include "os/interrupt.h"
 #include "os/path_lookup.h"
 #include "process/keeper/instruments.h"
+#include "suites/ctest/settings.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -152,7 +153,7 @@ static bool check_configured(struct builder *builder, struct error *err) {
         (earlier && stage_fails_run(earlier))) {
         return true;
     }
-    if (!cache_value(arena, folder, "CMAKE_HOME_DIRECTORY")) {
+    if (!ctest_read_cache(arena, folder, "CMAKE_HOME_DIRECTORY")) {
         return !path_exists(path_join(arena, project->source, "CMakeLists.txt")) ||
                FAIL(err, "%s is not configured; add the stages configure and build", folder);
     }

@@ -12,15 +12,10 @@
 static const char CACHE[] = "CMakeCache.txt";
 static const char MEMO[] = "CMakeFiles/tare/options.txt";
 
-const char *cache_value(struct arena *arena, const char *folder, const char *name) {
-    const char *typed = ctest_read_setting(arena, folder, CACHE, arena_format(arena, "%s:", name));
-    return typed && strchr(typed, '=') ? strchr(typed, '=') + 1 : NULL;
-}
-
 bool cache_check_owner(struct arena *arena, const struct project *project, struct error *err) {
     const char *folder = project->settings.folder;
-    const char *owner = cache_value(arena, folder, "CMAKE_HOME_DIRECTORY");
-    const char *made_in = cache_value(arena, folder, "CMAKE_CACHEFILE_DIR");
+    const char *owner = ctest_read_cache(arena, folder, "CMAKE_HOME_DIRECTORY");
+    const char *made_in = ctest_read_cache(arena, folder, "CMAKE_CACHEFILE_DIR");
     /* A folder that was copied or moved along with its source is nobody else's. */
     return !owner || !path_exists(owner) || path_is_same(owner, project->source) ||
            (made_in && !path_is_same(made_in, folder)) ||
@@ -57,14 +52,14 @@ const char *cache_command(struct arena *arena, const char *folder) {
 static void clean(struct pipeline *pipeline) {
     struct arena *arena = pipeline->arena;
     const char *folder = pipeline->project->settings.folder;
-    const char *made_in = cache_value(arena, folder, "CMAKE_CACHEFILE_DIR");
-    const char *generator = cache_value(arena, folder, "CMAKE_GENERATOR");
+    const char *made_in = ctest_read_cache(arena, folder, "CMAKE_CACHEFILE_DIR");
+    const char *generator = ctest_read_cache(arena, folder, "CMAKE_GENERATOR");
     bool has_many = generator && strstr(generator, "Multi-Config");
     if (!made_in || !path_is_same(made_in, folder)) {
         return;
     }
     string_list types = {0};
-    const char *known = cache_value(arena, folder, "CMAKE_CONFIGURATION_TYPES");
+    const char *known = ctest_read_cache(arena, folder, "CMAKE_CONFIGURATION_TYPES");
     cmake_split_list(arena, has_many && known ? known : "", &types);
     struct buffer ignored = {0};
     struct error harmless;

@@ -4,9 +4,6 @@
 
 #include "drivers/ci/pipeline.h"
 
-/** The value of an entry of the folder's CMakeCache.txt, or NULL. */
-const char *cache_value(struct arena *arena, const char *folder, const char *name);
-
 /** Fails if the build folder is another project's, which is not for tare to clear. */
 bool cache_check_owner(struct arena *arena, const struct project *project, struct error *err);
 

@@ -6,6 +6,7 @@
 #include "os/host.h"
 #include "os/path_lookup.h"
 #include "report/output.h"
+#include "suites/ctest/settings.h"
 
 extern const char flags_cmake[];
 
@@ -108,11 +109,11 @@ string_list cmake_configure_command(struct arena *arena, const struct project *p
 
 const char *cmake_configuration(struct arena *arena, const struct project *project) {
     const struct build_settings *settings = &project->settings;
-    const char *generator = cache_value(arena, settings->folder, "CMAKE_GENERATOR");
+    const char *generator = ctest_read_cache(arena, settings->folder, "CMAKE_GENERATOR");
     if (!generator || !strstr(generator, "Multi-Config")) {
         return NULL;
     }
-    const char *types = cache_value(arena, settings->folder, "CMAKE_CONFIGURATION_TYPES");
+    const char *types = ctest_read_cache(arena, settings->folder, "CMAKE_CONFIGURATION_TYPES");
     return settings->type ? settings->type
            : types        ? arena_copy(arena, types, strcspn(types, ";"))
                           : "Debug";

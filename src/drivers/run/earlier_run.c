@@ -76,8 +76,7 @@ static bool is_of_other_commit(struct driver *driver, const struct request *requ
                                const struct run *run) {
     struct arena *arena = &driver->arena;
     const char *path = path_absolute(arena, test_set_operands(arena, request).items[0].path);
-    const char *source =
-        ctest_read_setting(arena, path, "CMakeCache.txt", "CMAKE_HOME_DIRECTORY:INTERNAL=");
+    const char *source = ctest_read_cache(arena, path, "CMAKE_HOME_DIRECTORY");
     struct run now = {0};
     git_describe(driver->pool, arena,
                  source                 ? source

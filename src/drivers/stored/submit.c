@@ -21,8 +21,7 @@ static bool find_config(struct arena *arena, const struct run *run, struct cdash
     }
     LIST_PUSH(arena, &folders, ".");
     for (size_t i = 0; i < folders.count && !config->url && !config->unsure; i++) {
-        const char *source = ctest_read_setting(arena, folders.items[i], "CMakeCache.txt",
-                                                "CMAKE_HOME_DIRECTORY:INTERNAL=");
+        const char *source = ctest_read_cache(arena, folders.items[i], "CMAKE_HOME_DIRECTORY");
         const char *nightly_start = config->nightly_start;
         if (!cdash_read_config(arena, source, folders.items[i], config, err)) {
             return false;

@@ -36,14 +36,12 @@ static bool read_bracketed(struct cmake_parser *parser, struct slice *text, stru
     size_t width = opening_bracket(parser);
     advance(parser, width + (peek(parser, width) == '\n'));
     for (size_t end = 0; end < parser->rest.length; end++) {
-        if (parser->rest.data[end] != ']') {
-            continue;
-        }
+        bool may_close = parser->rest.data[end] == ']';
         size_t equals = 0;
-        while (peek(parser, end + 1 + equals) == '=') {
+        while (may_close && peek(parser, end + 1 + equals) == '=') {
             equals++;
         }
-        if (equals == width - 2 && peek(parser, end + width - 1) == ']') {
+        if (may_close && equals == width - 2 && peek(parser, end + width - 1) == ']') {
             *text = advance(parser, end);
             advance(parser, width);
             return true;
@@ -53,16 +51,12 @@ static bool read_bracketed(struct cmake_parser *parser, struct slice *text, stru
 }
 
 static bool skip_blanks_and_comments(struct cmake_parser *parser, struct error *err) {
-    for (;;) {
+    for (struct slice comment;;) {
         if (text_is_blank(peek(parser, 0))) {
             advance(parser, 1);
-            continue;
-        }
-        if (!slice_take(&parser->rest, "#")) {
+        } else if (!slice_take(&parser->rest, "#")) {
             return true;
-        }
-        struct slice comment;
-        if (!opening_bracket(parser)) {
+        } else if (!opening_bracket(parser)) {
             const char *end = memchr(parser->rest.data, '\n', parser->rest.length);
             advance(parser, end ? (size_t)(end - parser->rest.data) : parser->rest.length);
         } else if (!read_bracketed(parser, &comment, err)) {

@@ -26,13 +26,6 @@ struct handover {
     struct error *err;
 };
 
-/** The ctest that belongs to the CMake that made the tree, else the one in PATH; or NULL. */
-static const char *find_ctest(struct arena *arena, const char *tree) {
-    const char *path =
-        ctest_read_setting(arena, tree, "CMakeCache.txt", "CMAKE_CTEST_COMMAND:INTERNAL=");
-    return path && path_is_file(path) ? path : path_find_program(arena, "ctest");
-}
-
 static void add_setting(struct buffer *text, const char *name, const char *value) {
     buffer_format(text, "set(_tare_%s \"", name);
     buffer_add_escaped(text, value, "\\\"$");
@@ -58,7 +51,9 @@ static bool write_recorder(struct handover *handover) {
 static bool run_ctest(struct handover *handover, struct pool *pool) {
     struct ctest_script *script = handover->script;
     struct arena *arena = &handover->arena;
-    const char *ctest = find_ctest(arena, script->folder);
+    /* That of the CMake that made the tree comes first. */
+    const char *ctest = ctest_read_cache(arena, script->folder, "CMAKE_CTEST_COMMAND");
+    ctest = ctest && path_is_file(ctest) ? ctest : path_find_program(arena, "ctest");
     if (!ctest) {
         return FAIL(handover->err, "ctest is not in PATH; install CMake");
     }

@@ -52,16 +52,13 @@ static double number_in(const struct setting *setting, const char *text) {
     return number;
 }
 
-static void *field(const struct setting *setting) {
-    return (char *)setting->test + setting->detail;
-}
-
 static void set_flag(const struct setting *setting) {
-    *(bool *)field(setting) = cmake_is_on(setting->value);
+    *(bool *)((char *)setting->test + setting->detail) = cmake_is_on(setting->value);
 }
 
 static void add_to_list(const struct setting *setting) {
-    cmake_split_list(setting->tree->arena, setting->value, field(setting));
+    void *list = (char *)setting->test + setting->detail;
+    cmake_split_list(setting->tree->arena, setting->value, list);
 }
 
 static void add_pattern(const struct setting *setting, const char *text, enum pattern_role role) {
@@ -82,16 +79,12 @@ static void add_pattern(const struct setting *setting, const char *text, enum pa
               (struct pattern){.source = source, .dialect = REGEX_CMAKE, .role = role});
 }
 
-static void add_patterns_from(const struct setting *setting, const char *list) {
+static void add_patterns(const struct setting *setting) {
     string_list sources = {0};
-    cmake_split_list(setting->tree->arena, list, &sources);
+    cmake_split_list(setting->tree->arena, setting->value, &sources);
     for (size_t i = 0; i < sources.count; i++) {
         add_pattern(setting, sources.items[i], (enum pattern_role)setting->detail);
     }
-}
-
-static void add_patterns(const struct setting *setting) {
-    add_patterns_from(setting, setting->value);
 }
 
 static void set_timeout_after_match(const struct setting *setting) {
@@ -102,7 +95,9 @@ static void set_timeout_after_match(const struct setting *setting) {
         return;
     }
     setting->test->test.limit.after_match = number_in(setting, parts.items[0]);
-    add_patterns_from(setting, parts.items[1]);
+    struct setting patterns = *setting;
+    patterns.value = parts.items[1];
+    add_patterns(&patterns);
 }
 
 static void set_timeout(const struct setting *setting) {

@@ -84,14 +84,11 @@ bool resource_file_read(struct arena *arena, const char *path, device_list *devi
                         struct error *err) {
     struct buffer text = {0};
     bool ok = text_read_file(path, LARGEST_FILE, &text, err);
-    if (ok) {
-        json_error_t syntax;
-        json_t *root =
-            json_loadb(buffer_string(&text), text.length, JSON_REJECT_DUPLICATES, &syntax);
-        ok = root ? read_document(arena, root, devices, err) || FAIL_AT(err, "%s", path)
-                  : FAIL(err, "%s:%d: not valid JSON: %s", path, syntax.line, syntax.text);
-        json_decref(root);
-    }
+    json_error_t syntax;
+    json_t *root = json_loadb(buffer_string(&text), text.length, JSON_REJECT_DUPLICATES, &syntax);
+    ok = ok && (root ? read_document(arena, root, devices, err) || FAIL_AT(err, "%s", path)
+                     : FAIL(err, "%s:%d: not valid JSON: %s", path, syntax.line, syntax.text));
+    json_decref(root);
     buffer_destroy(&text);
     return ok;
 }

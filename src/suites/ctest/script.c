@@ -1,6 +1,7 @@
 #include "suites/ctest/script.h"
 
 #include "base/table.h"
+#include "base/text.h"
 #include "os/path_lookup.h"
 #include "os/regex_search.h"
 #include "os/text_file.h"
@@ -94,9 +95,7 @@ static bool has_at_variable(struct slice text) {
     const char *end = text.data + text.length;
     for (const char *at = text.data; (at = memchr(at, '@', (size_t)(end - at)));) {
         const char *name = ++at;
-        while (at < end && (isalnum((unsigned char)*at) || *at == '_')) {
-            at++;
-        }
+        at += text_name_length((struct slice){at, (size_t)(end - at)});
         if (at > name && at < end && *at == '@') {
             return true;
         }
@@ -107,11 +106,11 @@ static bool has_at_variable(struct slice text) {
 static bool expand(struct interpreter *in, struct frame *frame, struct cmake_argument argument,
                    const char **value) {
     struct slice text = argument.text;
-    if (argument.quoting != CMAKE_BRACKETED && has_at_variable(text)) {
+    bool is_literal = argument.quoting == CMAKE_BRACKETED;
+    if (!is_literal && has_at_variable(text)) {
         return beyond(in, "an argument with @NAME@");
     }
-    if (argument.quoting == CMAKE_BRACKETED ||
-        !(memchr(text.data, '\\', text.length) || memchr(text.data, '$', text.length))) {
+    if (is_literal || !text_has_any(text, STRINGS("\\", "$"))) {
         *value = arena_copy(&frame->scratch, text.data, text.length);
         return true;
     }

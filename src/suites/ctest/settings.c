@@ -25,3 +25,9 @@ const char *ctest_read_setting(struct arena *arena, const char *tree, const char
     buffer_destroy(&text);
     return value;
 }
+
+const char *ctest_read_cache(struct arena *arena, const char *tree, const char *name) {
+    const char *typed =
+        ctest_read_setting(arena, tree, "CMakeCache.txt", arena_format(arena, "%s:", name));
+    return typed ? text_after(typed, "=") : NULL;
+}

@@ -1,6 +1,5 @@
 #include "suites/ctest/suite.h"
 
-#include "base/memory.h"
 #include "base/number.h"
 #include "base/shell.h"
 #include "os/path_lookup.h"
@@ -41,14 +40,14 @@ static bool add_hooks(struct arena *arena, const struct suite *suite, const char
     return true;
 }
 
-/** Leaves `script->values` empty if the tree has no such file. */
-static bool evaluate_custom(struct ctest_script *script, const struct suite *suite,
-                            struct pool *pool, struct error *err) {
+/** Gives a value for each wanted variable, or none if the tree has no such file. */
+static bool evaluate_custom(struct ctest_script *script, struct pool *pool, struct error *err) {
     struct arena *arena = script->arena;
-    bool is_cmake = path_exists(path_join(arena, suite->folder, "CTestCustom.cmake"));
+    bool is_cmake = path_exists(path_join(arena, script->folder, "CTestCustom.cmake"));
     script->file = is_cmake ? "CTestCustom.cmake" : "CTestCustom.ctest";
-    struct ctest_tree unused = {.arena = arena, .suite = suite};
-    bool ok = !path_exists(path_join(arena, suite->folder, script->file)) ||
+    struct suite suite = {.path = script->folder, .folder = script->folder};
+    struct ctest_tree unused = {.arena = arena, .suite = &suite};
+    bool ok = !path_exists(path_join(arena, script->folder, script->file)) ||
               evaluate(script, &unused, pool, err);
     ctest_tree_destroy(&unused);
     return ok;
@@ -56,24 +55,22 @@ static bool evaluate_custom(struct ctest_script *script, const struct suite *sui
 
 bool ctest_custom_read_list(struct arena *arena, struct pool *pool, const char *folder,
                             const char *variable, string_list *elements, struct error *err) {
-    struct suite suite = {.path = folder, .folder = folder};
     struct ctest_script script = {.arena = arena,
                                   .folder = folder,
                                   .configuration = "",
                                   .wanted = {&variable, 1},
-                                  .environment = &suite.environment};
-    bool ok = evaluate_custom(&script, &suite, pool, err);
+                                  .environment = &(string_list){0}};
+    bool ok = evaluate_custom(&script, pool, err);
     cmake_split_list(arena, ok && script.values.count ? script.values.items[0] : "", elements);
     return ok;
 }
 
 static bool read_custom(struct ctest_script script, struct suite *suite, struct pool *pool,
                         string_list *ignored, struct error *err) {
-    static const char *wanted[] = {"CTEST_CUSTOM_TESTS_IGNORE", "CTEST_CUSTOM_PRE_TEST",
-                                   "CTEST_CUSTOM_POST_TEST"};
     struct arena *arena = script.arena;
-    script.wanted = (string_list){wanted, COUNT_OF(wanted)};
-    bool ok = evaluate_custom(&script, suite, pool, err);
+    script.wanted =
+        STRINGS("CTEST_CUSTOM_TESTS_IGNORE", "CTEST_CUSTOM_PRE_TEST", "CTEST_CUSTOM_POST_TEST");
+    bool ok = evaluate_custom(&script, pool, err);
     if (!ok || !script.values.count) {
         return ok;
     }
@@ -86,16 +83,13 @@ static bool read_custom(struct ctest_script script, struct suite *suite, struct 
 /* Without its configuration such a tree has no commands, and may not even list all its tests. */
 static bool check_configuration(struct arena *arena, const struct suite *suite,
                                 const char *configuration, struct error *err) {
-    const char *generator =
-        ctest_read_setting(arena, suite->folder, "CMakeCache.txt", "CMAKE_GENERATOR:INTERNAL=");
+    const char *generator = ctest_read_cache(arena, suite->folder, "CMAKE_GENERATOR");
     if (configuration[0] || !generator || !strstr(generator, "Multi-Config")) {
         return true;
     }
-    const char *typed_list =
-        ctest_read_setting(arena, suite->folder, "CMakeCache.txt", "CMAKE_CONFIGURATION_TYPES:");
+    const char *types = ctest_read_cache(arena, suite->folder, "CMAKE_CONFIGURATION_TYPES");
     string_list known = {0};
-    cmake_split_list(
-        arena, typed_list && strchr(typed_list, '=') ? strchr(typed_list, '=') + 1 : "", &known);
+    cmake_split_list(arena, types ? types : "", &known);
     return FAIL(err, "%s is a multi-config tree; choose a configuration with -C: %s", suite->path,
                 strings_join(arena, known, ", "));
 }
@@ -110,11 +104,9 @@ static double default_timeout(struct arena *arena, const char *folder) {
 
 bool ctest_suite_read(struct catalog *catalog, struct suite *suite,
                       const struct reader_options *options, struct error *err) {
-    static const char *wanted[] = {"CTEST_RESOURCE_SPEC_FILE"};
     struct arena *arena = &catalog->arena;
     const char *configuration = options->configuration ? options->configuration : "";
-    const char *source = ctest_read_setting(arena, suite->folder, "CMakeCache.txt",
-                                            "CMAKE_HOME_DIRECTORY:INTERNAL=");
+    const char *source = ctest_read_cache(arena, suite->folder, "CMAKE_HOME_DIRECTORY");
     suite->source = source ? source : suite->folder;
     suite->serial = true;
     suite->timeout = default_timeout(arena, suite->folder);
@@ -128,7 +120,7 @@ bool ctest_suite_read(struct catalog *catalog, struct suite *suite,
         .folder = suite->folder,
         .file = CTEST_TESTFILE,
         .configuration = configuration,
-        .wanted = {wanted, COUNT_OF(wanted)},
+        .wanted = STRINGS("CTEST_RESOURCE_SPEC_FILE"),
         .environment = &suite->environment,
     };
     struct ctest_tree tree = {.arena = arena, .suite = suite};
@@ -139,16 +131,13 @@ bool ctest_suite_read(struct catalog *catalog, struct suite *suite,
               evaluate(&script, &tree, options->pool, err) &&
               ctest_tree_finish(&tree, catalog, ignored, configuration, err);
     ctest_tree_destroy(&tree);
-    if (!ok) {
-        return false;
-    }
-    if (script.values.items[0][0]) {
+    if (ok && script.values.items[0][0]) {
         suite->resource_file = path_join(arena, suite->folder, script.values.items[0]);
     }
-    return catalog->tests.count > before || options->may_be_empty ||
-           FAIL(err, "no tests in %s: %s", suite->path,
-                tree.tests.count ? "CTEST_CUSTOM_TESTS_IGNORE names them all"
-                                 : "its CTestTestfile.cmake declares none");
+    return ok && (catalog->tests.count > before || options->may_be_empty ||
+                  FAIL(err, "no tests in %s: %s", suite->path,
+                       tree.tests.count ? "CTEST_CUSTOM_TESTS_IGNORE names them all"
+                                        : "its CTestTestfile.cmake declares none"));
 }
 
 bool ctest_suite_fits(struct arena *arena, const char *path, const struct reader_options *options) {

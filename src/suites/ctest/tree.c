@@ -108,14 +108,6 @@ static void set_test_property(struct ctest_tree *tree, const char *name, const c
     }
 }
 
-static void set_test_properties(struct ctest_tree *tree, string_list names, string_list pairs) {
-    for (size_t i = 0; i < names.count && tree->copied <= MOST_COPIED; i++) {
-        for (size_t j = 0; j + 1 < pairs.count; j += 2) {
-            set_test_property(tree, names.items[i], pairs.items[j], pairs.items[j + 1], i > 0);
-        }
-    }
-}
-
 static void set_folder_properties(struct ctest_tree *tree, const char *folder, string_list pairs) {
     const ctest_list *tests = tests_in(tree, folder);
     for (size_t j = 0; j + 1 < pairs.count; j += 2) {
@@ -142,10 +134,14 @@ bool ctest_tree_call(void *context, const struct ctest_call *call, struct error 
         return FAIL(err, "%s() lacks the word PROPERTIES", call->name);
     }
     string_list pairs = {names.items + names.count + 1, call->arguments.count - names.count - 1};
-    if (strcmp(call->name, "set_tests_properties") == 0) {
-        set_test_properties(tree, names, pairs);
-    } else {
+    bool is_of_tests = strcmp(call->name, "set_tests_properties") == 0;
+    if (!is_of_tests) {
         set_folder_properties(tree, call->folder, pairs);
+    }
+    for (size_t i = 0; is_of_tests && i < names.count && tree->copied <= MOST_COPIED; i++) {
+        for (size_t j = 0; j + 1 < pairs.count; j += 2) {
+            set_test_property(tree, names.items[i], pairs.items[j], pairs.items[j + 1], i > 0);
+        }
     }
     return tree->copied <= MOST_COPIED || FAIL(err, "properties that are set on several tests at "
                                                     "once come to more than the limit of 256 MiB");
@@ -178,7 +174,7 @@ static void resolve_depends(struct ctest_tree *tree, struct ctest_test *test) {
         while (last && last->namesake) {
             last = last->namesake;
         }
-        if (last && last->kept) {
+        if (last && !last->is_ignored) {
             LIST_PUSH(tree->arena, &test->test.after, &last->test);
         }
     }
@@ -222,20 +218,17 @@ bool ctest_tree_finish(struct ctest_tree *tree, struct catalog *catalog, string_
         program_folders = (string_list){0};
         LIST_PUSH(tree->arena, &program_folders, configuration);
     }
-    for (size_t i = 0; i < tree->tests.count; i++) {
-        tree->tests.items[i]->kept = true;
-    }
     for (size_t i = 0; i < ignored.count; i++) {
         for (struct ctest_test *test = table_get(&tree->by_name, ignored.items[i]); test;
              test = test->namesake) {
-            test->kept = false;
+            test->is_ignored = true;
         }
     }
     struct table taken = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < tree->tests.count; i++) {
         struct ctest_test *test = tree->tests.items[i];
-        if (test->kept) {
+        if (!test->is_ignored) {
             complete_test(tree, test, program_folders, configuration);
             ok = catalog_add_test(catalog, &test->test, choose_id(tree, test, &taken), err);
         }

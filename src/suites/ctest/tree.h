@@ -14,7 +14,7 @@ struct ctest_test {
     string_list modifications;
     struct ctest_test *namesake; /**< The one before it with the same name. */
     unsigned namesakes;          /**< How many there are before it. */
-    bool kept;
+    bool is_ignored;
 };
 
 typedef LIST(struct ctest_test *) ctest_list;
