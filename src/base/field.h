@@ -52,9 +52,11 @@ struct field {
     /* The rest concerns only JSON. */
     const char *key; /**< If NULL, JSON does not have the member, unless it is inline. */
     unsigned flags;
-    /** 1 + the offset of a bool that says whether JSON has the member; see FIELD_GIVEN. */
-    size_t given;
-    /** If it returns false, the member is neither written nor needed. */
+    /* Another member, which must not be zero; see FIELD_WITH. */
+    size_t with_offset;
+    size_t with_size;
+    bool is_given; /**< See FIELD_GIVEN. */
+    /** A condition that FIELD_WITH cannot state. */
     bool (*when)(const void *owner);
     /** The integer to write in place of the member's. */
     uint64_t (*shown)(const void *owner);
@@ -77,13 +79,18 @@ struct field {
 #define FIELD(kind, key, member) FIELD_ROW(kind, FIELD_ONE, key, member, member)
 #define FIELD_LIST(kind, key, member) FIELD_ROW(kind, FIELD_MANY, key, member, member.items[0])
 #define FIELD_OPTIONAL(key, member) FIELD_ROW(STRUCT, FIELD_POINTER, key, member, member[0])
-/* NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression) */
 
 /** Starts a row that stands for another table of the same struct. */
 #define FIELD_GROUP(table) .kind = FIELD_INLINE, .size = sizeof(FIELD_OWNER), .members = (table)
 
-/** In a row: JSON has the member just if `flag` is set, which needs a row of its own. */
-#define FIELD_GIVEN(flag) .given = 1 + offsetof(FIELD_OWNER, flag)
+/** In a row: unless the number, flag or pointer `other` is set, the member is neither written nor
+ *  needed. */
+#define FIELD_WITH(other)                                                                          \
+    .with_offset = offsetof(FIELD_OWNER, other), .with_size = sizeof(((FIELD_OWNER *)0)->other)
+
+/** In a row: JSON has the member just if `flag` is set, and reading it sets `flag`. */
+#define FIELD_GIVEN(flag) FIELD_WITH(flag), .is_given = true, .flags = FIELD_ALWAYS
+/* NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression) */
 
 /** A member of the shape FIELD_MANY. Copy it from and to its place with memcpy(). */
 typedef LIST(char) field_list;
@@ -110,6 +117,12 @@ static inline bool field_is_zero(const struct field *field, const char *place) {
         return !field_load(place + offset, sizeof(void *));
     }
     return field->kind < FIELD_SLICE && !field_load(place, field->size);
+}
+
+/** Whether the row's conditions let JSON have the member. */
+static inline bool field_applies(const struct field *field, const char *owner) {
+    return (!field->with_size || field_load(owner + field->with_offset, field->with_size)) &&
+           (!field->when || field->when(owner));
 }
 
 /** Adds a zeroed item to the list at `place`, and returns it. */

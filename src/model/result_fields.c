@@ -123,18 +123,6 @@ static const char *settle_gpu(void *result) {
     return NULL;
 }
 
-static bool has_cause(const void *result) {
-    return ((const struct result *)result)->cause.kind != CAUSE_NONE;
-}
-
-static bool has_gpu_time(const void *result) {
-    return ((const struct result *)result)->gpu.profiler != NULL;
-}
-
-static bool had_slot(const void *result) {
-    return ((const struct result *)result)->had_slot;
-}
-
 static bool has_output(const void *owner) {
     const struct result *result = owner;
     return result->usage.measured || result->output.length;
@@ -143,7 +131,7 @@ static bool has_output(const void *owner) {
 #undef FIELD_OWNER
 #define FIELD_OWNER struct result
 const struct field result_extra_fields[] = {
-    {FIELD(INLINE, NULL, gpu), .members = gpu_usage_fields, .when = has_gpu_time,
+    {FIELD(INLINE, NULL, gpu), .members = gpu_usage_fields, FIELD_WITH(gpu.profiler),
      .settle = settle_gpu},
     {FIELD(STRING, "place", place), .flags = FIELD_DETAIL},
     {FIELD(STRING, "waited_for", waited_for), .flags = FIELD_DETAIL},
@@ -172,7 +160,7 @@ const struct field result_fields[] = {
      .names = STATUS_COUNT,
      .refusal = "\"status\" must be pass, xfail, flaky, skip, fail, timeout, error or not_run"},
     {FIELD(STRING, "reason", reason)},
-    {FIELD(STRUCT, "cause", cause), .members = cause_fields, .when = has_cause},
+    {FIELD(STRUCT, "cause", cause), .members = cause_fields, FIELD_WITH(cause.kind)},
     {FIELD(NAME, "change", change), .name = change_name, .names = CHANGE_COUNT},
     {FIELD(COUNT, "exit_code", exit_code), FIELD_GIVEN(exited)},
     {FIELD(SIGNAL, "signal", signal)},
@@ -183,7 +171,7 @@ const struct field result_fields[] = {
     {FIELD(COUNT, "attempts", attempts), .flags = FIELD_ALWAYS},
     {FIELD(STRING, "suite", suite)},
     {FIELD(STRING, "host", host)},
-    {FIELD(COUNT, "slot", slot), .flags = FIELD_ALWAYS, .when = had_slot},
+    {FIELD(COUNT, "slot", slot), .flags = FIELD_ALWAYS, FIELD_WITH(had_slot)},
     {FIELD(SECONDS, "start", start), FIELD_GIVEN(had_slot)},
     {FIELD_LIST(STRING, "labels", labels), .flags = FIELD_DETAIL},
     {FIELD_LIST(STRING, "command", command), .flags = FIELD_DETAIL},

@@ -109,10 +109,6 @@ static const struct field kernel_change_fields[] = {
     {0},
 };
 
-static bool is_bounded(const void *comparison) {
-    return ((const struct comparison *)comparison)->estimate.bounded;
-}
-
 static uint64_t count_pairs(const void *comparison) {
     return ((const struct comparison *)comparison)->samples[SIDE_OLD].count;
 }
@@ -134,7 +130,7 @@ const struct field comparison_fields[] = {
      .names = TREND_COUNT, .refusal = "\"verdict\" must be slower, faster, same or inconclusive"},
     {FIELD(AMOUNT, "ratio", estimate.ratio), .flags = FIELD_NEEDED},
     {FIELD(AMOUNT, "low", estimate.low), FIELD_GIVEN(estimate.bounded)},
-    {FIELD(AMOUNT, "high", estimate.high), .flags = FIELD_NEEDED, .when = is_bounded},
+    {FIELD(AMOUNT, "high", estimate.high), .flags = FIELD_NEEDED, FIELD_WITH(estimate.bounded)},
     {FIELD(COUNT, "pairs_needed", estimate.pairs_needed)},
     {.kind = FIELD_COUNT, .key = "pairs", .flags = FIELD_ALWAYS, .shown = count_pairs},
     {FIELD(NAME, "unit", unit), .name = unit_name, .names = UNIT_BYTES + 1},
@@ -157,14 +153,6 @@ static bool is_build(const void *run) {
     return run_kind(run)->has_stages && !is_bench(run);
 }
 
-static bool has_commit(const void *run) {
-    return ((const struct run *)run)->commit != NULL;
-}
-
-static bool has_baseline(const void *run) {
-    return ((const struct run *)run)->baseline != NULL;
-}
-
 #undef FIELD_OWNER
 #define FIELD_OWNER struct run
 const struct field run_start_fields[] = {
@@ -174,7 +162,7 @@ const struct field run_start_fields[] = {
     {FIELD(STRING, "host", host)},
     {FIELD(STRING, "commit", commit)},
     {FIELD(STRING, "branch", branch)},
-    {FIELD(FLAG, "dirty", dirty), .flags = FIELD_ALWAYS, .when = has_commit},
+    {FIELD(FLAG, "dirty", dirty), .flags = FIELD_ALWAYS, FIELD_WITH(commit)},
     {FIELD(STRING, "cwd", cwd)},
     {FIELD_LIST(STRING, "command", command)},
     {FIELD_LIST(STRING, "suites", suites)},
@@ -184,8 +172,8 @@ const struct field run_start_fields[] = {
     {FIELD(COUNT, "jobs", jobs)},
     {FIELD(WHOLE, "seed", seed), FIELD_GIVEN(shuffled), .most = 0x1p63},
     {FIELD(STRING, "baseline", baseline)},
-    {FIELD_LIST(STRING, "missing", missing), .flags = FIELD_ALWAYS, .when = has_baseline},
-    {FIELD(FLAG, "fail_on_missing", fail_on_missing), .flags = FIELD_ALWAYS, .when = has_baseline},
+    {FIELD_LIST(STRING, "missing", missing), .flags = FIELD_ALWAYS, FIELD_WITH(baseline)},
+    {FIELD(FLAG, "fail_on_missing", fail_on_missing), .flags = FIELD_ALWAYS, FIELD_WITH(baseline)},
     {FIELD(STRING, "checker", checker)},
     {FIELD(STRUCT, "build", build), .when = is_build, .members = build_fields,
      .refusal = "\"build\" must be made of objects"},
@@ -208,10 +196,6 @@ static const char *settle_incomplete(void *owner) {
     return NULL;
 }
 
-static bool suggests_jobs(const void *run) {
-    return ((const struct run *)run)->suggested_jobs != 0;
-}
-
 const struct field run_end_fields[] = {
     {FIELD(SECONDS, "seconds", seconds)},
     {FIELD(FLAG, "complete", incomplete), .flags = FIELD_ALWAYS, .shown = is_complete,
@@ -219,7 +203,7 @@ const struct field run_end_fields[] = {
     {FIELD(SIGNAL, "signal", signal)},
     {FIELD(COUNT, "suggested_jobs", suggested_jobs)},
     {FIELD(SECONDS, "seconds_to_save", seconds_to_save), .flags = FIELD_ALWAYS,
-     .when = suggests_jobs},
+     FIELD_WITH(suggested_jobs)},
     {FIELD_LIST(STRING, "losses", losses)},
     {FIELD_LIST(STRING, "problems", problems)},
     {0},

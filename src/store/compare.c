@@ -3,6 +3,8 @@
 #include "model/test.h"
 #include "os/file.h"
 
+#include <math.h>
+
 enum {
     MOST_COST_CHANGES = 5
 };
@@ -72,16 +74,12 @@ string_list compare_unmatched(struct arena *arena, const size_t *matches, size_t
     return left;
 }
 
-static double distance(double one, double other) {
-    return one > other ? one - other : other - one;
-}
-
 static double time_change(const struct pair *pair) {
-    return distance(pair->old->usage.seconds, pair->new->usage.seconds);
+    return fabs(pair->old->usage.seconds - pair->new->usage.seconds);
 }
 
 static double memory_change(const struct pair *pair) {
-    return distance((double)pair->old->usage.peak_memory, (double)pair->new->usage.peak_memory);
+    return fabs((double)pair->old->usage.peak_memory - (double)pair->new->usage.peak_memory);
 }
 
 static void keep_if_large(struct arena *arena, pair_list *largest, struct pair pair,
@@ -99,7 +97,7 @@ static void keep_if_large(struct arena *arena, pair_list *largest, struct pair p
 }
 
 static bool differ(double old, double new, double least) {
-    return old > 0 && new > 0 && distance(old, new) >= least &&
+    return old > 0 && new > 0 && fabs(old - new) >= least &&
            (old > LEAST_RATIO * new || new > LEAST_RATIO *old);
 }
 
@@ -157,21 +155,9 @@ struct run_diff compare_runs(struct arena *arena, const struct recording *old,
     return comparison;
 }
 
-static const enum change *changes_by_position(struct arena *arena,
-                                              const struct run_diff *comparison) {
-    enum change *changes = ARENA_NEW(arena, enum change, comparison->new->tests.count);
-    for (enum change change = 0; change < CHANGE_COUNT; change++) {
-        for (size_t i = 0; i < comparison->changes[change].count; i++) {
-            changes[comparison->changes[change].items[i].new->position] = change;
-        }
-    }
-    return changes;
-}
-
 void compare_replay(const struct run_diff *comparison, const struct recording *new,
                     bool fail_on_missing, struct stream *stream) {
     struct arena *arena = &stream->arena;
-    const enum change *changes = changes_by_position(arena, comparison);
     struct recording judged = {.run = new->run};
     judged.run.folder = file_temporary_folder();
     judged.run.baseline = comparison->old->id;
@@ -181,14 +167,15 @@ void compare_replay(const struct run_diff *comparison, const struct recording *n
         LIST_PUSH(arena, &judged.run.missing, comparison->missing.items[i].old->id);
     }
     for (size_t i = 0; i < new->events.count; i++) {
-        struct event event = new->events.items[i];
-        if (event.kind == EVENT_RESULT) {
+        LIST_PUSH(arena, &judged.events, new->events.items[i]);
+    }
+    for (enum change change = 0; change < CHANGE_COUNT; change++) {
+        for (size_t i = 0; i < comparison->changes[change].count; i++) {
             struct result *result = ARENA_NEW(arena, struct result, 1);
-            *result = *event.result;
-            result->change = changes[result->position];
-            event.result = result;
+            *result = *comparison->changes[change].items[i].new;
+            result->change = change;
+            judged.events.items[new->tests.items[result->position]->event].result = result;
         }
-        LIST_PUSH(arena, &judged.events, event);
     }
     recording_replay(&judged, stream);
     stream_emit(stream, (struct event){.kind = EVENT_RUN_FINISHED});

@@ -1,4 +1,4 @@
-/* Two runs side by side. */
+/* Compares two runs, for `tare compare`, baselines and the HTML report. */
 #pragma once
 
 #include "store/recording.h"

@@ -1,5 +1,5 @@
 /* Line counts in a run's folder, with the text of the sources, which may be gone when the run is
- * submitted. docs/store.md has the format. */
+ * submitted. `tare ci` writes them; CDash and merging read them. docs/store.md has the format. */
 #pragma once
 
 #include "base/error.h"

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "model/run_kind.h"
-#include "store/index.h"
 #include "store/load.h"
 #include "store/store.h"
 
@@ -92,50 +91,11 @@ bool earlier_find_run(const char *store, const struct run *run, struct recording
     return is_found;
 }
 
-enum column {
-    KEY,
-    RUN,
-    STARTED,
-    COMMIT,
-    DIRTY,
-    STATUS,
-    SECONDS,
-    MEMORY,
-    GPU,
-};
-
-static const char *text_of(sqlite3_stmt *row, enum column column) {
-    return (const char *)sqlite3_column_text(row, (int)column);
-}
-
-static void take_row(void *context, sqlite3_stmt *row) {
-    const struct earlier_question *question = context;
-    struct earlier_result result = {
-        .key = text_of(row, KEY),
-        .run = text_of(row, RUN),
-        .started = text_of(row, STARTED),
-        .commit = text_of(row, COMMIT),
-        .dirty = sqlite3_column_int(row, DIRTY) != 0,
-        .usage.measured = sqlite3_column_type(row, SECONDS) != SQLITE_NULL,
-        .usage.seconds = sqlite3_column_double(row, SECONDS),
-        .usage.peak_memory = (uint64_t)sqlite3_column_int64(row, MEMORY),
-        .gpu_nanoseconds = (uint64_t)sqlite3_column_int64(row, GPU),
-    };
-    if (result.key && result.run && status_parse(text_of(row, STATUS), &result.status)) {
-        question->take(question->context, &result);
-    }
-}
-
-static void restart(void *context) {
-    const struct earlier_question *question = context;
-    question->restart(question->context);
-}
-
-bool earlier_results(const char *store, const struct run *run, struct earlier_question *question,
-                     struct error *err) {
-    static const char sql[] =
+bool earlier_results(const char *store, const struct run *run, int depth,
+                     struct index_question question, struct error *err) {
+    question.sql =
         "WITH newest AS (SELECT max(number) AS last FROM runs WHERE id < ?1)"
-        " SELECT key, runs.id, started, revision, dirty, status, seconds, memory, gpu"
+        " SELECT runs.id, started, revision, dirty, status, seconds, memory, 0, 0, 0, key, gpu"
         " FROM newest CROSS JOIN tests CROSS JOIN results"
         "  ON test = tests.number AND run <= last AND run >= coalesce("
         "   (SELECT run FROM results WHERE test = tests.number AND run <= last"
@@ -143,9 +103,9 @@ bool earlier_results(const char *store, const struct run *run, struct earlier_qu
         " CROSS JOIN runs ON runs.number = run ORDER BY tests.number, run";
     struct arena arena = {0};
     string_list unreadable_logs = {0};
-    struct index_question asked = {
-        sql, first_id(&arena, run), question->depth - 1, take_row, restart, question};
-    bool ok = !asked.text || index_ask(&arena, store, &asked, &unreadable_logs, err);
+    question.text = first_id(&arena, run);
+    question.number = depth - 1;
+    bool ok = !question.text || index_ask(&arena, store, &question, &unreadable_logs, err);
     arena_destroy(&arena);
     return ok;
 }

@@ -1,6 +1,8 @@
-/* What the store knows from before a run. Later runs never count, so the answers last. */
+/* What the store knows from before a run, for the HTML report. Later runs never count, so the
+ * answers last. */
 #pragma once
 
+#include "store/index.h"
 #include "store/recording.h"
 
 /** Reads the newest complete run before `run` that had the same suites, build and instruments, and
@@ -10,25 +12,8 @@ bool earlier_find_run(const char *store, const struct run *run, struct recording
 /** Whether the two chose their tests by the same flags. */
 bool earlier_chose_alike(const struct run *one, const struct run *other);
 
-/** Its strings are valid only during the call that delivers it. */
-struct earlier_result {
-    const char *key; /**< The stable part of its test's id. */
-    const char *run;
-    const char *started;
-    const char *commit;
-    bool dirty;
-    enum status status;
-    struct usage usage;
-    uint64_t gpu_nanoseconds; /**< 0 if it was not taken. */
-};
-
-struct earlier_question {
-    int depth; /**< How many results of each test, at most. */
-    void (*take)(void *context, const struct earlier_result *result);
-    void (*restart)(void *context); /**< Comes first, and again if the results do. */
-    void *context;
-};
-
-/** Delivers every test's last results before `run`, by test, the oldest first, in one query. */
-bool earlier_results(const char *store, const struct run *run, struct earlier_question *question,
-                     struct error *err);
+/** Delivers every test's last `depth` results before `run` to the functions of `question`: by
+ *  test, the oldest first, in one query. A row has the run's `id`, `started`, `commit` and `dirty`;
+ *  and `key`, `status`, `usage` and `gpu_nanoseconds`. */
+bool earlier_results(const char *store, const struct run *run, int depth,
+                     struct index_question question, struct error *err);

@@ -1,44 +1,15 @@
 #include "store/history.h"
 
 #include "model/test.h"
-#include "store/index.h"
 
-/* Every question gives these columns, in this order. */
-enum column {
-    ID,
-    STARTED,
-    COMMIT,
-    DIRTY,
-    STATUS,
-    SECONDS,
-    MEMORY,
-    RUNS,
-    PASSED,
-    FAILED,
-};
-
-static const char *copy_text(struct arena *arena, sqlite3_stmt *row, enum column column) {
-    const char *text = (const char *)sqlite3_column_text(row, (int)column);
-    return text ? arena_string(arena, text) : NULL;
-}
-
-static void take_row(void *context, sqlite3_stmt *row) {
+static void take_row(void *context, const struct history_row *row) {
     struct history *history = context;
-    struct arena *arena = history->arena;
-    struct history_row taken = {
-        .id = copy_text(arena, row, ID),
-        .started = copy_text(arena, row, STARTED),
-        .commit = copy_text(arena, row, COMMIT),
-        .dirty = sqlite3_column_int(row, DIRTY) != 0,
-        .usage.measured = sqlite3_column_type(row, SECONDS) != SQLITE_NULL,
-        .usage.seconds = sqlite3_column_double(row, SECONDS),
-        .usage.peak_memory = (uint64_t)sqlite3_column_int64(row, MEMORY),
-        .runs = (size_t)sqlite3_column_int64(row, RUNS),
-        .passed = (size_t)sqlite3_column_int64(row, PASSED),
-        .failed = (size_t)sqlite3_column_int64(row, FAILED),
-    };
-    status_parse(copy_text(arena, row, STATUS), &taken.status);
-    LIST_PUSH(arena, &history->rows, taken);
+    struct history_row kept = *row;
+    kept.id = arena_string(history->arena, row->id);
+    kept.key = NULL;
+    kept.started = row->started ? arena_string(history->arena, row->started) : NULL;
+    kept.commit = row->commit ? arena_string(history->arena, row->commit) : NULL;
+    LIST_PUSH(history->arena, &history->rows, kept);
 }
 
 static void restart(void *history) {
@@ -54,7 +25,7 @@ static bool ask(struct history *history, const char *store, const char *sql, con
 bool history_of_test(struct history *history, const char *store, const char *id,
                      struct error *err) {
     static const char sql[] =
-        "SELECT runs.id, started, revision, dirty, status, seconds, memory, 0, 0, 0"
+        "SELECT runs.id, started, revision, dirty, status, seconds, memory, 0, 0, 0, NULL, 0"
         " FROM tests JOIN results ON test = tests.number JOIN runs ON run = runs.number"
         " WHERE key = ?1 ORDER BY run DESC LIMIT ?2";
     const char *key = arena_copy(history->arena, id, test_stable_id(id).length);
@@ -64,8 +35,8 @@ bool history_of_test(struct history *history, const char *store, const char *id,
 bool history_slowest(struct history *history, const char *store, int count, struct error *err) {
     const char *sql = arena_format(
         history->arena,
-        "SELECT id, NULL, NULL, 0, NULL, avg(seconds) AS mean, max(memory), count(seconds), 0, 0"
-        " FROM tests CROSS JOIN results ON test = number AND run >= coalesce("
+        "SELECT id, NULL, NULL, 0, NULL, avg(seconds) AS mean, max(memory), count(seconds),"
+        " 0, 0, NULL, 0 FROM tests CROSS JOIN results ON test = number AND run >= coalesce("
         "  (SELECT run FROM results WHERE test = number ORDER BY run DESC LIMIT 1 OFFSET %d), 0)"
         " GROUP BY number HAVING mean IS NOT NULL ORDER BY mean DESC, id LIMIT ?2",
         HISTORY_RECENT - 1);
@@ -78,7 +49,7 @@ bool history_flaky(struct history *history, const char *store, struct error *err
         "WITH latest AS (SELECT setting, max(number) AS run, revision, dirty FROM runs GROUP BY "
         "setting)"
         " SELECT id, NULL, revision, dirty, NULL, NULL, NULL, 0, sum(passed), sum(failed) AS "
-        "failures, max(run)"
+        "failures, NULL, 0, max(run)"
         " FROM verdicts INDEXED BY unsteady JOIN latest USING(setting) JOIN tests ON test = number"
         " WHERE passed > 0 AND failed > 0 GROUP BY test ORDER BY failures DESC, id";
     return ask(history, store, sql, NULL, 0, err);
@@ -86,7 +57,7 @@ bool history_flaky(struct history *history, const char *store, struct error *err
 
 bool history_count_runs(struct history *history, const char *store, struct error *err) {
     static const char sql[] =
-        "SELECT NULL, NULL, NULL, 0, NULL, NULL, NULL, count(*), 0, total(setting = number)"
-        " FROM runs WHERE trouble IS NULL";
+        "SELECT NULL, NULL, NULL, 0, NULL, NULL, NULL, count(*), 0, total(setting = number),"
+        " NULL, 0 FROM runs WHERE trouble IS NULL";
     return ask(history, store, sql, NULL, 0, err);
 }

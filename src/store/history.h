@@ -1,25 +1,11 @@
-/* Questions across stored runs. */
+/* Questions across stored runs, for `tare show`. */
 #pragma once
 
-#include "base/error.h"
-#include "model/result.h"
+#include "store/index.h"
 
 enum {
     HISTORY_LENGTH = 40,
     HISTORY_RECENT = 20,
-};
-
-/** Each question says which fields it fills. */
-struct history_row {
-    const char *id; /**< Of a run or a test. */
-    const char *started;
-    const char *commit; /**< NULL if there is none. */
-    bool dirty;
-    enum status status;
-    struct usage usage;
-    size_t runs;
-    size_t passed;
-    size_t failed;
 };
 
 struct history {

@@ -9,6 +9,7 @@
 #include "store/store.h"
 
 #include <fcntl.h>
+#include <sqlite3.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -215,6 +216,41 @@ static void update(struct index *index, string_list folders) {
     table_destroy(&by_id);
 }
 
+/* Every question gives these columns, in this order. */
+enum column {
+    ID,
+    STARTED,
+    COMMIT,
+    DIRTY,
+    STATUS,
+    SECONDS,
+    MEMORY,
+    RUNS,
+    PASSED,
+    FAILED,
+    KEY,
+    GPU,
+};
+
+static void take_row(const struct index_question *question, sqlite3_stmt *row) {
+    struct history_row taken = {
+        .id = column_text(row, ID),
+        .key = column_text(row, KEY),
+        .started = (const char *)sqlite3_column_text(row, STARTED),
+        .commit = (const char *)sqlite3_column_text(row, COMMIT),
+        .dirty = sqlite3_column_int(row, DIRTY) != 0,
+        .usage.measured = sqlite3_column_type(row, SECONDS) != SQLITE_NULL,
+        .usage.seconds = sqlite3_column_double(row, SECONDS),
+        .usage.peak_memory = (uint64_t)sqlite3_column_int64(row, MEMORY),
+        .gpu_nanoseconds = (uint64_t)sqlite3_column_int64(row, GPU),
+        .runs = (size_t)sqlite3_column_int64(row, RUNS),
+        .passed = (size_t)sqlite3_column_int64(row, PASSED),
+        .failed = (size_t)sqlite3_column_int64(row, FAILED),
+    };
+    status_parse(column_text(row, STATUS), &taken.status);
+    question->take(question->context, &taken);
+}
+
 static void answer(struct index *index, const struct index_question *question,
                    string_list *warnings) {
     sqlite3_stmt *rows = NULL;
@@ -224,7 +260,7 @@ static void answer(struct index *index, const struct index_question *question,
     sqlite3_bind_int(rows, 2, question->number);
     question->restart(question->context);
     while (step(index, rows)) {
-        question->take(question->context, rows);
+        take_row(question, rows);
     }
     sqlite3_finalize(rows);
     *warnings = (string_list){0};

@@ -1,4 +1,4 @@
-/* A SQLite index over the store's logs, for questions across runs.
+/* A SQLite index over the store's logs, through which history.h and earlier.h ask across runs.
  *
  * Only such a question opens it, and first brings it up to date; a run does only for its HTML
  * report. It holds nothing that the logs do not, and is rebuilt whenever it is not just as tare
@@ -6,16 +6,30 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/list.h"
+#include "model/result.h"
 
-#include <sqlite3.h>
+/** A row of an answer. Each question says which members it fills; index.c has the order of the
+ *  columns. Its strings are valid only during the call that delivers it. */
+struct history_row {
+    const char *id;  /**< Of a run or a test. */
+    const char *key; /**< The stable part of a test's id. */
+    const char *started;
+    const char *commit; /**< NULL if there is none. */
+    bool dirty;
+    enum status status;
+    struct usage usage;
+    uint64_t gpu_nanoseconds; /**< 0 if it was not taken. */
+    size_t runs;
+    size_t passed;
+    size_t failed;
+};
 
 struct index_question {
     const char *sql;
     const char *text; /**< For ?1, or NULL. */
     int number;       /**< For ?2. */
     /** Takes each row. If the index proves damaged, `restart` is called and the rows come again. */
-    void (*take)(void *context, sqlite3_stmt *row);
+    void (*take)(void *context, const struct history_row *row);
     void (*restart)(void *context);
     void *context;
 };

@@ -1,4 +1,5 @@
-/* A test as gvtester keeps it in its pickles: a GPUVerifyTestKernel. */
+/* A test as gvtester keeps it in its pickles: a GPUVerifyTestKernel. The gvtester driver
+ * reads and writes them, and load.h reads them as a run. */
 #pragma once
 
 #include "base/buffer.h"

@@ -1,4 +1,5 @@
-/* Reads runs: from the store's logs, from JSON reports, and from gvtester's pickles.
+/* Reads runs for the drivers and reports: from the store's logs, from JSON reports, and from
+ * gvtester's pickles.
  *
  * Each function fills an empty recording and seals it. Destroy the recording either way. */
 #pragma once

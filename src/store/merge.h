@@ -1,4 +1,4 @@
-/* Makes one run of the shards of a suite. */
+/* Makes one run of the shards of a suite, for `tare show` and `tare submit`. */
 #pragma once
 
 #include "store/recording.h"

@@ -1,7 +1,7 @@
 /* Python's pickle format, read as plain data: lists, dictionaries, strings, numbers and objects.
  *
- * A pickle is a program for a small stack machine. This one has none of the instructions that call
- * a function, and an object is only the name of its class with its state. */
+ * Only kernel.h uses it. A pickle is a program for a small stack machine. This one has none of the
+ * instructions that call a function, and an object is only the name of its class with its state. */
 #pragma once
 
 #include "base/error.h"

@@ -147,9 +147,6 @@ static void write_member(const struct writer *writer, const struct field *field,
 
 static bool is_written(const struct field *field, const char *owner) {
     const char *place = owner + field->offset;
-    if (field->given) {
-        return *(const bool *)(owner + field->given - 1);
-    }
     if (field->kind == FIELD_NAME && field->shape == FIELD_ONE) {
         return field->name((unsigned)field_load(place, field->size)) != NULL;
     }
@@ -162,8 +159,7 @@ static void write_fields(struct writer writer, const struct field *fields, const
     bool is_exact = writer.is_exact;
     for (const struct field *field = fields; field->kind; field++) {
         bool is_inline = field->kind == FIELD_INLINE;
-        if (!(field->key ? is_written(field, owner) : is_inline) ||
-            (field->when && !field->when(owner))) {
+        if (!(field->key ? is_written(field, owner) : is_inline) || !field_applies(field, owner)) {
             continue;
         }
         writer.is_exact = is_exact || field->flags & FIELD_EXACT;

@@ -177,11 +177,11 @@ static void read_list(struct record_reader *reader, const struct field *field, c
 static bool read_member(struct record_reader *reader, const struct field *field, void *owner) {
     const json_t *json = find_member(reader, field->key);
     void *place = (char *)owner + field->offset;
-    if (field->given) {
-        *(bool *)((char *)owner + field->given - 1) = json != NULL;
+    if (field->is_given) {
+        *(bool *)((char *)owner + field->with_offset) = json != NULL;
     }
     if (!json) {
-        if (field->flags & FIELD_NEEDED && (!field->when || field->when(owner))) {
+        if (field->flags & FIELD_NEEDED && field_applies(field, owner)) {
             refuse(reader, field, true);
         }
     } else if (field->shape == FIELD_MANY) {

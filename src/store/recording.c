@@ -84,8 +84,8 @@ void recording_resume(struct recording *recording, string_list ids) {
             reopen_test(recording, recording->tests.items[position]);
         }
     }
-    for (; recording->forgiven < recording->events.count; recording->forgiven++) {
-        struct event *event = &recording->events.items[recording->forgiven];
+    for (; recording->resumed_at < recording->events.count; recording->resumed_at++) {
+        struct event *event = &recording->events.items[recording->resumed_at];
         event->kind = event->kind == EVENT_PROBLEM ? EVENT_NOTE : event->kind;
     }
     recording->run.signal = 0;

@@ -1,4 +1,5 @@
-/* A run in memory, from a log or another file, ready to be replayed or compared. */
+/* A run in memory, from a log or another file, ready to be replayed or compared.
+ * load.h and merge.h fill one; drivers and reports read it. */
 #pragma once
 
 #include "base/table.h"
@@ -19,7 +20,7 @@ struct recording {
     LIST(struct event) events;          /**< All but the start and the finish. */
     LIST(struct recorded_test *) tests; /**< By position. */
     struct table positions;
-    size_t forgiven; /**< How many events came before the run was last resumed. */
+    size_t resumed_at; /**< How many events came before the run was last resumed. */
 };
 
 /* Strings that are passed in must live as long as the recording. */

@@ -15,7 +15,7 @@
 #include <time.h>
 
 enum {
-    HUSK_SECONDS = 3600
+    ABANDONED_SECONDS = 3600
 };
 
 const char *store_locate(struct arena *arena, const char *chosen) {
@@ -134,10 +134,11 @@ bool store_list_runs(struct arena *arena, const char *store, string_list *folder
     return ok;
 }
 
-/** A run that was killed before its first lines, or while it was being removed, leaves a husk. */
-static bool is_old_husk(const char *folder) {
+/** A run that was killed before its first lines, or while it was being removed, leaves a folder
+ * with no log. */
+static bool is_abandoned(const char *folder) {
     struct stat status;
-    return stat(folder, &status) == 0 && status.st_mtime < time(NULL) - HUSK_SECONDS;
+    return stat(folder, &status) == 0 && status.st_mtime < time(NULL) - ABANDONED_SECONDS;
 }
 
 static bool must_stay(struct arena *arena, const char *folder, struct pruning *pruning) {
@@ -169,7 +170,7 @@ bool store_prune(struct arena *arena, const char *store, size_t newest, struct p
     for (size_t i = 0; ok && i < folders.count; i++) {
         const char *folder = folders.items[i];
         if (lacks_log(arena, folder)) {
-            ok = !is_old_husk(folder) || file_remove_tree(folder, err);
+            ok = !is_abandoned(folder) || file_remove_tree(folder, err);
         } else if (pruning->kept + pruning->removed < newest ||
                    strings_contain(needed, path_name(folder)) ||
                    must_stay(arena, folder, pruning)) {

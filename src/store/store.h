@@ -1,4 +1,4 @@
-/* The folder in which runs are stored. */
+/* The folder in which runs are stored: the drivers create, list and prune runs here. */
 #pragma once
 
 #include "model/event.h"

@@ -108,8 +108,7 @@ static void assert_same_value(const struct field *field, const void *one, const 
 }
 
 static bool is_in_json(const struct field *field, const char *owner) {
-    return (field->key || field->kind == FIELD_INLINE) && (!field->when || field->when(owner)) &&
-           (!field->given || owner[field->given - 1]);
+    return (field->key || field->kind == FIELD_INLINE) && field_applies(field, owner);
 }
 
 static void assert_same(const struct field *fields, const char *one, const char *other,

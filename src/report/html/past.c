@@ -153,14 +153,14 @@ static size_t *keep_number(struct arena *arena, size_t number) {
     return kept;
 }
 
-static size_t number_run(struct chronicle *chronicle, const struct earlier_result *result) {
-    size_t *number = table_get(&chronicle->numbers, result->run);
+static size_t number_run(struct chronicle *chronicle, const struct history_row *result) {
+    size_t *number = table_get(&chronicle->numbers, result->id);
     if (!number) {
         struct buffer *runs = &chronicle->runs;
         number = keep_number(chronicle->arena, chronicle->numbers.count);
-        table_put(&chronicle->numbers, arena_string(chronicle->arena, result->run), number);
+        table_put(&chronicle->numbers, arena_string(chronicle->arena, result->id), number);
         buffer_add(runs, runs->length ? ",\n{" : "\n{");
-        record_string(runs, "id", result->run);
+        record_string(runs, "id", result->id);
         record_string(runs, "started", result->started);
         record_string(runs, "commit", result->commit);
         record_flag(runs, "dirty", result->dirty);
@@ -169,7 +169,7 @@ static size_t number_run(struct chronicle *chronicle, const struct earlier_resul
     return *number;
 }
 
-static void take_result(void *context, const struct earlier_result *result) {
+static void take_result(void *context, const struct history_row *result) {
     struct chronicle *chronicle = context;
     struct buffer *rows = &chronicle->rows;
     const size_t *position = table_get(&chronicle->positions, result->key);
@@ -214,11 +214,11 @@ static void add_history(struct html_past *past, const struct report_context *con
         table_put(&chronicle.positions, id[length] ? arena_copy(arena, id, length) : id,
                   keep_number(arena, i));
     }
-    struct earlier_question question = {depth_for(run->tests.count), take_result, restart,
-                                        &chronicle};
+    struct index_question question = {
+        .take = take_result, .restart = restart, .context = &chronicle};
     struct error err;
     buffer_add(json, ",\n\"history\": {");
-    if (earlier_results(context->store, run, &question, &err)) {
+    if (earlier_results(context->store, run, depth_for(run->tests.count), question, &err)) {
         buffer_format(json, "\"runs\": [%s],\n\"rows\": [", buffer_string(&chronicle.runs));
         buffer_add(json, buffer_string(&chronicle.rows));
         buffer_put(json, ']');
