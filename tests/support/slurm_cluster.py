@@ -19,11 +19,6 @@ OPEN_MPI = {
     "HWLOC_COMPONENTS": "-opencl,-gl",
 }
 
-# Under Slurm's PMIx on a busy machine, a message can reach a rank that still waits in MPI_Init's
-# first fence. Open MPI 4.1 has no handler for it yet, and calls address 0. With these it has no
-# such fence, and asks for a peer's address when it needs it.
-NO_FIRST_FENCE = {"OMPI_MCA_pmix_base_async_modex": "1", "OMPI_MCA_pmix_base_collect_data": "0"}
-
 
 def require_programs(case, *names):
     path = case.env["PATH"] + ":/usr/sbin"
@@ -52,7 +47,7 @@ def start_cluster(case):
     case.env = {key: value for key, value in case.env.items() if not key.startswith("SLURM")}
     case.call(ROOT / "tools/cluster", "up", home)
     case.addCleanup(case.call, ROOT / "tools/cluster", "down", home)
-    case.env.update(NO_FIRST_FENCE, SLURM_CONF=str(home / "slurm.conf"))
+    case.env["SLURM_CONF"] = str(home / "slurm.conf")
     return home
 
 
