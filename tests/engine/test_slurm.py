@@ -136,14 +136,26 @@ class Spreading(Cluster):
         self.assertEqual(run.report["summary"], {"error": 2})
 
     def test_an_mpi_program_spans_nodes(self):
+        # Under Slurm's PMIx on a busy machine, a rank can leave MPI_Init while another is still in
+        # its first fence, where a message crashes Open MPI 4.1. So the ranks first meet by files.
         self.write(
             "sum.c",
             """#include <mpi.h>
             #include <stdio.h>
             #include <stdlib.h>
+            #include <unistd.h>
             int main(void) {
-                int one = 1, sum = 0;
+                int one = 1, sum = 0, rank, size;
+                char name[40];
                 MPI_Init(NULL, NULL);
+                MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+                MPI_Comm_size(MPI_COMM_WORLD, &size);
+                sprintf(name, "up-%d-of-%d", rank, size);
+                fclose(fopen(name, "w"));
+                for (int other = 0; other < size; other++) {
+                    sprintf(name, "up-%d-of-%d", other, size);
+                    while (access(name, F_OK) != 0) usleep(10000);
+                }
                 MPI_Allreduce(&one, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
                 printf("%s:%d\\n", getenv("SLURMD_NODENAME"), sum);
                 return MPI_Finalize();
