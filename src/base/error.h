@@ -8,6 +8,9 @@ struct error {
     char message[2048];
 };
 
+/** For a caller that has no use for the message. */
+#define ERROR_IGNORED (&(struct error){""})
+
 /** Sets the message. One that is too long is cut and ends in "...". */
 void error_set(struct error *err, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

@@ -5,6 +5,8 @@
 
 #include <stdbool.h>
 
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
 /** A zeroed list is empty. Its capacity is the next power of two, so only push to a list that was
  *  built by pushing, and only through one copy of it. */
 #define LIST(type)                                                                                 \
@@ -19,6 +21,11 @@
         (list)->items[(list)->count] = (__VA_ARGS__);                                              \
         (list)->count++;                                                                           \
     } while (0)
+
+/** Pushes every item of the list `more`. */
+#define LIST_EXTEND(arena, list, more)                                                             \
+    for (size_t item_ = 0; item_ < (more).count; item_++)                                          \
+    LIST_PUSH(arena, list, (more).items[item_])
 
 /** Returns an array that starts with the `count` given items and has room for one more. */
 void *list_grow(struct arena *arena, void *items, size_t count, size_t item_size)

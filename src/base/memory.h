@@ -4,8 +4,6 @@
 
 #include <stddef.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-
 /** Returns `count` zeroed items of `size` bytes, to be released with free(). */
 void *memory_alloc(size_t count, size_t size) __attribute__((returns_nonnull));
 

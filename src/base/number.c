@@ -1,4 +1,5 @@
 #include "base/number.h"
+#include "base/list.h"
 
 #include "base/memory.h"
 

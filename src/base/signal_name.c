@@ -1,4 +1,5 @@
 #include "base/signal_name.h"
+#include "base/list.h"
 
 #include "base/memory.h"
 #include "base/number.h"

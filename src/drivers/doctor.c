@@ -1,6 +1,5 @@
 /* The driver of `tare doctor`. */
 #include "base/escape.h"
-#include "base/memory.h"
 #include "base/text.h"
 #include "drivers/answer.h"
 #include "drivers/drivers.h"
@@ -80,8 +79,7 @@ static const char *find_profilers(struct visit *visit, const char *detail) {
     string_list found = {0};
     for (const char *const *name = GPU_PROFILERS; *name; name++) {
         struct profiler_choice choice;
-        struct error ignored;
-        if (profiler_choose(visit->arena, *name, &choice, &ignored) && choice.program &&
+        if (profiler_choose(visit->arena, *name, &choice, ERROR_IGNORED) && choice.program &&
             strcmp(choice.profiler->name, *name) == 0) {
             LIST_PUSH(visit->arena, &found, choice.program);
         }
@@ -100,8 +98,7 @@ static const char *find_probe(struct visit *visit, const char *name) {
 static const char *find_gpu_timing(struct visit *visit, const char *detail) {
     (void)detail;
     struct profiler_choice choice;
-    struct error ignored;
-    return profiler_choose(visit->arena, NULL, &choice, &ignored)
+    return profiler_choose(visit->arena, NULL, &choice, ERROR_IGNORED)
                ? arena_format(visit->arena, "by %s", profiler_describe(visit->arena, &choice))
                : lack(visit, "there is no probe, and no profiler for this machine");
 }

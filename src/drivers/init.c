@@ -1,7 +1,6 @@
 /* The driver of `tare init`. */
 #include "suites/project/init.h"
 #include "base/escape.h"
-#include "base/memory.h"
 #include "base/path.h"
 #include "base/shell.h"
 #include "drivers/drivers.h"

@@ -1,5 +1,4 @@
 /* The driver of `tare measure`. */
-#include "base/memory.h"
 #include "base/signal_name.h"
 #include "drivers/answer.h"
 #include "drivers/drivers.h"
@@ -45,7 +44,7 @@ static bool read_files(struct driver *driver, string_list files, struct gpu_usag
         kernel_times[i] = tally.totals[GPU_KERNEL].nanoseconds - kernels.nanoseconds;
         if (ok && files.count > 1 && !kernel_times[i] &&
             copies == tally.totals[GPU_DEVICE_MEMORY].calls + tally.totals[GPU_HOST_COPY].calls) {
-            LIST_PUSH(arena, &warnings, arena_format(arena, "%s: no GPU activity", name));
+            strings_format(arena, &warnings, "%s: no GPU activity", name);
         }
     }
     driver_warn_all(driver, warnings);

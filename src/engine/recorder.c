@@ -46,12 +46,8 @@ static void add_declared(struct arena *arena, const struct test *test, struct re
         strings_sort_unique(&result->labels);
     }
     measurement_list all = {0};
-    for (size_t i = 0; i < test->measurements.count; i++) {
-        LIST_PUSH(arena, &all, test->measurements.items[i]);
-    }
-    for (size_t i = 0; i < result->measurements.count; i++) {
-        LIST_PUSH(arena, &all, result->measurements.items[i]);
-    }
+    LIST_EXTEND(arena, &all, test->measurements);
+    LIST_EXTEND(arena, &all, result->measurements);
     result->measurements = all;
     for (size_t i = test->steps.count; i-- > 0 && !result->command.count;) {
         result->command = test->steps.items[i].command;

@@ -1,6 +1,5 @@
 #include "machine/gpu_tools.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 #include "os/path_lookup.h"
 

@@ -1,6 +1,5 @@
 #include "machine/mpi.h"
 
-#include "base/memory.h"
 #include "base/number.h"
 #include "base/table.h"
 #include "base/text.h"

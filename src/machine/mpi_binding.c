@@ -1,5 +1,4 @@
 /* Keeps the launchers of tests that run side by side from all choosing the first cores. */
-#include "base/memory.h"
 #include "base/text.h"
 #include "machine/mpi.h"
 

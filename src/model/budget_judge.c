@@ -1,6 +1,5 @@
 #include "model/budget_judge.h"
 
-#include "base/memory.h"
 #include "base/number.h"
 #include "os/regex_search.h"
 

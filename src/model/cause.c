@@ -1,7 +1,6 @@
 #include "model/cause.h"
 
 #include "base/buffer.h"
-#include "base/memory.h"
 #include "base/text.h"
 #include "model/test.h"
 

@@ -1,7 +1,5 @@
 #include "model/comparison.h"
 
-#include "base/memory.h"
-
 #include <math.h>
 #include <stdio.h>
 

@@ -49,8 +49,7 @@ bool file_read(const char *path, size_t limit, struct buffer *content, struct er
 
 const char *file_read_or_empty(struct arena *arena, const char *path) {
     struct buffer text = {0};
-    struct error ignored;
-    file_read_start(path, LARGEST_KERNEL_FILE, &text, &ignored);
+    file_read_start(path, LARGEST_KERNEL_FILE, &text, ERROR_IGNORED);
     return buffer_finish(&text, arena);
 }
 

@@ -313,10 +313,9 @@ bool select_tests(struct catalog *catalog, const struct filter *filter,
 
 static string_list keep_where(struct arena *arena, string_list patterns, enum regex_answer unwanted,
                               string_list ids) {
-    struct error ignored;
-    struct regex *regex =
-        patterns.count ? regex_compile(patterns.items[patterns.count - 1], REGEX_CMAKE, &ignored)
-                       : NULL;
+    struct regex *regex = patterns.count ? regex_compile(patterns.items[patterns.count - 1],
+                                                         REGEX_CMAKE, ERROR_IGNORED)
+                                         : NULL;
     string_list kept = {0};
     for (size_t i = 0; i < ids.count; i++) {
         if (!regex || regex_search(regex, slice_of(ids.items[i])) != unwanted) {

@@ -1,6 +1,5 @@
 #include "plan/tags.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 
 #include <strings.h>

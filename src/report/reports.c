@@ -1,6 +1,5 @@
 #include "report/reports.h"
 
-#include "base/memory.h"
 #include "model/run_kind.h"
 #include "os/file.h"
 #include "os/path_lookup.h"
@@ -169,12 +168,12 @@ static bool may_replace(const struct report_kind *kind, const char *path, string
         }
     }
     struct buffer start = {0};
-    struct error ignored;
-    bool is_ours = !path_exists(path) ||
-                   (path_is_file(path) && file_read_start(path, ENOUGH_TO_TELL, &start, &ignored) &&
-                    (!start.length ||
-                     (strncmp(buffer_string(&start), kind->opening, strlen(kind->opening)) == 0 &&
-                      strstr(start.data, kind->sign))));
+    bool is_ours =
+        !path_exists(path) ||
+        (path_is_file(path) && file_read_start(path, ENOUGH_TO_TELL, &start, ERROR_IGNORED) &&
+         (!start.length ||
+          (strncmp(buffer_string(&start), kind->opening, strlen(kind->opening)) == 0 &&
+           strstr(start.data, kind->sign))));
     buffer_destroy(&start);
     return is_ours;
 }
@@ -194,8 +193,7 @@ void reports_refuse(const struct report_choice *choice, string_list inputs, cons
             (path && !may_replace(TABLE[row], path, kept))) {
             continue;
         }
-        struct error ignored;
-        struct report *report = open_report(&reports, TABLE[row], path, &ignored);
+        struct report *report = open_report(&reports, TABLE[row], path, ERROR_IGNORED);
         if (report && (!path || report->document.destination.target)) {
             stream_listen(&stream, (struct listener){handle, report});
         }

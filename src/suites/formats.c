@@ -1,6 +1,5 @@
 #include "suites/formats.h"
 
-#include "base/memory.h"
 #include "suites/ctest/suite.h"
 #include "suites/gherkin/files.h"
 #include "suites/gherkin/suite.h"

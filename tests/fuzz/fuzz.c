@@ -1,5 +1,6 @@
 #include "fuzz.h"
 
+#include "base/list.h"
 #include "base/memory.h"
 
 #include <stdio.h>

@@ -1,5 +1,7 @@
 /* Numbers in profilers' files: however they are spelled, they read as the same nanoseconds. */
 #include "measure/gpu/decimal.h"
+
+#include "base/list.h"
 #include "unit.h"
 
 #include <inttypes.h>

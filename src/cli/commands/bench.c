@@ -98,9 +98,7 @@ static option_table all_options(struct arena *arena, string_list words) {
     option_table of_ci = COMMAND_CI.options;
     LIST(struct option) all = {0};
     option_table own = common_with_reports(arena, (option_table){options, COUNT_OF(options)});
-    for (size_t i = 0; i < own.count; i++) {
-        LIST_PUSH(arena, &all, own.items[i]);
-    }
+    LIST_EXTEND(arena, &all, own);
     LIST_PUSH(arena, &all, (struct option){.help = "Build, with --against"});
     for (size_t i = 0; i < of_ci.count; i++) {
         if (is_among(&of_ci.items[i], OF_CI, COUNT_OF(OF_CI)) ||

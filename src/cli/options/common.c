@@ -1,6 +1,5 @@
 #include "cli/options/common.h"
 
-#include "base/memory.h"
 #include "report/cdash/cdash.h"
 
 bool common_set_colour(const struct option_use *use) {

@@ -36,9 +36,8 @@ static const char *git(struct checkout *checkout, const char *folder, string_lis
 }
 
 static bool has_commit(struct checkout *checkout, const char *folder, const char *commit) {
-    struct error absent;
     return path_exists(path_join(checkout->arena, folder, ".git")) &&
-           git(checkout, folder, WORDS(checkout, "cat-file", "-e", commit), &absent);
+           git(checkout, folder, WORDS(checkout, "cat-file", "-e", commit), ERROR_IGNORED);
 }
 
 /* The tags are for a build that asks `git describe`. A shallow repository lends no objects, so the
@@ -75,9 +74,8 @@ static bool copy_tree(struct checkout *checkout, const char *from, const char *c
 /** Fetches a submodule from where the commit says, as seen from the user's own remote. */
 static bool fetch_submodule(struct checkout *checkout, const char *from, const char *to,
                             const char *path, struct error *err) {
-    struct error absent;
     const char *remote =
-        git(checkout, from, WORDS(checkout, "remote", "get-url", "origin"), &absent);
+        git(checkout, from, WORDS(checkout, "remote", "get-url", "origin"), ERROR_IGNORED);
     const char *own = "--git-dir=.git";
     return (git(checkout, to,
                 WORDS(checkout, own, "config", "remote.origin.url", remote ? remote : from), err) &&
@@ -164,7 +162,7 @@ bool checkout_open(struct checkout *checkout, const char *store, const char *sou
         return false;
     }
     const char *tree = path_join(arena, checkout->home, "source");
-    checkout->source = path_tidy(arena, path_join(arena, tree, below));
+    checkout->source = path_from(arena, tree, below);
     return copy_commit(checkout, top, checkout->commit, tree, err);
 }
 

@@ -101,10 +101,9 @@ static void add_kernel_series(struct evidence *evidence, struct standard *standa
         if (kernel->runs_in[SIDE_OLD] && kernel->runs_in[SIDE_NEW]) {
             add_series(evidence, standard, metric, kernel);
         } else {
-            LIST_PUSH(standard->arena, notes,
-                      arena_format(standard->arena, "only %s runs the kernel %s",
-                                   side_name(kernel->runs_in[SIDE_OLD] ? SIDE_OLD : SIDE_NEW),
-                                   kernel->name));
+            strings_format(standard->arena, notes, "only %s runs the kernel %s",
+                           side_name(kernel->runs_in[SIDE_OLD] ? SIDE_OLD : SIDE_NEW),
+                           kernel->name);
         }
     }
 }
@@ -119,8 +118,7 @@ void evidence_begin(struct evidence *evidence, struct standard *standard,
             continue;
         }
         if (warm_up[SIDE_OLD].values[i] < 0) {
-            LIST_PUSH(arena, notes,
-                      arena_format(arena, "OLD has %s", metric_absence(arena, choice)));
+            strings_format(arena, notes, "OLD has %s", metric_absence(arena, choice));
         } else if (choice->metric == METRIC_KERNEL_SECONDS) {
             add_kernel_series(evidence, standard, i, notes);
         } else {

@@ -1,6 +1,5 @@
 #include "drivers/bench/metric.h"
 
-#include "base/memory.h"
 #include "base/number.h"
 #include "base/suggest.h"
 #include "base/text.h"

@@ -152,9 +152,8 @@ static const char *sum_up(struct arena *arena, comparison_list comparisons) {
     for (size_t i = 0; worst != TREND_SAME && i < comparisons.count; i++) {
         const struct comparison *comparison = comparisons.items[i];
         if (comparison->estimate.trend == worst) {
-            LIST_PUSH(arena, &parts,
-                      arena_format(arena, "%s %s", comparison_title(arena, comparison),
-                                   comparison_change(comparison->estimate.ratio).text));
+            strings_format(arena, &parts, "%s %s", comparison_title(arena, comparison),
+                           comparison_change(comparison->estimate.ratio).text);
         }
     }
     return explain(arena, trend_name(worst), parts.count ? strings_join(arena, parts, ", ") : NULL);

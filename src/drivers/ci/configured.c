@@ -14,9 +14,8 @@ bool configured_check_same(struct arena *arena, struct project *project, string_
     const char *folder = project->settings.folder;
     const char *actual = cache_command(arena, folder);
     if (!actual) {
-        LIST_PUSH(arena, &project->notes,
-                  arena_format(arena, "the cache in %s has changed since this run configured it",
-                               folder));
+        strings_format(arena, &project->notes,
+                       "the cache in %s has changed since this run configured it", folder);
     }
     return !actual || strcmp(actual, pipeline_quote(arena, command)) == 0 ||
            FAIL(err,
@@ -63,8 +62,7 @@ static string_list without(struct arena *arena, string_list words, string_list o
 static string_list read_options(struct arena *arena, const struct project *project,
                                 const char *line) {
     string_list command = {0};
-    struct error ignored;
-    shell_split(arena, line, &command, &ignored);
+    shell_split(arena, line, &command, ERROR_IGNORED);
     return list_options(arena, command, cmake_configuration(arena, project) != NULL);
 }
 

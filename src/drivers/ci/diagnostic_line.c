@@ -1,6 +1,5 @@
 #include "drivers/ci/diagnostic_line.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 
 #include <ctype.h>

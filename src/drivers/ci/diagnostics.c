@@ -43,7 +43,7 @@ static const char *locate(const struct diagnostics *diagnostics, struct diagnost
         return name;
     }
     const char *start = line.is_from_source ? diagnostics->source : diagnostics->folder;
-    const char *path = path_tidy(arena, path_join(arena, start, name));
+    const char *path = path_from(arena, start, name);
     const char *below = source_path_below(arena, diagnostics->source, path);
     return below ? below : path;
 }

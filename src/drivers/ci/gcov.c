@@ -1,6 +1,5 @@
 #include "drivers/ci/gcov.h"
 
-#include "base/memory.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "drivers/ci/gcov_text.h"
@@ -89,9 +88,8 @@ string_list gcov_command(struct arena *arena, const struct project *project) {
                           : compiler[0] && path_is_file(beside) ? beside
                                                                 : name;
     string_list words = {0};
-    struct error unquoted;
     const char *chosen = getenv("GCOV");
-    if (!chosen || !shell_split(arena, chosen, &words, &unquoted) || !words.count) {
+    if (!chosen || !shell_split(arena, chosen, &words, ERROR_IGNORED) || !words.count) {
         words = pipeline_words(arena, program, is_clang ? "gcov" : NULL, NULL);
     }
     LIST_PUSH(arena, &words, "--stdout");
@@ -148,7 +146,7 @@ static const char *choose_source(void *context, const char *source) {
     const struct project *project = collector->pipeline->project;
     struct arena *arena = &collector->coverage.arena;
     collector->has_sources = true;
-    const char *path = path_tidy(arena, path_join(arena, project->settings.folder, source));
+    const char *path = path_from(arena, project->settings.folder, source);
     for (size_t i = 0; i < collector->excluded.count; i++) {
         if (regex_search(collector->excluded.items[i], slice_of(path)) == REGEX_FOUND) {
             return NULL;
@@ -191,8 +189,7 @@ static bool count_lines(struct collector *collector, struct stage *stage, struct
 static void read_source(struct coverage *coverage, struct coverage_file *file, const char *source) {
     struct arena *arena = &coverage->arena;
     struct buffer text = {0};
-    struct error gone;
-    text_read_with_nuls(path_join(arena, source, file->path), LARGEST_SOURCE, &text, &gone);
+    text_read_with_nuls(path_join(arena, source, file->path), LARGEST_SOURCE, &text, ERROR_IGNORED);
     struct slice rest = buffer_slice(&text);
     for (struct slice line; text_next_line(&rest, &line);) {
         LIST_PUSH(arena, &file->source,

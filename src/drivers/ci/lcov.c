@@ -27,10 +27,9 @@ bool lcov_write(const struct coverage *coverage, const char *source, const char 
 void lcov_forget(const char *path) {
     static const char sign[] = "TN:\nSF:";
     struct buffer start = {0};
-    struct error ignored;
-    if (path_is_file(path) && file_read_start(path, strlen(sign), &start, &ignored) &&
+    if (path_is_file(path) && file_read_start(path, strlen(sign), &start, ERROR_IGNORED) &&
         strcmp(buffer_string(&start), sign) == 0) {
-        file_write(path, slice_of(""), &ignored);
+        file_write(path, slice_of(""), ERROR_IGNORED);
     }
     buffer_destroy(&start);
 }

@@ -24,9 +24,8 @@ static void read_answer(struct arena *arena, struct slice text, const char *scra
             int value_length = (int)line.length - name_length - 3;
             const char *type = memchr(line.data, ':', (size_t)name_length);
             name_length = type ? (int)(type - line.data) : name_length;
-            LIST_PUSH(arena, section,
-                      arena_format(arena, "%.*s=%.*s", name_length, line.data,
-                                   value_length > 0 ? value_length : 0, value + 2));
+            strings_format(arena, section, "%.*s=%.*s", name_length, line.data,
+                           value_length > 0 ? value_length : 0, value + 2);
         }
     }
 }
@@ -48,7 +47,6 @@ bool preset_read(struct pipeline *pipeline, struct preset *preset, struct error 
     *preset = (struct preset){0};
     read_answer(arena, buffer_slice(&answer), scratch, preset);
     buffer_destroy(&answer);
-    struct error ignored;
-    file_remove_tree(scratch, &ignored);
+    file_remove_tree(scratch, ERROR_IGNORED);
     return ok;
 }

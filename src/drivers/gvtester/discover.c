@@ -169,7 +169,7 @@ static struct kernel prepare_kernel(const struct search *search, struct test *te
     strings_extend(arena, &kernel.arguments,
                    (string_list){step->command.items + 2, step->command.count - 3});
     if (request->gvtester.time_as_csv) {
-        LIST_PUSH(arena, &kernel.arguments, arena_format(arena, "--time-as-csv=%s", kernel.path));
+        strings_format(arena, &kernel.arguments, "--time-as-csv=%s", kernel.path);
     }
     strings_extend(arena, &kernel.arguments, request->suites.tool_arguments);
     step->command.count = 2;

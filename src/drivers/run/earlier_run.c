@@ -1,6 +1,5 @@
 #include "drivers/run/earlier_run.h"
 
-#include "base/text.h"
 #include "drivers/run/git.h"
 #include "drivers/run/test_set.h"
 #include "os/path_lookup.h"

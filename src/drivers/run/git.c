@@ -1,6 +1,5 @@
 #include "drivers/run/git.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 #include "os/path_lookup.h"
 
@@ -22,10 +21,9 @@ static bool is_in_checkout(struct arena *arena, const char *folder) {
 static struct result ask(struct pool *pool, struct arena *arena, const char *folder,
                          string_list command) {
     /* Without this, `git status` may lock the index, and make the user's own git command fail. */
-    const char *environment[] = {"GIT_OPTIONAL_LOCKS=0"};
     struct step step = {.command = command,
                         .folder = folder,
-                        .environment = {environment, 1},
+                        .environment = STRINGS("GIT_OPTIONAL_LOCKS=0"),
                         .output = OUTPUT_APART};
     return pool_run_step(pool, arena, &step, TIME_LIMIT);
 }
@@ -35,10 +33,8 @@ static bool describe(struct pool *pool, struct arena *arena, const char *folder,
     if (!git) {
         return false;
     }
-    const char *head_command[] = {git, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD"};
-    const char *status_command[] = {git, "status", "--porcelain", "--untracked-files=no"};
     struct result head =
-        ask(pool, arena, folder, (string_list){head_command, COUNT_OF(head_command)});
+        ask(pool, arena, folder, STRINGS(git, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD"));
     struct slice commit;
     struct slice branch;
     if (head.status != STATUS_PASS || !text_next_line(&head.output, &commit)) {
@@ -50,7 +46,7 @@ static bool describe(struct pool *pool, struct arena *arena, const char *folder,
             text_repair(arena, slice_of(arena_copy(arena, branch.data, branch.length))).data;
     }
     struct result status =
-        ask(pool, arena, folder, (string_list){status_command, COUNT_OF(status_command)});
+        ask(pool, arena, folder, STRINGS(git, "status", "--porcelain", "--untracked-files=no"));
     run->dirty = status.status != STATUS_PASS || status.errors_start > 0;
     return true;
 }

@@ -1,5 +1,4 @@
 /* The driver of `tare runs`. */
-#include "base/memory.h"
 #include "base/number.h"
 #include "base/path.h"
 #include "base/shell.h"

@@ -156,8 +156,7 @@ static void find_details(struct allocation *allocation, struct links *links) {
                         .folder = path_absolute(arena, ".")};
     strings_extend(arena, &step.environment, allocation->environment);
     LIST_PUSH(arena, &step.environment, "SLURM_TIME_FORMAT=%s");
-    struct error ignored;
-    const char *answer = links_ask(links, step, &ignored);
+    const char *answer = links_ask(links, step, ERROR_IGNORED);
     const char *own =
         answer ? strstr(answer, arena_format(arena, "JobId=%s ", allocation->job)) : NULL;
     const char *end = own ? text_after(own, " EndTime=") : NULL;
@@ -197,8 +196,7 @@ void allocation_release(struct allocation *allocation, struct links *links) {
     }
     links_end(links, salloc->index, 1, FAREWELL_SECONDS);
     if (salloc->has_failed) {
-        struct error ignored;
-        ask(allocation, links, STRINGS("scancel", allocation->job), &ignored);
+        ask(allocation, links, STRINGS("scancel", allocation->job), ERROR_IGNORED);
     }
     allocation->salloc = NULL;
 }

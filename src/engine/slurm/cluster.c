@@ -1,7 +1,6 @@
 /* Starts the workers, and ends them. */
 #include "engine/slurm/cluster.h"
 
-#include "base/memory.h"
 #include "engine/eviction.h"
 #include "engine/slurm/worker.h"
 #include "os/clock.h"

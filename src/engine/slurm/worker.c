@@ -1,6 +1,5 @@
 #include "engine/slurm/worker.h"
 
-#include "base/memory.h"
 #include "engine/eviction.h"
 #include "engine/slurm/greeting.h"
 #include "os/clock.h"

@@ -1,6 +1,5 @@
 #include "measure/gpu/activity.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 
 #include <ctype.h>

@@ -1,6 +1,6 @@
 #include "measure/gpu/decimal.h"
 
-#include "base/memory.h"
+#include "base/list.h"
 #include "base/number.h"
 
 #include <math.h>

@@ -1,6 +1,5 @@
 #include "measure/gpu/profiler.h"
 
-#include "base/memory.h"
 #include "measure/gpu/probes.h"
 #include "os/path_lookup.h"
 

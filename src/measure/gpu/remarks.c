@@ -1,6 +1,5 @@
 #include "measure/gpu/remarks.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 
 /* A spreadsheet may have quoted and padded the line. */

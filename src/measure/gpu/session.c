@@ -127,8 +127,7 @@ static struct endings read_endings(const struct gpu_session *session) {
     struct endings endings = {.started = files.count};
     for (size_t i = 0; i < files.count; i++) {
         struct buffer text = {0};
-        struct error ignored;
-        if (file_read_start(files.items[i], 16, &text, &ignored) && text.length) {
+        if (file_read_start(files.items[i], 16, &text, ERROR_IGNORED) && text.length) {
             endings.ended++;
             endings.status =
                 endings.status ? endings.status : (int)strtol(buffer_string(&text), NULL, 10);
@@ -242,8 +241,7 @@ const char *gpu_session_saw_nothing(const struct gpu_session *session) {
 }
 
 void gpu_session_close(struct gpu_session *session) {
-    struct error ignored;
     if (session->folder) {
-        file_remove_tree(session->folder, &ignored);
+        file_remove_tree(session->folder, ERROR_IGNORED);
     }
 }

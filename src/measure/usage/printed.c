@@ -1,6 +1,5 @@
 #include "measure/usage/printed.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 
 #include <stdlib.h>

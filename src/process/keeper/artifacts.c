@@ -127,9 +127,7 @@ void artifacts_deliver(const struct artifacts *artifacts, struct arena *arena,
             LIST_PUSH(arena, &files, named.items[i]);
         }
     }
-    for (size_t i = 0; i < artifacts->files.count; i++) {
-        LIST_PUSH(arena, &files, artifacts->files.items[i]);
-    }
+    LIST_EXTEND(arena, &files, artifacts->files);
     if (job->output_name && result->status != STATUS_NOT_RUN) {
         attach_all(arena, job, files, result);
     }

@@ -101,9 +101,7 @@ static string_list name_leftovers(struct arena *arena) {
             break;
         }
         const char *name = process_tree_describe(arena, pids.items[i]);
-        if (name) {
-            LIST_PUSH(arena, &names, name);
-        }
+        STRINGS_ADD(arena, &names, name);
     }
     return names;
 }

@@ -23,9 +23,8 @@ static struct regex *compiled(const struct pattern *pattern) {
     size_t place = table_hash(slice_of(pattern->source)) % CACHED_PATTERNS;
     if (!cache[place].regex || cache[place].dialect != pattern->dialect ||
         strcmp(buffer_string(&cache[place].source), pattern->source) != 0) {
-        struct error already_reported;
         regex_free(cache[place].regex);
-        cache[place].regex = regex_compile(pattern->source, pattern->dialect, &already_reported);
+        cache[place].regex = regex_compile(pattern->source, pattern->dialect, ERROR_IGNORED);
         cache[place].dialect = pattern->dialect;
         cache[place].source.length = 0;
         buffer_add(&cache[place].source, pattern->source);

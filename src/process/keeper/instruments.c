@@ -1,6 +1,5 @@
 #include "process/keeper/instruments.h"
 
-#include "base/memory.h"
 #include "measure/checkers/findings.h"
 #include "model/test.h"
 #include "os/file.h"
@@ -29,8 +28,7 @@ const char *instruments_find_pprof(struct arena *arena) {
 /** The loader's cache holds the whole path of each library that it knows, as a C string. */
 static bool is_known_to_loader(const char *name) {
     struct buffer cache = {0};
-    struct error ignored;
-    bool is_known = file_read("/etc/ld.so.cache", LARGEST_LOADER_CACHE, &cache, &ignored) &&
+    bool is_known = file_read("/etc/ld.so.cache", LARGEST_LOADER_CACHE, &cache, ERROR_IGNORED) &&
                     cache.length && memmem(cache.data, cache.length, name, strlen(name) + 1);
     buffer_destroy(&cache);
     return is_known;

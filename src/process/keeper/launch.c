@@ -213,8 +213,7 @@ static pid_t spawn(const struct launch *launch, int out_fd, int err_fd,
 
 static bool is_text_file(const char *path) {
     struct buffer start = {0};
-    struct error ignored;
-    bool is_text = file_read_start(path, 256, &start, &ignored) &&
+    bool is_text = file_read_start(path, 256, &start, ERROR_IGNORED) &&
                    strlen(buffer_string(&start)) == start.length;
     buffer_destroy(&start);
     return is_text;

@@ -1,6 +1,5 @@
 #include "process/keeper/profiles.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 #include "measure/checkers/findings.h"
 #include "os/file.h"
@@ -36,11 +35,10 @@ static void pose_as_library(struct arena *arena, const struct profile *profile,
                             struct buffer *content, const char *path_in_mapping) {
     const char *line = memrchr(content->data, '\n', (size_t)(path_in_mapping - content->data));
     const char *link = arena_format(arena, "%s.so", profile->path);
-    struct error ignored;
     if (line && symlink(profile->program, link) == 0) {
         buffer_add(content,
                    arena_format(arena, "%.*s%s\n", (int)(path_in_mapping - line), line, link));
-        file_write(profile->path, buffer_slice(content), &ignored);
+        file_write(profile->path, buffer_slice(content), ERROR_IGNORED);
     }
 }
 
@@ -48,8 +46,7 @@ static void pose_as_library(struct arena *arena, const struct profile *profile,
 static struct profile read_profile(struct arena *arena, const char *path) {
     struct profile profile = {.path = path};
     struct buffer content = {0};
-    struct error ignored;
-    const char *code = file_read(path, LARGEST_PROFILE, &content, &ignored)
+    const char *code = file_read(path, LARGEST_PROFILE, &content, ERROR_IGNORED)
                            ? memmem(buffer_string(&content), content.length, " r-xp ", 6)
                            : NULL;
     const char *start = code ? code + strcspn(code, "/\n") : "";

@@ -1,6 +1,5 @@
 #include "process/keeper/ranks.h"
 
-#include "base/memory.h"
 #include "base/number.h"
 #include "base/shell.h"
 #include "base/text.h"
@@ -27,17 +26,15 @@ static bool is_overwritten(struct arena *arena, const char *entry) {
 }
 
 static void remove_folder(void *folder) {
-    struct error ignored;
-    file_remove_tree(folder, &ignored);
+    file_remove_tree(folder, ERROR_IGNORED);
 }
 
 static void insert_rank_wrapper(struct arena *arena, const char *self, const char *folder,
                                 string_list changes, string_list by_node, size_t place,
                                 string_list *arguments) {
-    const char *wrapper[] = {self, RANKS_COMMAND, folder};
     string_list words = {0};
     strings_extend(arena, &words, (string_list){arguments->items, place});
-    strings_extend(arena, &words, (string_list){wrapper, COUNT_OF(wrapper)});
+    strings_extend(arena, &words, STRINGS(self, RANKS_COMMAND, folder));
     for (size_t i = 0; i < changes.count; i++) {
         if (is_overwritten(arena, changes.items[i])) {
             LIST_PUSH(arena, &words, changes.items[i]);
@@ -85,10 +82,9 @@ struct report {
 /** Adds the figures in `text`, if it has those of one of `count` ranks. */
 static bool add_rank(struct arena *arena, const char *text, size_t count, struct usage *sum) {
     string_list words = {0};
-    struct error ignored;
     struct usage rank = {0};
     uint64_t ranks = 0;
-    if (!text_ends_with(text, "\n") || !shell_split(arena, text, &words, &ignored) ||
+    if (!text_ends_with(text, "\n") || !shell_split(arena, text, &words, ERROR_IGNORED) ||
         words.count != 4 || !number_parse_whole(words.items[0], UINT32_MAX, &ranks) ||
         ranks != count || !number_parse_real(words.items[1], &rank.seconds) ||
         !number_parse_real(words.items[2], &rank.cpu_seconds) ||
@@ -109,8 +105,7 @@ static struct report collect(const char *folder) {
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = paths.items[i];
         struct buffer text = {0};
-        struct error ignored;
-        file_read_start(path, LONGEST_REPORT, &text, &ignored);
+        file_read_start(path, LONGEST_REPORT, &text, ERROR_IGNORED);
         report.has_unstarted |= strcmp(buffer_string(&text), RANKS_UNSTARTED) == 0;
         report.usage.measured &= add_rank(&arena, buffer_string(&text), paths.count, &report.usage);
         buffer_destroy(&text);

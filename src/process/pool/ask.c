@@ -75,9 +75,8 @@ bool ask_program(struct pool *pool, struct question question, struct buffer *ans
         ok = result.status == STATUS_PASS ? read_answer(&arena, &job, &result, answer, err)
                                           : fail(&question, &job, &result, err);
     }
-    struct error ignored;
     if (scratch) {
-        file_remove_tree(scratch, &ignored);
+        file_remove_tree(scratch, ERROR_IGNORED);
     }
     arena_destroy(&arena);
     return ok;

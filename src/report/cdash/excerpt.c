@@ -97,11 +97,10 @@ static bool visit_search(void *found, struct slice piece, struct error *err) {
 
 bool excerpt_is_unwanted(struct dashboard *dashboard, const struct result *result) {
     bool found = false;
-    struct error ignored;
     if (has_whole_output(dashboard, result)) {
         content_visit(dashboard, result->output_file, UINT64_MAX, visit_search, &found);
     } else {
-        visit_search(&found, result->output, &ignored);
+        visit_search(&found, result->output, ERROR_IGNORED);
     }
     return found;
 }

@@ -1,5 +1,4 @@
 /* DynamicAnalysis.xml: what a sanitizer or a memory checker found. */
-#include "base/memory.h"
 #include "report/cdash/excerpt.h"
 #include "report/cdash/part_tests.h"
 

@@ -1,5 +1,4 @@
 /* The stamp that, with a site and a name, tells one build from another. */
-#include "base/memory.h"
 #include "base/text.h"
 #include "report/cdash/cdash.h"
 

@@ -1,6 +1,5 @@
 #include "report/github/place.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 #include "os/path_lookup.h"
 

@@ -51,13 +51,12 @@ static struct slice end_of(struct slice output, size_t most) {
 /* Who opens the page seldom has the store, so a failure brings more than the log's tail. */
 static void lengthen_output(struct result *result, struct buffer *room) {
     struct stat file;
-    struct error unreadable;
     if (!result->output_cut || !result->output_file || stat(result->output_file, &file) != 0) {
         return;
     }
     uint64_t size = (uint64_t)file.st_size;
     uint64_t start = size > OUTPUT_OF_A_FAILURE ? size - OUTPUT_OF_A_FAILURE - 1 : 0;
-    if (output_visit(result, start, size, take_piece, room, &unreadable) &&
+    if (output_visit(result, start, size, take_piece, room, ERROR_IGNORED) &&
         room->length >= result->output.length) {
         result->output = buffer_slice(room);
         result->output_cut = start > 0;

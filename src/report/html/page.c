@@ -1,7 +1,7 @@
 #include "report/html/page.h"
 
 #include "base/escape.h"
-#include "base/memory.h"
+#include "base/list.h"
 
 #include <sha2.h>
 

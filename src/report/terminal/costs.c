@@ -64,9 +64,8 @@ void costs_print_profiles(struct screen *screen, const struct result *result) {
     for (size_t i = 0; i < result->attachments.count; i++) {
         const struct attachment *attachment = &result->attachments.items[i];
         struct buffer text = {0};
-        struct error ignored;
         if (attachment->role == ATTACHMENT_PROFILE && path_is_file(attachment->path) &&
-            file_read_start(attachment->path, MOST_PROFILE_TEXT, &text, &ignored)) {
+            file_read_start(attachment->path, MOST_PROFILE_TEXT, &text, ERROR_IGNORED)) {
             screen_print(screen, INK_PLAIN, "\n");
             screen_quote_output(screen, buffer_slice(&text));
         }

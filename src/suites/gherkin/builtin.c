@@ -199,8 +199,7 @@ void glossary_add_builtins(struct arena *arena, glossary *definitions) {
             .apply = apply,
             .context = &BUILTINS[i],
         };
-        struct error only_memory;
-        phrase_compile(arena, BUILTINS[i].pattern, &definition->phrase, &only_memory);
+        phrase_compile(arena, BUILTINS[i].pattern, &definition->phrase, ERROR_IGNORED);
         memory_require(definition->phrase.regex);
         LIST_PUSH(arena, definitions, definition);
     }

@@ -1,6 +1,5 @@
 #include "suites/gherkin/dialect.h"
 
-#include "base/memory.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "os/text_file.h"

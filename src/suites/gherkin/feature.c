@@ -222,10 +222,9 @@ static void read_line(struct parser *parser, struct slice line, size_t indent) {
 }
 
 struct feature feature_parse(struct arena *arena, struct slice text, struct languages *languages) {
-    struct error never;
     struct parser parser = {.arena = arena,
                             .languages = languages,
-                            .dialect = languages_find(languages, "en", &never),
+                            .dialect = languages_find(languages, "en", ERROR_IGNORED),
                             .rest = text};
     for (struct slice line; !parser.has_stopped && next_line(&parser, &line);) {
         struct slice trimmed = line_trim(line);

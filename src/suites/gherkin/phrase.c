@@ -1,6 +1,5 @@
 #include "suites/gherkin/phrase.h"
 
-#include "base/memory.h"
 #include "base/regex_dialects.h"
 #include "base/text.h"
 

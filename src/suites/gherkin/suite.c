@@ -236,8 +236,7 @@ bool gherkin_suite_fits(struct arena *arena, const char *path,
         return files_is_feature(path);
     }
     string_list found = {0};
-    struct error when_it_is_read;
-    files_find_features(arena, path, &found, &when_it_is_read);
+    files_find_features(arena, path, &found, ERROR_IGNORED);
     return found.count > 0;
 }
 

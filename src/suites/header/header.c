@@ -1,6 +1,5 @@
 #include "suites/header/header.h"
 
-#include "base/memory.h"
 #include "base/number.h"
 #include "base/path.h"
 #include "base/signal_name.h"
@@ -247,9 +246,8 @@ bool header_read(struct arena *arena, const char *path, const char *shown, strin
 
 bool header_is_in_file(const char *path) {
     struct buffer start = {0};
-    struct error ignored;
-    file_read_start(path, FIRST_LINES, &start, &ignored);
-    text_from_bytes(&start, path, &ignored);
+    file_read_start(path, FIRST_LINES, &start, ERROR_IGNORED);
+    text_from_bytes(&start, path, ERROR_IGNORED);
     struct parser parser = {.rest = buffer_slice(&start)};
     struct slice whole;
     struct slice words = take_mark(&parser, &whole);

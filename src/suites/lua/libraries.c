@@ -1,6 +1,5 @@
 /* Lua's standard libraries, as a script sees them. */
 #include "base/escape.h"
-#include "base/memory.h"
 #include "base/suggest.h"
 #include "os/file.h"
 #include "os/path_lookup.h"

@@ -1,5 +1,4 @@
 /* The name of a build whose project gives it none: main-Linux-gcc-12.2.0-coverage-mpi. */
-#include "base/memory.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "os/path_lookup.h"
@@ -38,9 +37,8 @@ static string_list find_compiler(const struct loader *loader) {
     for (size_t i = 0; !words.count && i < COUNT_OF(environment); i++) {
         const char *value = loader_variable(loader, (string_list){0}, environment[i]);
         value = preset_value(loader, environment[i], value);
-        struct error ignored;
         if (value) {
-            shell_split(loader->arena, value, &words, &ignored);
+            shell_split(loader->arena, value, &words, ERROR_IGNORED);
         }
     }
     if (!words.count) {
@@ -77,8 +75,7 @@ static void describe_compiler(const struct loader *loader) {
                         .environment = project->environment};
     LIST_PUSH(loader->arena, &step.command, "--version");
     struct question question = {.step = step, .timeout = COMPILER_SECONDS};
-    struct error ignored;
-    const char *text = ask_for_text(loader->request->pool, loader->arena, question, &ignored);
+    const char *text = ask_for_text(loader->request->pool, loader->arena, question, ERROR_IGNORED);
     if (!text) {
         return;
     }

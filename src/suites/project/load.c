@@ -183,13 +183,12 @@ static void merge_defines(struct loader *loader) {
     struct arena *arena = loader->arena;
     struct project *project = loader->project;
     struct defines *all = &loader->own_defines;
-    struct error never;
     for (size_t i = 0; i < loader->typed_defines.all.count; i++) {
-        defines_set(all, arena, loader->typed_defines.all.items[i]->text, &never);
+        defines_set(all, arena, loader->typed_defines.all.items[i]->text, ERROR_IGNORED);
     }
     if (project->settings.type) {
         defines_set(all, arena, arena_format(arena, "%s=%s", BUILD_TYPE, project->settings.type),
-                    &never);
+                    ERROR_IGNORED);
     }
     for (size_t i = 0; i < all->all.count; i++) {
         LIST_PUSH(arena, &project->defines, all->all.items[i]->text);

@@ -1,6 +1,5 @@
 #include "suites/project/machine.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 #include "os/path_lookup.h"
 #include "process/pool/ask.h"
@@ -72,9 +71,8 @@ const char *machine_branch(struct pool *pool, struct arena *arena, const char *f
     for (size_t i = 0; git && !branch && i < COUNT_OF(commands); i++) {
         struct step step = {.command = STRINGS(git, commands[i], "--short", "HEAD"),
                             .folder = folder};
-        struct error ignored;
         branch = ask_for_text(pool, arena, (struct question){.step = step, .timeout = GIT_SECONDS},
-                              &ignored);
+                              ERROR_IGNORED);
     }
     return branch && branch[0] ? branch : NULL;
 }

@@ -1,5 +1,4 @@
 /* The table that tare.options is given. */
-#include "base/memory.h"
 #include "base/suggest.h"
 #include "suites/project/loader.h"
 

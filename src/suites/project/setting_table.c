@@ -1,6 +1,5 @@
 #include "suites/project/setting_table.h"
 
-#include "base/memory.h"
 #include "base/number.h"
 #include "base/regex.h"
 #include "os/path_lookup.h"

@@ -149,9 +149,7 @@ static const glossary *read_file(struct steps *steps, const char *path, const ch
 }
 
 static void extend(struct arena *arena, glossary *definitions, glossary more) {
-    for (size_t i = 0; i < more.count; i++) {
-        LIST_PUSH(arena, definitions, more.items[i]);
-    }
+    LIST_EXTEND(arena, definitions, more);
 }
 
 static bool gather_file(struct steps *steps, const char *path, struct table *seen,

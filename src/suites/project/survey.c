@@ -1,6 +1,5 @@
 #include "suites/project/survey.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 #include "os/path_lookup.h"
 #include "os/text_file.h"
@@ -19,8 +18,7 @@ static const char *read_text(struct arena *arena, const char *folder, const char
     const char *path = path_join(arena, folder, name);
     struct buffer saved = {0};
     struct buffer text = {0};
-    struct error ignored;
-    if (path_is_file(path) && text_read_file(path, LARGEST_FILE, &saved, &ignored)) {
+    if (path_is_file(path) && text_read_file(path, LARGEST_FILE, &saved, ERROR_IGNORED)) {
         for (struct slice rest = buffer_slice(&saved), line; text_next_line(&rest, &line);) {
             buffer_append(&text, line.data, line.length);
             buffer_put(&text, '\n');
@@ -42,8 +40,7 @@ static const char *literal(struct arena *arena, const struct cmake_command *comm
 static void read_cmake(struct arena *arena, const char *folder, struct survey *survey) {
     struct cmake_parser parser = {slice_of(read_text(arena, folder, "CMakeLists.txt")), 1};
     struct cmake_command command;
-    struct error ignored;
-    while (cmake_next_command(&parser, arena, &command, &ignored) && command.name) {
+    while (cmake_next_command(&parser, arena, &command, ERROR_IGNORED) && command.name) {
         const char *first = literal(arena, &command, 0);
         const char *help = literal(arena, &command, 1);
         const char *value = command.arguments.count > 2 ? literal(arena, &command, 2) : "OFF";
