@@ -139,7 +139,7 @@ static void write_member(const struct writer *writer, const struct field *field,
         buffer_put(writer->out, ']');
     } else {
         if (field->shape == FIELD_POINTER) {
-            memcpy(&place, place, sizeof place);
+            memcpy(&place, owner + field->offset, sizeof place);
         }
         write_value(writer, field, place);
     }

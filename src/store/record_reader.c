@@ -61,7 +61,7 @@ static void refuse(struct record_reader *reader, const struct field *field, bool
     const char *kind = KINDS[field->kind].one;
     if (field->shape == FIELD_MANY && KINDS[field->kind].many) {
         kind = KINDS[field->kind].many;
-    } else if (is_missing && !KINDS[field->kind].most) {
+    } else if (is_missing && KINDS[field->kind].most == 0) {
         kind = "given";
     }
     reader->ok = field->refusal ? reader->ok && FAIL(reader->err, "%s", field->refusal)
