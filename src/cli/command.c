@@ -21,13 +21,12 @@ command_table command_all(void) {
 static void say(const char *label, const char *message) {
     struct arena arena = {0};
     struct screen screen;
-    struct error nowhere_to_say;
     screen_init(&screen, STDERR_FILENO, COLOUR_NEVER);
     screen_print(&screen, INK_PLAIN, "tare: %s", label);
     /* It may quote a word of the command line, or a line of a file, that holds an address. */
     screen_quote_message(&screen, cdash_hide_secrets(&arena, message));
     arena_destroy(&arena);
-    screen_flush(&screen, &nowhere_to_say);
+    screen_flush(&screen, ERROR_IGNORED);
     screen_destroy(&screen);
 }
 

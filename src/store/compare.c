@@ -166,9 +166,7 @@ void compare_replay(const struct run_diff *comparison, const struct recording *n
     for (size_t i = 0; i < comparison->missing.count; i++) {
         LIST_PUSH(arena, &judged.run.missing, comparison->missing.items[i].old->id);
     }
-    for (size_t i = 0; i < new->events.count; i++) {
-        LIST_PUSH(arena, &judged.events, new->events.items[i]);
-    }
+    LIST_EXTEND(arena, &judged.events, new->events);
     for (enum change change = 0; change < CHANGE_COUNT; change++) {
         for (size_t i = 0; i < comparison->changes[change].count; i++) {
             struct result *result = ARENA_NEW(arena, struct result, 1);

@@ -40,9 +40,8 @@ static const struct entry *find(entry_list entries, uint64_t key) {
 }
 
 static entry_list read_entries(const char *path, struct buffer *content) {
-    struct error ignored;
-    if (!file_read(path, (size_t)1 << 30, content, &ignored) || content->length < sizeof MARK ||
-        memcmp(content->data, &MARK, sizeof MARK) != 0) {
+    if (!file_read(path, (size_t)1 << 30, content, ERROR_IGNORED) ||
+        content->length < sizeof MARK || memcmp(content->data, &MARK, sizeof MARK) != 0) {
         return (entry_list){0};
     }
     return (entry_list){(struct entry *)(void *)(content->data + sizeof MARK),
@@ -91,9 +90,8 @@ void durations_write(const char *store, test_list tests, const double *seconds) 
     merge(fresh, old.count > MOST_ENTRIES ? (entry_list){0} : old, &content);
 
     const char *draft = arena_format(&arena, "%s.%d", path, getpid());
-    struct error ignored;
-    if (!file_make_folders(path_folder(&arena, path), &ignored) ||
-        !file_write(draft, buffer_slice(&content), &ignored) || rename(draft, path) != 0) {
+    if (!file_make_folders(path_folder(&arena, path), ERROR_IGNORED) ||
+        !file_write(draft, buffer_slice(&content), ERROR_IGNORED) || rename(draft, path) != 0) {
         unlink(draft);
     }
     buffer_destroy(&content);

@@ -1,6 +1,5 @@
 #include "store/earlier.h"
 
-#include "base/memory.h"
 #include "base/path.h"
 #include "model/run_kind.h"
 #include "store/load.h"
@@ -56,14 +55,12 @@ static bool has_same_tests(const struct run *old, const struct run *run) {
 /* A build's first line does not yet know its tests. */
 static bool looks_fit(struct arena *arena, const char *folder, const struct run *run) {
     struct run old;
-    struct error unreadable;
-    return load_log_start(arena, folder, &old, &unreadable) && has_same_suites(&old, run) &&
+    return load_log_start(arena, folder, &old, ERROR_IGNORED) && has_same_suites(&old, run) &&
            (run_kind(&old)->has_stages || has_same_tests(&old, run));
 }
 
 static bool read_if_fit(const char *folder, const struct run *run, struct recording *found) {
-    struct error unreadable;
-    bool fits = load_log(folder, found, &unreadable) && found->tests.count &&
+    bool fits = load_log(folder, found, ERROR_IGNORED) && found->tests.count &&
                 run_is_complete(&found->run) && has_same_tests(&found->run, run);
     if (!fits) {
         recording_destroy(found);
@@ -73,13 +70,12 @@ static bool read_if_fit(const char *folder, const struct run *run, struct record
 
 bool earlier_find_run(const char *store, const struct run *run, struct recording *found) {
     struct arena arena = {0};
-    struct error unreadable;
     string_list folders = {0};
     const char *id = first_id(&arena, run);
     size_t searched = 0;
     size_t read = 0;
     bool is_found = false;
-    bool has_runs = id && store_list_runs(&arena, store, &folders, &unreadable);
+    bool has_runs = id && store_list_runs(&arena, store, &folders, ERROR_IGNORED);
     for (size_t i = 0; has_runs && !is_found && i < folders.count && read < MOST_READ; i++) {
         if (strcmp(path_name(folders.items[i]), id) < 0 && searched++ < MOST_SEARCHED &&
             looks_fit(&arena, folders.items[i], run)) {

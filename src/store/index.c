@@ -265,8 +265,7 @@ static void answer(struct index *index, const struct index_question *question,
     sqlite3_finalize(rows);
     *warnings = (string_list){0};
     for (sqlite3_stmt *row = index->statements[LIST_TROUBLES]; step(index, row);) {
-        LIST_PUSH(index->arena, warnings,
-                  arena_format(index->arena, "left out: %s", column_text(row, 0)));
+        strings_format(index->arena, warnings, "left out: %s", column_text(row, 0));
     }
 }
 
@@ -299,8 +298,7 @@ static bool ask_file(struct arena *arena, const char *store, string_list folders
                      const struct index_question *question, string_list *warnings) {
     const char *path = path_join(arena, store, "cache/index.sqlite");
     const char *lock_path = path_join(arena, store, "cache/index.lock");
-    struct error ignored;
-    int lock = file_make_folders(path_folder(arena, path), &ignored)
+    int lock = file_make_folders(path_folder(arena, path), ERROR_IGNORED)
                    ? open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)
                    : -1;
     if (lock < 0) {
@@ -310,10 +308,10 @@ static bool ask_file(struct arena *arena, const char *store, string_list folders
     char stamp[128] = "";
     bool trusted =
         pread(lock, stamp, sizeof stamp - 1, 0) > 0 && strcmp(stamp, stamp_of(arena, path)) == 0;
-    bool ok = trusted && ask_database(arena, path, folders, question, warnings, &ignored);
+    bool ok = trusted && ask_database(arena, path, folders, question, warnings, ERROR_IGNORED);
     if (!ok) {
         unlink(path);
-        ok = ask_database(arena, path, folders, question, warnings, &ignored);
+        ok = ask_database(arena, path, folders, question, warnings, ERROR_IGNORED);
     }
     const char *now = stamp_of(arena, path);
     if (!ok || (strcmp(now, stamp) != 0 && pwrite(lock, now, strlen(now) + 1, 0) < 0)) {

@@ -1,8 +1,6 @@
 #include "store/kernel.h"
 #include "store/pickle.h"
 
-#include "base/memory.h"
-
 enum {
     /* A pickle can use one value many times. Its tests may come to this many times its size. */
     MOST_GROWTH = 100,
@@ -112,9 +110,8 @@ static bool read_kernel(struct reading *reading, const struct pickle_value *obje
 bool kernels_read(struct arena *arena, struct slice bytes, kernel_list *kernels,
                   struct error *err) {
     /* Some old files also hold the open file that the CSV went to. */
-    const char *classes[] = {KERNEL_CLASS, "__builtin__.file"};
     const struct pickle_value *list =
-        pickle_read(arena, bytes, (string_list){classes, COUNT_OF(classes)}, err);
+        pickle_read(arena, bytes, STRINGS(KERNEL_CLASS, "__builtin__.file"), err);
     if (!list || !(list->kind == PICKLE_LIST || FAIL(err, "it is not a list of tests"))) {
         return false;
     }

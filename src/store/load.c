@@ -1,6 +1,5 @@
 #include "store/load.h"
 
-#include "base/memory.h"
 #include "base/number.h"
 #include "base/suggest.h"
 #include "base/text.h"
@@ -67,8 +66,7 @@ bool load_bytes(struct buffer *bytes, const char *path, struct recording *record
 /** A pipe cannot be looked at first. */
 static size_t limit_for(const char *path) {
     struct buffer start = {0};
-    struct error later;
-    bool is_pickle = path_is_file(path) && file_read_start(path, 1, &start, &later) &&
+    bool is_pickle = path_is_file(path) && file_read_start(path, 1, &start, ERROR_IGNORED) &&
                      start.length && start.data[0] == '\x80';
     buffer_destroy(&start);
     return is_pickle ? PICKLE_LARGEST : (size_t)2 << 30;

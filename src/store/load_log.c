@@ -174,13 +174,12 @@ static bool read_last_line(struct arena *arena, FILE *file, struct run *run) {
         newline ? record_parse(slice_from(text, (size_t)(newline - text.data)), &syntax) : NULL;
     bool is_end = is_event(line, "end");
     if (is_end) {
-        struct error ignored;
-        struct record_reader reader = record_reader_for(arena, line, &ignored);
+        struct record_reader reader = record_reader_for(arena, line, ERROR_IGNORED);
         record_read_run_end(&reader, run);
         record_read_flag(&reader, "dirty", &run->dirty);
         record_read_count(&reader, "failures", &run->failures);
         struct record_reader summary =
-            record_reader_for(arena, json_object_get(line, "summary"), &ignored);
+            record_reader_for(arena, json_object_get(line, "summary"), ERROR_IGNORED);
         for (enum status status = 0; status < STATUS_COUNT; status++) {
             record_read_count(&summary, status_name(status), &run->counts[status]);
         }

@@ -75,8 +75,7 @@ static const struct recording **choose_results(const struct part *parts, size_t 
         const struct recording *part = parts[i].recording;
         for (size_t j = 0, position = 0; j < part->tests.count; j++) {
             const struct result *result = part->tests.items[j]->result;
-            struct error twice;
-            if (recording_plan(merged, result->id, result->suite, &twice)) {
+            if (recording_plan(merged, result->id, result->suite, ERROR_IGNORED)) {
                 LIST_PUSH(&merged->arena, &sources, part);
                 continue;
             }
@@ -99,13 +98,12 @@ static void add_part(struct recording *merged, const struct recording *part,
     struct run *run = &merged->run;
     for (size_t i = 0, position = 0; i < part->events.count; i++) {
         const struct event *event = &part->events.items[i];
-        struct error cannot_happen;
         if (event->text) {
             recording_add_text(merged, event->kind, event->text);
         } else if (event->result && event->kind != EVENT_PROGRESS && sources &&
                    recording_find(merged, event->result->id, &position) &&
                    sources[position] == part) {
-            recording_add_result(merged, event->kind, *event->result, &cannot_happen);
+            recording_add_result(merged, event->kind, *event->result, ERROR_IGNORED);
         }
     }
     run->id = run->id ? arena_format(&merged->arena, "%s+%s", run->id, part->run.id) : part->run.id;
@@ -144,9 +142,7 @@ static void add_stages(const struct part *parts, size_t count, bool early,
             if (!kept->name || (stage_fails_run(stage) && !stage_fails_run(kept))) {
                 *kept = *stage;
             }
-            for (size_t k = 0; k < stage->result.attachments.count; k++) {
-                LIST_PUSH(arena, &attachments, stage->result.attachments.items[k]);
-            }
+            LIST_EXTEND(arena, &attachments, stage->result.attachments);
             kept->result.attachments = attachments;
             if (stage->covered_files.count) {
                 LIST_PUSH(arena, &covering, stage);

@@ -8,9 +8,8 @@ static bool read_lines(stage_list stages, struct coverage *coverage) {
         attachment_list files = stages.items[i]->result.attachments;
         bool is_read = false;
         for (size_t j = 0; !is_read && j < files.count; j++) {
-            struct error unreadable;
             is_read = files.items[j].role == ATTACHMENT_COVERAGE && files.items[j].path &&
-                      coverage_read(coverage, files.items[j].path, &unreadable);
+                      coverage_read(coverage, files.items[j].path, ERROR_IGNORED);
         }
         if (!is_read) {
             return false;

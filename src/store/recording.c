@@ -105,9 +105,8 @@ void recording_seal(struct recording *recording) {
             .reason = why,
             .attempts = test->past.attempts,
         };
-        struct error cannot_happen;
         if (!test->result) {
-            recording_add_result(recording, EVENT_RESULT, gap, &cannot_happen);
+            recording_add_result(recording, EVENT_RESULT, gap, ERROR_IGNORED);
         }
     }
     run_clear_tally(run);

@@ -145,8 +145,7 @@ static bool must_stay(struct arena *arena, const char *folder, struct pruning *p
     struct run run;
     struct error err;
     if (!load_log_start(arena, folder, &run, &err)) {
-        LIST_PUSH(arena, &pruning->warnings,
-                  arena_format(arena, "kept, since it cannot be read: %s", err.message));
+        strings_format(arena, &pruning->warnings, "kept, since it cannot be read: %s", err.message);
         return true;
     }
     return run.name || log_is_live(path_join(arena, folder, LOG_FILE));
@@ -155,9 +154,8 @@ static bool must_stay(struct arena *arena, const char *folder, struct pruning *p
 /** Notes the baseline of a run that stays, if resuming the run would need it. */
 static void keep_baseline(struct arena *arena, const char *folder, string_list *needed) {
     struct run run;
-    struct error unreadable;
-    if (load_log_start(arena, folder, &run, &unreadable) && run.baseline &&
-        load_log_outline(arena, folder, &run, &unreadable) && !run_is_complete(&run)) {
+    if (load_log_start(arena, folder, &run, ERROR_IGNORED) && run.baseline &&
+        load_log_outline(arena, folder, &run, ERROR_IGNORED) && !run_is_complete(&run)) {
         LIST_PUSH(arena, needed, run.baseline);
     }
 }

@@ -161,8 +161,7 @@ bool options_parse(struct arena *arena, option_table table, string_list words,
 
 string_list options_anchor(struct arena *arena, option_table table, string_list words,
                            const char *folder) {
-    struct error unused;
-    struct parser parser = {arena, table, words, 0, &unused};
+    struct parser parser = {arena, table, words, 0, ERROR_IGNORED};
     string_list anchored = {0};
     while (parser.next < words.count) {
         size_t first = parser.next++;

@@ -35,7 +35,7 @@ static bool make_request(struct builder *builder, struct project_request *reques
         .builds = true,
     };
     for (size_t i = 0; i < asked->ci.defines.count; i++) {
-        LIST_PUSH(arena, &request->words, arena_format(arena, "-D%s", asked->ci.defines.items[i]));
+        strings_format(arena, &request->words, "-D%s", asked->ci.defines.items[i]);
     }
     strings_extend(arena, &request->words, asked->project_words);
     struct build_settings *build = &request->settings;

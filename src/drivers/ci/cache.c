@@ -26,8 +26,7 @@ bool cache_check_owner(struct arena *arena, const struct project *project, struc
 
 static const char *read_whole(struct arena *arena, const char *folder, const char *name) {
     struct buffer text = {0};
-    struct error absent;
-    file_read_start(path_join(arena, folder, name), (size_t)256 << 20, &text, &absent);
+    file_read_start(path_join(arena, folder, name), (size_t)256 << 20, &text, ERROR_IGNORED);
     return buffer_finish(&text, arena);
 }
 
@@ -62,13 +61,12 @@ static void clean(struct pipeline *pipeline) {
     const char *known = ctest_read_cache(arena, folder, "CMAKE_CONFIGURATION_TYPES");
     cmake_split_list(arena, has_many && known ? known : "", &types);
     struct buffer ignored = {0};
-    struct error harmless;
     for (size_t i = 0; i <= types.count; i++) {
         const char *type = i ? types.items[i - 1] : NULL;
         pipeline_ask(pipeline, folder,
                      pipeline_words(arena, "cmake", "--build", folder, "--target", "clean",
                                     type ? "--config" : NULL, type, NULL),
-                     &ignored, &harmless);
+                     &ignored, ERROR_IGNORED);
     }
     buffer_destroy(&ignored);
 }

@@ -34,7 +34,7 @@ static string_list compiler_flags(struct arena *arena, const struct build_settin
         STRINGS_ADD(arena, &flags, "--coverage", "-fprofile-update=atomic");
     }
     if (instruments->sanitizer) {
-        LIST_PUSH(arena, &flags, arena_format(arena, "-fsanitize=%s", instruments->sanitizer));
+        strings_format(arena, &flags, "-fsanitize=%s", instruments->sanitizer);
     }
     if (instruments->sanitizer || instruments->memcheck || instruments->profile) {
         STRINGS_ADD(arena, &flags, "-g", "-fno-omit-frame-pointer");
@@ -53,8 +53,7 @@ static string_list own_defines(struct arena *arena, const struct project *projec
     string_list flags = compiler_flags(arena, settings);
     string_list defines = {0};
     if (flags.count) {
-        LIST_PUSH(arena, &defines,
-                  arena_format(arena, "TARE_FLAGS=%s", strings_join(arena, flags, ";")));
+        strings_format(arena, &defines, "TARE_FLAGS=%s", strings_join(arena, flags, ";"));
     }
     if (settings->lto) {
         LIST_PUSH(arena, &defines, "CMAKE_INTERPROCEDURAL_OPTIMIZATION=ON");
@@ -65,8 +64,7 @@ static string_list own_defines(struct arena *arena, const struct project *projec
         LIST_PUSH(arena, &defines, "CMAKE_CXX_CLANG_TIDY=clang-tidy");
     }
     if (defines.count) {
-        LIST_PUSH(arena, &defines,
-                  arena_format(arena, "%s=%s", INCLUDE, flags_script(arena, project)));
+        strings_format(arena, &defines, "%s=%s", INCLUDE, flags_script(arena, project));
     }
     return defines;
 }
@@ -87,7 +85,7 @@ string_list cmake_configure_command(struct arena *arena, const struct project *p
     string_list words =
         pipeline_words(arena, "cmake", "-S", project->source, "-B", settings->folder, NULL);
     if (settings->preset) {
-        LIST_PUSH(arena, &words, arena_format(arena, "--preset=%s", settings->preset));
+        strings_format(arena, &words, "--preset=%s", settings->preset);
     }
     if (settings->generator) {
         STRINGS_ADD(arena, &words, "-G", settings->generator);
@@ -102,7 +100,7 @@ string_list cmake_configure_command(struct arena *arena, const struct project *p
                             : arena_format(arena, "-D%s", project->defines.items[i]));
     }
     for (size_t i = 0; i < own.count; i++) {
-        LIST_PUSH(arena, &words, arena_format(arena, "-D%s", own.items[i]));
+        strings_format(arena, &words, "-D%s", own.items[i]);
     }
     return words;
 }

@@ -233,9 +233,8 @@ void links_close(struct links *links) {
         buffer_destroy(&link->unsent);
     }
     close(links->events);
-    struct error ignored;
     if (links->folder) {
-        file_remove_tree(links->folder, &ignored);
+        file_remove_tree(links->folder, ERROR_IGNORED);
     }
     arena_destroy(&links->arena);
     *links = (struct links){0};

@@ -1,6 +1,5 @@
 /* ENVIRONMENT_MODIFICATION: entries of the form NAME=OPERATION:VALUE. */
 #include "base/buffer.h"
-#include "base/memory.h"
 #include "suites/ctest/tree.h"
 
 #include <stdlib.h>

@@ -178,8 +178,7 @@ bool ctest_script_hand_over(struct ctest_script *script, struct pool *pool, stru
     if (ok) {
         ok = write_recorder(&handover) && run_ctest(&handover, pool) && replay_calls(&handover) &&
              take_environment(&handover);
-        struct error ignored;
-        file_remove_tree(handover.folder, &ignored);
+        file_remove_tree(handover.folder, ERROR_IGNORED);
     }
     arena_destroy(&handover.arena);
     return ok;

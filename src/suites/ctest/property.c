@@ -1,5 +1,4 @@
 /* What each of CTest's test properties means for a test. */
-#include "base/memory.h"
 #include "base/number.h"
 #include "base/path.h"
 #include "base/signal_name.h"
@@ -34,10 +33,8 @@ static void warn(const struct setting *setting, const char *trouble) {
     struct ctest_tree *tree = setting->tree;
     if (!table_get(&tree->warned, setting->name)) {
         table_put(&tree->warned, arena_string(tree->arena, setting->name), tree);
-        LIST_PUSH(tree->arena, &tree->warnings,
-                  arena_format(tree->arena, "%s: the property %s of the test %s %s",
-                               tree->suite->path, setting->name, setting->test->test.name,
-                               trouble));
+        strings_format(tree->arena, &tree->warnings, "%s: the property %s of the test %s %s",
+                       tree->suite->path, setting->name, setting->test->test.name, trouble);
     }
 }
 
@@ -107,8 +104,8 @@ static void set_timeout(const struct setting *setting) {
 }
 
 static void set_timeout_signal(const struct setting *setting) {
-    const char *allowed[] = {"SIGINT", "SIGQUIT", "SIGTERM", "SIGUSR1", "SIGUSR2"};
-    if (!strings_contain((string_list){allowed, COUNT_OF(allowed)}, setting->value)) {
+    if (!strings_contain(STRINGS("SIGINT", "SIGQUIT", "SIGTERM", "SIGUSR1", "SIGUSR2"),
+                         setting->value)) {
         refuse(setting, "it must be SIGINT, SIGQUIT, SIGTERM, SIGUSR1 or SIGUSR2");
     }
     setting->test->test.limit.signal = signal_name_parse(setting->value);

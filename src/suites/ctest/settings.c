@@ -11,9 +11,8 @@ enum {
 const char *ctest_read_setting(struct arena *arena, const char *tree, const char *file,
                                const char *key) {
     struct buffer text = {0};
-    struct error absent;
     const char *value = NULL;
-    if (text_read_with_nuls(path_join(arena, tree, file), LARGEST_FILE, &text, &absent)) {
+    if (text_read_with_nuls(path_join(arena, tree, file), LARGEST_FILE, &text, ERROR_IGNORED)) {
         struct slice rest = buffer_slice(&text);
         for (struct slice line; !value && text_next_line(&rest, &line);) {
             if (slice_take(&line, key)) {

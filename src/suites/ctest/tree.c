@@ -1,6 +1,5 @@
 #include "suites/ctest/tree.h"
 
-#include "base/memory.h"
 #include "os/path_lookup.h"
 #include "suites/ctest/cmake_syntax.h"
 
