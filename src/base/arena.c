@@ -65,10 +65,7 @@ char *arena_string(struct arena *arena, const char *string) {
 
 char *arena_format(struct arena *arena, const char *format, ...) {
     struct buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vformat(&text, format, arguments);
-    va_end(arguments);
+    BUFFER_FORMAT_ARGUMENTS(&text, format);
     return buffer_finish(&text, arena);
 }
 

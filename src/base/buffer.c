@@ -49,10 +49,7 @@ void buffer_add_escaped(struct buffer *buffer, const char *text, const char *spe
 }
 
 void buffer_format(struct buffer *buffer, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vformat(buffer, format, arguments);
-    va_end(arguments);
+    BUFFER_FORMAT_ARGUMENTS(buffer, format);
 }
 
 void buffer_vformat(struct buffer *buffer, const char *format, va_list arguments) {

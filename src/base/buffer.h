@@ -30,6 +30,15 @@ void buffer_format(struct buffer *buffer, const char *format, ...)
 void buffer_vformat(struct buffer *buffer, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
 
+/** In a function whose parameters end with `format, ...`: appends what printf() makes of them. */
+#define BUFFER_FORMAT_ARGUMENTS(buffer, format)                                                    \
+    do {                                                                                           \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        buffer_vformat(buffer, format, arguments);                                                 \
+        va_end(arguments);                                                                         \
+    } while (0)
+
 /** The content as a C string, valid until the buffer changes. */
 const char *buffer_string(struct buffer *buffer);
 

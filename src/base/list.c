@@ -23,20 +23,18 @@ string_list strings_until_null(const char *const *strings) {
     return list;
 }
 
-void strings_add_present(struct arena *arena, string_list *list, string_list more) {
+string_list strings_add_present(struct arena *arena, string_list *list, string_list more) {
     for (size_t i = 0; i < more.count; i++) {
         if (more.items[i]) {
             LIST_PUSH(arena, list, more.items[i]);
         }
     }
+    return *list;
 }
 
 void strings_format(struct arena *arena, string_list *list, const char *format, ...) {
     struct buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vformat(&text, format, arguments);
-    va_end(arguments);
+    BUFFER_FORMAT_ARGUMENTS(&text, format);
     LIST_PUSH(arena, list, buffer_finish(&text, arena));
 }
 

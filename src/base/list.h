@@ -42,9 +42,12 @@ typedef LIST(size_t) index_list;
 /** A view of an array that ends with NULL. */
 string_list strings_until_null(const char *const *strings);
 
-/** Pushes each of the strings that is not NULL. */
+/** Pushes each of the strings that is not NULL, and returns the list. */
 #define STRINGS_ADD(arena, list, ...) strings_add_present((arena), (list), STRINGS(__VA_ARGS__))
-void strings_add_present(struct arena *arena, string_list *list, string_list more);
+string_list strings_add_present(struct arena *arena, string_list *list, string_list more);
+
+/** The same for a new list. */
+#define STRINGS_NEW(arena, ...) STRINGS_ADD(arena, &(string_list){0}, __VA_ARGS__)
 
 /** Pushes a string that is made as by printf(). */
 void strings_format(struct arena *arena, string_list *list, const char *format, ...)

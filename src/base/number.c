@@ -1,8 +1,6 @@
 #include "base/number.h"
 #include "base/list.h"
 
-#include "base/memory.h"
-
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -113,3 +113,9 @@ void shell_quote_all(struct buffer *out, string_list words) {
         shell_quote(out, words.items[i]);
     }
 }
+
+const char *shell_line(struct arena *arena, string_list words) {
+    struct buffer line = {0};
+    shell_quote_all(&line, words);
+    return buffer_finish(&line, arena);
+}

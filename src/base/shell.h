@@ -23,3 +23,6 @@ void shell_quote(struct buffer *out, const char *word);
 
 /** Appends each word, quoted, with a space in front unless `out` is empty. */
 void shell_quote_all(struct buffer *out, string_list words);
+
+/** The same as a string in `arena`. */
+const char *shell_line(struct arena *arena, string_list words);

@@ -1,7 +1,6 @@
 #include "base/signal_name.h"
 #include "base/list.h"
 
-#include "base/memory.h"
 #include "base/number.h"
 
 #include <signal.h>

@@ -1,7 +1,5 @@
 #include "base/text.h"
 
-#include "base/memory.h"
-
 #include <ctype.h>
 #include <errno.h>
 #include <iconv.h>

@@ -9,10 +9,7 @@ bool driver_start(struct driver *driver, struct error *err) {
 
 void driver_warn(struct driver *driver, const char *format, ...) {
     struct buffer message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vformat(&message, format, arguments);
-    va_end(arguments);
+    BUFFER_FORMAT_ARGUMENTS(&message, format);
     driver->warn(buffer_string(&message));
     buffer_destroy(&message);
 }

@@ -40,15 +40,6 @@ void catalog_remove_tests(struct catalog *catalog, size_t first,
     catalog->tests.count = count;
 }
 
-void catalog_warn(struct catalog *catalog, const char *format, ...) {
-    struct buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vformat(&text, format, arguments);
-    va_end(arguments);
-    LIST_PUSH(&catalog->arena, &catalog->warnings, buffer_finish(&text, &catalog->arena));
-}
-
 void catalog_destroy(struct catalog *catalog) {
     table_destroy(&catalog->by_id);
     table_destroy(&catalog->wordings);

@@ -70,7 +70,8 @@ bool catalog_add_test(struct catalog *catalog, struct test *test, const char *id
 void catalog_remove_tests(struct catalog *catalog, size_t first,
                           bool (*unwanted)(const struct test *test));
 
-void catalog_warn(struct catalog *catalog, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+/** Takes a format and its values, as printf() does. */
+#define catalog_warn(catalog, ...)                                                                 \
+    strings_format(&(catalog)->arena, &(catalog)->warnings, __VA_ARGS__)
 
 void catalog_destroy(struct catalog *catalog);

@@ -31,10 +31,7 @@ void stream_emit(struct stream *stream, struct event event) {
 
 void stream_say(struct stream *stream, enum event_kind kind, const char *format, ...) {
     struct buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vformat(&text, format, arguments);
-    va_end(arguments);
+    BUFFER_FORMAT_ARGUMENTS(&text, format);
     buffer_string(&text);
     const char *valid = text_repair(&stream->arena, buffer_slice(&text)).data;
     stream_emit(stream, (struct event){.kind = kind, .text = valid});

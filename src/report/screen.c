@@ -32,10 +32,7 @@ void screen_print(struct screen *screen, enum ink ink, const char *format, ...) 
     };
     bool coloured = screen->has_colour && ink != INK_PLAIN;
     buffer_add(&screen->pending, coloured ? codes[ink] : "");
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vformat(&screen->pending, format, arguments);
-    va_end(arguments);
+    BUFFER_FORMAT_ARGUMENTS(&screen->pending, format);
     buffer_add(&screen->pending, coloured ? "\033[0m" : "");
 }
 

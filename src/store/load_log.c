@@ -7,7 +7,6 @@
 #include "store/record_reader.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 enum {
     TAIL_BYTES = 4096,

@@ -1,7 +1,6 @@
 #include "drivers/bench/checkout.h"
 
 #include "base/text.h"
-#include "drivers/ci/pipeline.h"
 #include "os/file.h"
 #include "os/interrupt.h"
 #include "os/path_lookup.h"
@@ -14,8 +13,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#define WORDS(checkout, ...) pipeline_words((checkout)->arena, __VA_ARGS__, NULL)
-
 /* The list of a large repository's files is long. */
 static const uint64_t MOST_OUTPUT = (uint64_t)16 << 30;
 
@@ -24,12 +21,13 @@ static const char *git(struct checkout *checkout, const char *folder, string_lis
                        struct error *err) {
     /* In a hook these name the user's own index and files, whatever folder git starts in. */
     string_list environment =
-        WORDS(checkout, "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR",
-              "GIT_OBJECT_DIRECTORY", "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0");
-    struct question question = {
-        .step = {.command = WORDS(checkout, "git"), .folder = folder, .environment = environment},
-        .most_output = MOST_OUTPUT,
-        .explains = true};
+        STRINGS("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR",
+                "GIT_OBJECT_DIRECTORY", "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0");
+    struct question question = {.step = {.command = STRINGS_NEW(checkout->arena, "git"),
+                                         .folder = folder,
+                                         .environment = environment},
+                                .most_output = MOST_OUTPUT,
+                                .explains = true};
     strings_extend(checkout->arena, &question.step.command, words);
     bool may_start = !interrupt_signal() || FAIL(err, "interrupted");
     return may_start ? ask_for_text(checkout->pool, checkout->arena, question, err) : NULL;
@@ -37,7 +35,7 @@ static const char *git(struct checkout *checkout, const char *folder, string_lis
 
 static bool has_commit(struct checkout *checkout, const char *folder, const char *commit) {
     return path_exists(path_join(checkout->arena, folder, ".git")) &&
-           git(checkout, folder, WORDS(checkout, "cat-file", "-e", commit), ERROR_IGNORED);
+           git(checkout, folder, STRINGS("cat-file", "-e", commit), ERROR_IGNORED);
 }
 
 /* The tags are for a build that asks `git describe`. A shallow repository lends no objects, so the
@@ -47,14 +45,14 @@ static bool update_tree(struct checkout *checkout, const char *from, const char 
                         const char *to, struct error *err) {
     const char *own = "--git-dir=.git";
     return git(checkout, to,
-               WORDS(checkout, own, "fetch", "-q", "--force", "--tags", "--update-shallow",
-                     "--no-recurse-submodules", from, commit),
+               STRINGS(own, "fetch", "-q", "--force", "--tags", "--update-shallow",
+                       "--no-recurse-submodules", from, commit),
                err) &&
            git(checkout, to,
-               WORDS(checkout, own, "checkout", "-q", "--force", "--detach",
-                     "--no-recurse-submodules", commit),
+               STRINGS(own, "checkout", "-q", "--force", "--detach", "--no-recurse-submodules",
+                       commit),
                err) &&
-           git(checkout, to, WORDS(checkout, own, "clean", "-q", "-ffdx"), err);
+           git(checkout, to, STRINGS(own, "clean", "-q", "-ffdx"), err);
 }
 
 /* A tree that a kill or a `git gc` has spoilt is made anew. */
@@ -66,22 +64,20 @@ static bool copy_tree(struct checkout *checkout, const char *from, const char *c
     }
     return !interrupt_signal() && file_remove_tree(to, err) &&
            git(checkout, checkout->home,
-               WORDS(checkout, "clone", "-q", "--shared", "--no-checkout", "--template=", from, to),
-               err) &&
+               STRINGS("clone", "-q", "--shared", "--no-checkout", "--template=", from, to), err) &&
            update_tree(checkout, from, commit, to, err);
 }
 
 /** Fetches a submodule from where the commit says, as seen from the user's own remote. */
 static bool fetch_submodule(struct checkout *checkout, const char *from, const char *to,
                             const char *path, struct error *err) {
-    const char *remote =
-        git(checkout, from, WORDS(checkout, "remote", "get-url", "origin"), ERROR_IGNORED);
+    const char *remote = git(checkout, from, STRINGS("remote", "get-url", "origin"), ERROR_IGNORED);
     const char *own = "--git-dir=.git";
-    return (git(checkout, to,
-                WORDS(checkout, own, "config", "remote.origin.url", remote ? remote : from), err) &&
+    return (git(checkout, to, STRINGS(own, "config", "remote.origin.url", remote ? remote : from),
+                err) &&
             git(checkout, to,
-                WORDS(checkout, "submodule", "update", "-q", "--init", "--force", "--recursive",
-                      "--", path),
+                STRINGS("submodule", "update", "-q", "--init", "--force", "--recursive", "--",
+                        path),
                 err)) ||
            FAIL_AT(err, "the submodule %s", path);
 }
@@ -95,7 +91,7 @@ static bool copy_submodule(struct checkout *checkout, const char *from, const ch
     struct arena *arena = checkout->arena;
     const char *users = path_join(arena, from, path);
     const char *commit =
-        git(checkout, to, WORDS(checkout, "rev-parse", arena_format(arena, "HEAD:%s", path)), err);
+        git(checkout, to, STRINGS("rev-parse", arena_format(arena, "HEAD:%s", path)), err);
     if (commit && has_commit(checkout, users, commit)) {
         return copy_commit(checkout, users, commit, path_join(arena, to, path), err);
     }
@@ -111,8 +107,8 @@ static bool copy_commit(struct checkout *checkout, const char *from, const char 
     if (!path_exists(path_join(checkout->arena, to, ".gitmodules"))) {
         return true;
     }
-    const char *listing = git(
-        checkout, to, WORDS(checkout, "-c", "core.quotePath=false", "ls-files", "--stage"), err);
+    const char *listing =
+        git(checkout, to, STRINGS("-c", "core.quotePath=false", "ls-files", "--stage"), err);
     struct slice rest = slice_of(listing ? listing : "");
     for (struct slice line; text_next_line(&rest, &line);) {
         const char *path = slice_take(&line, "160000 ")
@@ -146,15 +142,14 @@ static bool take_home(struct checkout *checkout, const char *store, const char *
 bool checkout_open(struct checkout *checkout, const char *store, const char *source,
                    const char *ref, struct error *err) {
     struct arena *arena = checkout->arena;
-    const char *top = git(checkout, source, WORDS(checkout, "rev-parse", "--show-toplevel"), err);
+    const char *top = git(checkout, source, STRINGS("rev-parse", "--show-toplevel"), err);
     const char *below =
-        top ? git(checkout, source, WORDS(checkout, "rev-parse", "--show-prefix"), err) : NULL;
+        top ? git(checkout, source, STRINGS("rev-parse", "--show-prefix"), err) : NULL;
     if (!below) {
         return FAIL_AT(err, "%s must be in a git checkout", source);
     }
     const char *wanted = arena_format(arena, "%s^{commit}", ref);
-    checkout->commit =
-        git(checkout, source, WORDS(checkout, "rev-parse", "--verify", "-q", wanted), err);
+    checkout->commit = git(checkout, source, STRINGS("rev-parse", "--verify", "-q", wanted), err);
     if (!checkout->commit) {
         return FAIL(err, "%s has no commit \"%s\"; in a shallow clone, fetch it first", top, ref);
     }

@@ -21,7 +21,7 @@ void bench_sides_init(struct bench_job *job, const struct request *request) {
     for (enum side side = 0; side < SIDES; side++) {
         struct request own = *request;
         const char *operand = operands.count ? operands.items[operands.count > 1 ? side : 0] : ".";
-        own.operands = pipeline_words(&job->driver->arena, operand, NULL);
+        own.operands = STRINGS_NEW(&job->driver->arena, operand);
         if (side == SIDE_OLD) {
             own.suites.tool = own.bench.base_tool ? own.bench.base_tool : own.suites.tool;
             own.build.folder = own.bench.base_folder;

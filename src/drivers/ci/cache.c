@@ -64,8 +64,8 @@ static void clean(struct pipeline *pipeline) {
     for (size_t i = 0; i <= types.count; i++) {
         const char *type = i ? types.items[i - 1] : NULL;
         pipeline_ask(pipeline, folder,
-                     pipeline_words(arena, "cmake", "--build", folder, "--target", "clean",
-                                    type ? "--config" : NULL, type, NULL),
+                     STRINGS_NEW(arena, "cmake", "--build", folder, "--target", "clean",
+                                 type ? "--config" : NULL, type),
                      &ignored, ERROR_IGNORED);
     }
     buffer_destroy(&ignored);

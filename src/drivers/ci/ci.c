@@ -1,6 +1,7 @@
 /* The driver of `tare ci`: a builder whose stages, the tests among them, are stored as one run. */
 #include "drivers/ci/ci.h"
 
+#include "base/shell.h"
 #include "drivers/ci/cmake.h"
 #include "drivers/ci/gcov.h"
 #include "drivers/drivers.h"
@@ -18,7 +19,7 @@ static string_list test_command(struct ci *ci) {
     struct arena *arena = &ci->driver->arena;
     const struct build_settings *settings = &ci->builder.project.settings;
     const char *configuration = cmake_configuration(arena, &ci->builder.project);
-    string_list words = pipeline_words(arena, ci->builder.request.spelling.program, "run", NULL);
+    string_list words = STRINGS_NEW(arena, ci->builder.request.spelling.program, "run");
     if (ci->builder.project.file) {
         STRINGS_ADD(arena, &words, ci->builder.project.file, "--build-dir");
     }
@@ -36,7 +37,7 @@ static const char *describe_tests(struct ci *ci) {
         LIST_PUSH(arena, &words, "--");
         strings_extend(arena, &words, request->project_words);
     }
-    return pipeline_quote(arena, words);
+    return shell_line(arena, words);
 }
 
 bool ci_plan_tests(struct ci *ci, const struct recording *resumed, struct error *err) {
@@ -47,7 +48,7 @@ bool ci_plan_tests(struct ci *ci, const struct recording *resumed, struct error 
         !execution_init(&ci->execution, ci->driver, request, &ci->tests, err)) {
         return false;
     }
-    work->rerun = pipeline_quote(&ci->driver->arena, test_command(ci));
+    work->rerun = shell_line(&ci->driver->arena, test_command(ci));
     work->rerun_project = ci->builder.project.file ? request->project_words : (string_list){0};
     return live_run_plan(&ci->live, &ci->execution, err);
 }

@@ -74,7 +74,7 @@ void cmake_keep_include(struct arena *arena, struct project *project,
     const char *entry = environment_find(preset_variables, INCLUDE);
     if (entry) {
         /* In front, so that the project's own wins. */
-        string_list defines = pipeline_words(arena, entry, NULL);
+        string_list defines = STRINGS_NEW(arena, entry);
         strings_extend(arena, &defines, project->defines);
         project->defines = defines;
     }
@@ -82,8 +82,7 @@ void cmake_keep_include(struct arena *arena, struct project *project,
 
 string_list cmake_configure_command(struct arena *arena, const struct project *project) {
     const struct build_settings *settings = &project->settings;
-    string_list words =
-        pipeline_words(arena, "cmake", "-S", project->source, "-B", settings->folder, NULL);
+    string_list words = STRINGS_NEW(arena, "cmake", "-S", project->source, "-B", settings->folder);
     if (settings->preset) {
         strings_format(arena, &words, "--preset=%s", settings->preset);
     }
@@ -121,8 +120,8 @@ string_list cmake_build_command(struct arena *arena, const struct project *proje
     const struct build_settings *settings = &project->settings;
     unsigned jobs = settings->jobs ? settings->jobs : host_cpu_count();
     const char *type = settings->type ? settings->type : cmake_configuration(arena, project);
-    return pipeline_words(arena, "cmake", "--build", settings->folder, "--parallel",
-                          arena_format(arena, "%u", jobs), type ? "--config" : NULL, type, NULL);
+    return STRINGS_NEW(arena, "cmake", "--build", settings->folder, "--parallel",
+                       arena_format(arena, "%u", jobs), type ? "--config" : NULL, type);
 }
 
 static bool feed(void *diagnostics, struct slice piece, struct error *err) {
@@ -137,7 +136,7 @@ static void run_and_read(struct pipeline *pipeline, struct stage *stage, string_
     /* A compiler that speaks another language would hide its errors from the search. */
     struct step step = {.command = command,
                         .folder = path_absolute(pipeline->arena, "."),
-                        .environment = pipeline_words(pipeline->arena, "LANGUAGE=en", NULL)};
+                        .environment = STRINGS_NEW(pipeline->arena, "LANGUAGE=en")};
     pipeline_run(pipeline, stage, step, 0);
     struct diagnostics diagnostics = {
         .arena = pipeline->arena,

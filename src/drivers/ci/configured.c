@@ -17,7 +17,7 @@ bool configured_check_same(struct arena *arena, struct project *project, string_
         strings_format(arena, &project->notes,
                        "the cache in %s has changed since this run configured it", folder);
     }
-    return !actual || strcmp(actual, pipeline_quote(arena, command)) == 0 ||
+    return !actual || strcmp(actual, shell_line(arena, command)) == 0 ||
            FAIL(err,
                 "since the run was made, %s has been configured anew, by `%s`; add the stages "
                 "configure and build, or give each run its own --build-dir",
@@ -69,8 +69,8 @@ static string_list read_options(struct arena *arena, const struct project *proje
 bool configured_check_options(struct arena *arena, struct project *project, struct error *err) {
     const char *folder = project->settings.folder;
     const char *command = cache_command(arena, folder);
-    string_list asked = read_options(
-        arena, project, pipeline_quote(arena, cmake_configure_command(arena, project)));
+    string_list asked =
+        read_options(arena, project, shell_line(arena, cmake_configure_command(arena, project)));
     string_list actual = read_options(arena, project, command ? command : "");
     string_list lacking = without(arena, asked, actual);
     string_list further = without(arena, actual, asked);
@@ -81,16 +81,16 @@ bool configured_check_options(struct arena *arena, struct project *project, stru
         return FAIL(err,
                     "%s was configured without %s; add the stages configure and build, or take "
                     "over an earlier run's options with --continue",
-                    folder, pipeline_quote(arena, lacking));
+                    folder, shell_line(arena, lacking));
     }
     if (lacking.count || further.count) {
         LIST_PUSH(arena, &project->notes,
                   command ? arena_format(arena, "%s was also configured with %s", folder,
-                                         pipeline_quote(arena, further))
+                                         shell_line(arena, further))
                           : arena_format(
                                 arena,
                                 "tare did not configure %s, so it may have been built without %s",
-                                folder, pipeline_quote(arena, lacking)));
+                                folder, shell_line(arena, lacking)));
     }
     return true;
 }

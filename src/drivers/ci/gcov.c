@@ -90,7 +90,7 @@ string_list gcov_command(struct arena *arena, const struct project *project) {
     string_list words = {0};
     const char *chosen = getenv("GCOV");
     if (!chosen || !shell_split(arena, chosen, &words, ERROR_IGNORED) || !words.count) {
-        words = pipeline_words(arena, program, is_clang ? "gcov" : NULL, NULL);
+        words = STRINGS_NEW(arena, program, is_clang ? "gcov" : NULL);
     }
     LIST_PUSH(arena, &words, "--stdout");
     return words;

@@ -2,7 +2,6 @@
 
 #include "base/escape.h"
 #include "base/number.h"
-#include "base/shell.h"
 #include "base/text.h"
 #include "os/clock.h"
 #include "os/file.h"
@@ -150,21 +149,4 @@ bool pipeline_attach(struct pipeline *pipeline, struct stage *stage, struct atta
     attachment.path = copy;
     LIST_PUSH(pipeline->arena, &stage->result.attachments, attachment);
     return true;
-}
-
-string_list pipeline_words(struct arena *arena, ...) {
-    string_list words = {0};
-    va_list arguments;
-    va_start(arguments, arena);
-    for (const char *word; (word = va_arg(arguments, const char *));) {
-        LIST_PUSH(arena, &words, word);
-    }
-    va_end(arguments);
-    return words;
-}
-
-const char *pipeline_quote(struct arena *arena, string_list command) {
-    struct buffer line = {0};
-    shell_quote_all(&line, command);
-    return buffer_finish(&line, arena);
 }

@@ -46,9 +46,3 @@ const char *pipeline_new_file(struct pipeline *pipeline, const char *name);
 /** Copies a file into the run's folder, as an attachment of the stage. */
 bool pipeline_attach(struct pipeline *pipeline, struct stage *stage, struct attachment attachment,
                      struct error *err);
-
-/** A list of the words, which end with NULL. */
-string_list pipeline_words(struct arena *arena, ...) __attribute__((sentinel));
-
-/** The command as a line for a shell. */
-const char *pipeline_quote(struct arena *arena, string_list command);

@@ -38,9 +38,9 @@ bool preset_read(struct pipeline *pipeline, struct preset *preset, struct error 
         return false;
     }
     const char *script = path_join(arena, scratch, "preset.cmake");
-    string_list command = pipeline_words(
-        arena, "cmake", "-S", project->source,
-        arena_format(arena, "--preset=%s", project->settings.preset), "-N", "-C", script, NULL);
+    string_list command = STRINGS_NEW(arena, "cmake", "-S", project->source,
+                                      arena_format(arena, "--preset=%s", project->settings.preset),
+                                      "-N", "-C", script);
     struct buffer answer = {0};
     bool ok = file_write(script, slice_of(SCRIPT), err) &&
               pipeline_ask(pipeline, scratch, command, &answer, err);

@@ -12,6 +12,8 @@
 #include "report/cdash/cdash.h"
 #include "store/load.h"
 
+#include "base/shell.h"
+
 static const char *lcov_path(struct builder *builder) {
     struct arena *arena = &builder->driver->arena;
     return builder->request.ci.lcov
@@ -50,11 +52,11 @@ static void submit(struct builder *builder, struct stage *stage) {
     recording.run.seconds = stream->run.seconds;
     if (!ok || !cdash_submit(arena, &recording, &request, &stage->result.reason, &err)) {
         const char *file = request.token_file;
-        string_list later = pipeline_words(arena, "tare", "submit", stream->run.id,
-                                           file ? "--token-file" : NULL, file, NULL);
+        string_list later = STRINGS_NEW(arena, "tare", "submit", stream->run.id,
+                                        file ? "--token-file" : NULL, file);
         pipeline_settle(&builder->pipeline, stage, STATUS_ERROR,
                         arena_format(arena, "%s\nThe run is stored: `%s` sends it later.",
-                                     err.message, pipeline_quote(arena, later)));
+                                     err.message, shell_line(arena, later)));
     }
     recording_destroy(&recording);
 }
@@ -176,16 +178,15 @@ static const char *describe_stage(struct builder *builder, enum stage_kind kind)
     const struct project *project = &builder->project;
     switch (kind) {
     case STAGE_UPDATE:
-        return builder->request.ci.pulls ? pipeline_quote(arena, update_command(arena))
+        return builder->request.ci.pulls ? shell_line(arena, update_command(arena))
                                          : "git rev-parse HEAD";
     case STAGE_CONFIGURE:
-        return pipeline_quote(arena, cmake_configure_command(arena, project));
+        return shell_line(arena, cmake_configure_command(arena, project));
     case STAGE_BUILD:
-        return pipeline_quote(arena, cmake_build_command(arena, project));
+        return shell_line(arena, cmake_build_command(arena, project));
     case STAGE_COVERAGE:
         return arena_format(arena, "%s OBJECT.gcno..., into %s",
-                            pipeline_quote(arena, gcov_command(arena, project)),
-                            lcov_path(builder));
+                            shell_line(arena, gcov_command(arena, project)), lcov_path(builder));
     default:
         return project->settings.cdash
                    ? arena_format(arena, "PUT %s",
@@ -204,14 +205,14 @@ void builder_describe(struct builder *builder, const struct build *build, const 
         describe_line(text, "note", project->notes.items[i]);
     }
     if (project->environment.count) {
-        describe_line(text, "env", pipeline_quote(&builder->driver->arena, project->environment));
+        describe_line(text, "env", shell_line(&builder->driver->arena, project->environment));
     }
     for (enum stage_kind kind = 0; kind < STAGE_KINDS; kind++) {
         bool is_own = kind == STAGE_PREPARE || kind == STAGE_FOLLOW_UP;
         project_step_list steps = kind == STAGE_PREPARE ? project->before : project->after;
         for (size_t i = 0; builder->wanted[kind] && is_own && i < steps.count; i++) {
             describe_line(text, steps.items[i].name,
-                          pipeline_quote(&builder->driver->arena, steps.items[i].step.command));
+                          shell_line(&builder->driver->arena, steps.items[i].step.command));
         }
         if (builder->wanted[kind] && !is_own) {
             describe_line(text, stage_kind_name(kind),

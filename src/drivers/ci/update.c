@@ -15,7 +15,7 @@ struct update {
 };
 
 string_list update_command(struct arena *arena) {
-    return pipeline_words(arena, "git", "pull", "--ff-only", "--recurse-submodules", NULL);
+    return STRINGS_NEW(arena, "git", "pull", "--ff-only", "--recurse-submodules");
 }
 
 static bool ask(struct update *update, string_list command, struct slice *answer) {
@@ -30,7 +30,7 @@ static bool ask(struct update *update, string_list command, struct slice *answer
 static const char *read_revision(struct update *update) {
     struct arena *arena = update->pipeline->arena;
     struct slice answer;
-    if (!ask(update, pipeline_words(arena, "git", "rev-parse", "HEAD", NULL), &answer)) {
+    if (!ask(update, STRINGS("git", "rev-parse", "HEAD"), &answer)) {
         return NULL;
     }
     answer = text_trim(answer);
@@ -55,10 +55,10 @@ static void list_file(struct update *update, struct changed_file file) {
 
 static bool list_uncommitted(struct update *update) {
     struct slice rest;
-    bool ok = ask(update,
-                  pipeline_words(update->pipeline->arena, "git", "diff", "--name-only", "-z",
-                                 "--no-renames", "--no-relative", "HEAD", "--", NULL),
-                  &rest);
+    bool ok = ask(
+        update,
+        STRINGS("git", "diff", "--name-only", "-z", "--no-renames", "--no-relative", "HEAD", "--"),
+        &rest);
     while (ok && rest.length) {
         list_file(update, (struct changed_file){.path = next_field(&rest)});
     }
@@ -72,10 +72,9 @@ static bool list_pulled(struct update *update) {
     struct slice rest;
     bool ok =
         ask(update,
-            pipeline_words(arena, "git", "log", "--name-only", "-z", "--no-renames",
-                           "--no-show-signature", "--format=/%H%x00%an%x00%ae%x00%ai%x00%s",
-                           arena_format(arena, "%s..%s", stage->prior_revision, stage->revision),
-                           "--", NULL),
+            STRINGS("git", "log", "--name-only", "-z", "--no-renames", "--no-show-signature",
+                    "--format=/%H%x00%an%x00%ae%x00%ai%x00%s",
+                    arena_format(arena, "%s..%s", stage->prior_revision, stage->revision), "--"),
             &rest);
     struct changed_file file = {0};
     while (ok && rest.length) {

@@ -28,10 +28,7 @@ void gv_log(struct gv_voice *voice, enum gv_level level, const char *format, ...
     }
     struct buffer text = {0};
     buffer_format(&text, "%s:", gv_level_name(level));
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vformat(&text, format, arguments);
-    va_end(arguments);
+    BUFFER_FORMAT_ARGUMENTS(&text, format);
     buffer_put(&text, '\n');
     say(STDERR_FILENO, buffer_slice(&text));
     buffer_destroy(&text);
@@ -43,10 +40,7 @@ void gv_print_bytes(struct gv_voice *voice, struct slice bytes) {
 
 void gv_print(struct gv_voice *voice, const char *format, ...) {
     struct buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vformat(&text, format, arguments);
-    va_end(arguments);
+    BUFFER_FORMAT_ARGUMENTS(&text, format);
     gv_print_bytes(voice, buffer_slice(&text));
     buffer_destroy(&text);
 }

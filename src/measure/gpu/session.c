@@ -1,6 +1,5 @@
 #include "measure/gpu/session.h"
 
-#include "base/path.h"
 #include "base/signal_name.h"
 #include "base/text.h"
 #include "measure/gpu/probes.h"

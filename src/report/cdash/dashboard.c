@@ -123,10 +123,7 @@ void dashboard_destroy(struct dashboard *dashboard) {
 
 void dashboard_warn(struct dashboard *dashboard, const char *format, ...) {
     struct buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vformat(&text, format, arguments);
-    va_end(arguments);
+    BUFFER_FORMAT_ARGUMENTS(&text, format);
     const char *remark = buffer_finish(&text, dashboard->arena);
     LIST_PUSH(dashboard->arena, &dashboard->remarks, remark);
     if (dashboard->request->note) {

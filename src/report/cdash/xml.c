@@ -23,10 +23,7 @@ static void commit(struct xml *xml) {
 }
 
 void xml_print(struct xml *xml, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vformat(&xml->piece, format, arguments);
-    va_end(arguments);
+    BUFFER_FORMAT_ARGUMENTS(&xml->piece, format);
     commit(xml);
 }
 

@@ -11,7 +11,6 @@
 #include <limits.h>
 #include <math.h>
 #include <stddef.h>
-#include <stdlib.h>
 
 struct setting {
     struct ctest_tree *tree;

@@ -20,10 +20,7 @@ bool parser_may_come(const struct parser *parser, enum keyword kind) {
 
 void parser_complain(struct parser *parser, const char *format, ...) {
     struct buffer cause = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vformat(&cause, format, arguments);
-    va_end(arguments);
+    BUFFER_FORMAT_ARGUMENTS(&cause, format);
     if (parser->feature.errors.count + 1 == FEATURE_MOST_ERRORS) {
         buffer_format(&cause, "; after %d errors, the rest is not read", FEATURE_MOST_ERRORS);
         parser->has_stopped = true;
