@@ -42,8 +42,9 @@ static pcre2_code *compile(const char *source, enum regex_dialect dialect, struc
     struct buffer pattern = {0};
     pcre2_code *code = NULL;
     bool ascii = false;
-    if (dialect == REGEX_CMAKE && regex_translate_cmake(source, &pattern, err)) {
-        code = compile_translation(buffer_slice(&pattern), PCRE2_DOTALL, err);
+    if (dialect != REGEX_PYTHON && regex_translate_cmake(source, &pattern, err)) {
+        uint32_t options = PCRE2_DOTALL | (dialect == REGEX_CMAKE ? PCRE2_NO_AUTO_CAPTURE : 0);
+        code = compile_translation(buffer_slice(&pattern), options, err);
     } else if (dialect == REGEX_PYTHON && regex_translate_python(source, &pattern, &ascii, err)) {
         uint32_t options = PCRE2_MULTILINE | PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_ALT_BSUX |
                            PCRE2_ALT_CIRCUMFLEX | (ascii ? 0 : PCRE2_UCP);
@@ -119,6 +120,19 @@ enum regex_answer regex_search_untimed(struct regex *regex, struct slice text,
     return answer_of(match(regex, text, STEPS, 0));
 }
 
+string_list regex_groups(struct regex *regex, struct arena *arena, struct slice text) {
+    const PCRE2_SIZE *ends = pcre2_get_ovector_pointer(regex->match);
+    string_list groups = {0};
+    for (size_t i = 0; i < pcre2_get_ovector_count(regex->match); i++) {
+        PCRE2_SIZE start = ends[2 * i];
+        LIST_PUSH(arena, &groups,
+                  start == PCRE2_UNSET
+                      ? NULL
+                      : arena_copy(arena, text.data + start, ends[2 * i + 1] - start));
+    }
+    return groups;
+}
+
 /* There is one starting point, so the limit on steps is enough. */
 enum regex_answer regex_match_whole(struct regex *regex, struct arena *arena, struct slice text,
                                     string_list *groups) {
@@ -129,14 +143,8 @@ enum regex_answer regex_match_whole(struct regex *regex, struct arena *arena, st
     if (status < 0) {
         return answer_of(status);
     }
-    const PCRE2_SIZE *ends = pcre2_get_ovector_pointer(regex->match);
-    for (size_t i = 1; i < pcre2_get_ovector_count(regex->match); i++) {
-        PCRE2_SIZE start = i < (size_t)status ? ends[2 * i] : PCRE2_UNSET;
-        LIST_PUSH(arena, groups,
-                  start == PCRE2_UNSET
-                      ? NULL
-                      : arena_copy(arena, text.data + start, ends[2 * i + 1] - start));
-    }
+    string_list all = regex_groups(regex, arena, text);
+    strings_extend(arena, groups, (string_list){all.items + 1, all.count - 1});
     return REGEX_FOUND;
 }
 

@@ -7,8 +7,9 @@
 #include "base/slice.h"
 
 enum regex_dialect {
-    REGEX_PYTHON, /**< Python's `re` in multi-line mode, on UTF-8. */
-    REGEX_CMAKE,  /**< CMake's own, on bytes. */
+    REGEX_PYTHON,       /**< Python's `re` in multi-line mode, on UTF-8. */
+    REGEX_CMAKE,        /**< CMake's own, on bytes. */
+    REGEX_CMAKE_GROUPS, /**< The same, for regex_groups(). */
 };
 
 enum regex_answer {
@@ -33,5 +34,9 @@ enum regex_answer regex_search_untimed(struct regex *regex, struct slice text,
 /** Matches all of `text`, and pushes a copy of each group: NULL for one that took no part. */
 enum regex_answer regex_match_whole(struct regex *regex, struct arena *arena, struct slice text,
                                     string_list *groups);
+
+/** After a search that found a match in `text`: copies of the match and of each group, with NULL
+ *  for one that took no part. */
+string_list regex_groups(struct regex *regex, struct arena *arena, struct slice text);
 
 void regex_free(struct regex *regex);

@@ -53,7 +53,7 @@ static bool group(struct translation *state, bool *may_be_empty) {
     if (++state->depth > DEEPEST_GROUP) {
         return FAIL(state->err, "groups nest deeper than the limit of %d", DEEPEST_GROUP);
     }
-    buffer_add(state->out, "(?:");
+    buffer_put(state->out, '(');
     if (!alternatives(state, may_be_empty)) {
         return false;
     }

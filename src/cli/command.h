@@ -54,6 +54,10 @@ int command_main(const struct command *command, const char *program, string_list
 /* The hidden commands, which only tare itself starts. */
 int command_worker(string_list words);
 int command_rank_wrapper(string_list words);
+int command_discover_tests(string_list words);
+
+/** Hidden too: it is for those who keep the manual. */
+int command_ctest_settings(void);
 
 /** Prints "tare: MESSAGE" on standard error, and returns the exit code: 2, or 128+N if signal N has
  *  asked tare to stop. */

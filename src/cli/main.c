@@ -25,6 +25,7 @@
 #include "cli/command.h"
 #include "process/keeper/ranks.h"
 #include "report/cdash/cdash.h"
+#include "suites/ctest/discovery.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -103,6 +104,12 @@ int main(int count, char **arguments) {
         if (strcmp(name, command_all().items[i]->name) == 0) {
             return command_main(command_all().items[i], arguments[0], words);
         }
+    }
+    if (strcmp(name, DISCOVERY_COMMAND) == 0) {
+        return command_discover_tests(words);
+    }
+    if (strcmp(name, "ctest-settings") == 0) {
+        return command_ctest_settings();
     }
     if (strcmp(name, "worker") == 0) {
         return command_worker(words);

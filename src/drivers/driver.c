@@ -1,5 +1,6 @@
 #include "drivers/driver.h"
 
+#include "base/number.h"
 #include "os/interrupt.h"
 
 bool driver_start(struct driver *driver, struct error *err) {
@@ -18,6 +19,23 @@ void driver_warn_all(struct driver *driver, string_list messages) {
     for (size_t i = 0; i < messages.count; i++) {
         driver->warn(messages.items[i]);
     }
+}
+
+bool driver_ignore(struct driver *driver, const struct request *request, ignored_list ignored,
+                   struct error *err) {
+    struct arena *arena = &driver->arena;
+    size_t before = driver->ignored.count;
+    ignored_extend(arena, &driver->ignored, ignored);
+    string_list lines = {0};
+    for (size_t i = before; i < driver->ignored.count; i++) {
+        LIST_PUSH(arena, &lines, ignored_describe(arena, driver->ignored.items[i]));
+    }
+    if (request->strict && lines.count) {
+        return FAIL(err, "--strict: %zu setting%s cannot be honoured\n%s", lines.count,
+                    number_plural(lines.count), strings_join(arena, lines, "\n"));
+    }
+    driver_warn_all(driver, lines);
+    return true;
 }
 
 void driver_fail(struct driver *driver, const char *message) {

@@ -16,6 +16,8 @@ struct driver {
     struct arena arena;
     struct pool *pool;          /**< NULL until driver_start(). */
     struct recording continued; /**< The run that `tare ci` goes on with, or an empty one. */
+    ignored_list ignored;
+    struct dashboard_settings dashboard; /**< For the run; the first to choose a member wins. */
 
     /* How it ended. */
     struct buffer text; /**< For standard output. */
@@ -31,6 +33,11 @@ bool driver_start(struct driver *driver, struct error *err);
 void driver_warn(struct driver *driver, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 void driver_warn_all(struct driver *driver, string_list messages);
+
+/** Takes note of settings that are not honoured, for the run to list. It warns of each that it has
+ *  not met before, or, if the request is strict, fails for them. */
+bool driver_ignore(struct driver *driver, const struct request *request, ignored_list ignored,
+                   struct error *err);
 
 /** Adds a copy of `message` to the errors. */
 void driver_fail(struct driver *driver, const char *message);

@@ -40,6 +40,7 @@ struct job engine_describe_job(struct engine *engine, const struct slot *slot) {
         .output_name = recorder_output_name(&engine->recorder, assignment->position, slot->attempt),
         .keep_output = policy->keep_output,
     };
+    job.instruments.settings = test->suite->checker;
     job.limit.seconds = test_timeout(test, policy->timeout, policy->timeout_scale);
     job.limit.after_match *= policy->timeout_scale;
     if (assignment->devices) {

@@ -3,6 +3,9 @@
 #pragma once
 
 #include "base/table.h"
+#include "model/dashboard_settings.h"
+#include "model/ignored.h"
+#include "model/instruments.h"
 #include "model/test.h"
 
 /** As a value in a device's visibility: its place among those that the test sees, from 0. */
@@ -34,6 +37,7 @@ struct suite {
     step_list before;        /**< Run once before its tests, which do not run if one fails. */
     step_list after;         /**< Run once after them. */
     const char *resource_file;
+    struct checker_settings checker;
 };
 
 /** A test named in a file. `id` is the line as written. */
@@ -58,6 +62,9 @@ struct catalog {
     test_list tests;
     struct table by_id;
     struct table wordings; /**< By id. */
+    struct dashboard_settings dashboard;
+    bool needs_one_enabled; /**< A suite asks that disabled tests alone count as none. */
+    ignored_list ignored;
     string_list warnings;
     string_list errors; /**< From a reader that failed, and had more than one thing to say. */
 };

@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 #include "model/comparison.h"
+#include "model/dashboard_settings.h"
+#include "model/ignored.h"
 #include "model/stage.h"
 
 /** The run as a whole. Strings that are not known are NULL. */
@@ -44,6 +46,8 @@ struct run {
 
     /* Known once it has finished. */
     double seconds;
+    ignored_list ignored;
+    struct dashboard_settings dashboard;
     string_list losses; /**< Of nodes, each as a line for people. */
     int signal;         /**< What interrupted it, or 0. */
     bool incomplete;    /**< Says so where nothing else does: it was killed, or lacks a shard. */

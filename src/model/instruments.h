@@ -2,13 +2,21 @@
  * gperftools. The request holds it, and each job takes it to a keeper. */
 #pragma once
 
-#include <stdbool.h>
+#include "base/list.h"
+
+/** What a suite asks of the chosen checkers. */
+struct checker_settings {
+    const char *program;           /**< The memory checker's path; NULL for the one in PATH. */
+    string_list options;           /**< For that program. */
+    string_list sanitizer_options; /**< Such as ASAN_OPTIONS=a=1:b=2, to go after the test's own. */
+};
 
 /** Each is NULL if it is not in use. The names are those of the command line. */
 struct instrument_choice {
     const char *sanitizer; /**< What the programs were built with: "address", "thread", ... */
     const char *memcheck;  /**< "valgrind" or "compute-sanitizer". */
     const char *profile;   /**< "cpu" or "heap". */
+    struct checker_settings settings; /**< In a job: those of its test's suite. */
 };
 
 /** Whether there is a sanitizer or a memory checker. */

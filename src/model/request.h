@@ -151,6 +151,7 @@ struct request {
     /* How the run is judged, and called. */
     const char *baseline;
     bool fail_on_missing;
+    bool strict; /**< A setting that is not honoured is an error. */
     const char *name;
 
     /* What only one driver or two have. */

@@ -154,6 +154,33 @@ static bool is_build(const void *run) {
 }
 
 #undef FIELD_OWNER
+#define FIELD_OWNER struct ignored_setting
+static const struct field ignored_fields[] = {
+    {FIELD(STRING, "setting", setting), .flags = FIELD_NEEDED},
+    {FIELD(STRING, "place", place), .flags = FIELD_NEEDED},
+    {FIELD(STRING, "reason", reason)},
+    {0},
+};
+
+#undef FIELD_OWNER
+#define FIELD_OWNER struct dashboard_settings
+static const struct field dashboard_fields[] = {
+    {FIELD(WHOLE, "max_passed_output", most_passed_output)},
+    {FIELD(WHOLE, "max_failed_output", most_failed_output)},
+    {FIELD(NAME, "truncation", truncation), .name = truncation_name, .names = TRUNCATIONS},
+    {FIELD_LIST(STRING, "subprojects", subprojects)},
+    {FIELD(STRING, "site", site)},
+    {FIELD(STRING, "build_name", build_name)},
+    {0},
+};
+
+static bool has_dashboard(const void *run) {
+    const struct dashboard_settings *settings = &((const struct run *)run)->dashboard;
+    return settings->most_passed_output || settings->most_failed_output || settings->truncation ||
+           settings->subprojects.count || settings->site || settings->build_name;
+}
+
+#undef FIELD_OWNER
 #define FIELD_OWNER struct run
 const struct field run_start_fields[] = {
     {FIELD(STRING, "id", id)},
@@ -204,6 +231,8 @@ const struct field run_end_fields[] = {
     {FIELD(COUNT, "suggested_jobs", suggested_jobs)},
     {FIELD(SECONDS, "seconds_to_save", seconds_to_save), .flags = FIELD_ALWAYS,
      FIELD_WITH(suggested_jobs)},
+    {FIELD_LIST(STRUCT, "ignored", ignored), .members = ignored_fields, .flags = FIELD_ALWAYS},
+    {FIELD(STRUCT, "dashboard", dashboard), .members = dashboard_fields, .when = has_dashboard},
     {FIELD_LIST(STRING, "losses", losses)},
     {FIELD_LIST(STRING, "problems", problems)},
     {0},

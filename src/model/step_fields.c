@@ -69,5 +69,8 @@ const struct field instrument_choice_fields[] = {
     {FIELD(STRING, NULL, sanitizer)},
     {FIELD(STRING, NULL, memcheck)},
     {FIELD(STRING, NULL, profile)},
+    {FIELD(STRING, NULL, settings.program)},
+    {FIELD_LIST(STRING, NULL, settings.options)},
+    {FIELD_LIST(STRING, NULL, settings.sanitizer_options)},
     {0},
 };

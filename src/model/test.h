@@ -61,7 +61,8 @@ struct step {
     /** NAME=VALUE sets a variable, and NAME alone removes it. The last entry for a name wins. */
     string_list environment;
     string_list required_files;
-    /** Subfolders to try if the program is not where the command says, before $PATH. */
+    /** Subfolders to try if the program is not where the command says, before $PATH. With any, an
+     *  absolute path is also tried below `folder`, as ctest does. */
     string_list program_folders;
     bool uses_own_path; /**< A PATH that it or its suite sets is searched before tare's. */
     enum output_mode output;
@@ -116,6 +117,15 @@ struct fixtures {
     string_list cleans_up;
 };
 
+/** A test of a CTest tree in ctest's own terms. */
+struct ctest_declaration {
+    size_t number;          /**< From 1, among the tree's tests. */
+    const char *folder;     /**< Whose test file declares it. */
+    string_list command;    /**< As it is written there. */
+    string_list properties; /**< Names and values in turns, in the order in which they were set. */
+    const char *backtrace;  /**< "file;line;command;...", from the inside out; or NULL. */
+};
+
 typedef LIST(struct test *) test_list;
 
 struct test {
@@ -123,7 +133,8 @@ struct test {
     const char *name;  /**< The id before any prefix or folder was added. */
     const char *place; /**< Where it was declared: "file:line" or a file; NULL if unknown. */
     const struct suite *suite;
-    size_t index; /**< Its place in the catalog. */
+    const struct ctest_declaration *declaration; /**< NULL unless the reader was asked for it. */
+    size_t index;                                /**< Its place in the catalog. */
     string_list labels;
     step_list steps;
     struct time_limit limit;

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -45,6 +46,16 @@ bool path_is_file(const char *path) {
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+bool path_probe(const char *path, bool *exists, struct error *err) {
+    struct stat status;
+    *exists = access(path, R_OK) == 0;
+    if (!*exists && errno != ENOENT && errno != ENOTDIR) {
+        return FAIL_ERRNO(err, "cannot read %s", path);
+    }
+    return *exists || lstat(path, &status) != 0 ||
+           FAIL(err, "cannot read %s: it is a link that leads nowhere", path);
+}
+
 bool path_is_same(const char *one, const char *other) {
     struct stat first;
     struct stat second;
@@ -73,19 +84,44 @@ const char *path_find_program(struct arena *arena, const char *name) {
     return path ? path_absolute(arena, path) : NULL;
 }
 
-string_list path_glob(struct arena *arena, const char *folder, const char *pattern) {
+static bool find_matches(struct arena *arena, const char *folder, const char *pattern,
+                         int (*stops)(const char *path, int cause), string_list *paths) {
     struct buffer whole = {0};
     buffer_add_escaped(&whole, folder, "*?[\\");
     buffer_format(&whole, "/%s", pattern);
     glob_t matches = {0};
-    string_list paths = {0};
-    bool found = glob(buffer_string(&whole), 0, NULL, &matches) == 0;
-    for (size_t i = 0; found && i < matches.gl_pathc; i++) {
-        LIST_PUSH(arena, &paths, arena_string(arena, matches.gl_pathv[i]));
+    int status = glob(buffer_string(&whole), 0, stops, &matches);
+    for (size_t i = 0; status == 0 && i < matches.gl_pathc; i++) {
+        LIST_PUSH(arena, paths, arena_string(arena, matches.gl_pathv[i]));
     }
     globfree(&matches);
     buffer_destroy(&whole);
+    return status != GLOB_ABORTED;
+}
+
+string_list path_glob(struct arena *arena, const char *folder, const char *pattern) {
+    string_list paths = {0};
+    find_matches(arena, folder, pattern, NULL, &paths);
     return paths;
+}
+
+static int stops_if_there(const char *path, int cause) {
+    (void)path;
+    return cause != ENOENT && cause != ENOTDIR;
+}
+
+/* glob() reports only a folder that it lists, and a plain name it just tries. So after a wildcard
+ * each name is made a pattern: "run.sh" becomes "run.s[h]". */
+bool path_glob_all(struct arena *arena, const char *folder, const char *pattern, string_list *paths,
+                   struct error *err) {
+    struct buffer listing = {0};
+    const char *wildcard = pattern + strcspn(pattern, "*?[");
+    for (const char *at = pattern; *at; at++) {
+        bool ends_name = at > wildcard && (!at[1] || at[1] == '/') && at[-1] != '\\';
+        buffer_format(&listing, ends_name && isalnum((unsigned char)*at) ? "[%c]" : "%c", *at);
+    }
+    return find_matches(arena, folder, buffer_finish(&listing, arena), stops_if_there, paths) ||
+           FAIL(err, "cannot read a folder in which to look for %s/%s", folder, pattern);
 }
 
 static bool entry_is_folder(DIR *folder, const struct dirent *entry) {

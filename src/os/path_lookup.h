@@ -16,6 +16,10 @@ bool path_exists(const char *path);
 bool path_is_folder(const char *path);
 bool path_is_file(const char *path);
 
+/** Tells whether there is something to read at `path`. Fails if there may be, and it cannot be
+ * read: for one that must not take a forbidden folder or a broken link for an absent file. */
+bool path_probe(const char *path, bool *exists, struct error *err);
+
 /** Whether two paths are spelled alike, or lead to one file. */
 bool path_is_same(const char *one, const char *other);
 
@@ -29,6 +33,10 @@ const char *path_find_program_in(struct arena *arena, const char *folders, const
 
 /** The paths below `folder` that the shell pattern matches, in order. */
 string_list path_glob(struct arena *arena, const char *folder, const char *pattern);
+
+/** The same, but it fails if a folder in which there may be a match cannot be read. */
+bool path_glob_all(struct arena *arena, const char *folder, const char *pattern, string_list *paths,
+                   struct error *err);
 
 /** Pushes the path below `root` of all that is no folder, at any depth, but for the entries that
  *  `skips` names. Links to folders are not followed, so it cannot go round in a circle. If a folder

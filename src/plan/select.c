@@ -307,7 +307,7 @@ bool select_tests(struct catalog *catalog, const struct filter *filter,
             one_starts = one_starts || !catalog->tests.items[i]->skip_reason;
         }
     }
-    return one_starts || !filter->needs_one_enabled ||
+    return one_starts || !(filter->needs_one_enabled || catalog->needs_one_enabled) ||
            FAIL(err, "--no-tests=error: every selected test is disabled");
 }
 

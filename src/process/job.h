@@ -35,6 +35,9 @@ struct job {
     int group; /**< With that: a process group to join, instead of taking the foreground; or 0. */
 };
 
+/** Without `keep_output`, a longer output of a test that passes is not kept whole. */
+#define JOB_MOST_KEPT_OF_A_PASS (4 << 20)
+
 /** The name, for job_file(), of the folder that the job's instruments write to. */
 #define JOB_LOGS "logs"
 

@@ -112,6 +112,8 @@ static void add_part(struct recording *merged, const struct recording *part,
     }
     run->host = differ(run->host, part->run.host) ? NULL : run->host;
     run->dirty |= part->run.dirty;
+    ignored_extend(&merged->arena, &run->ignored, part->run.ignored);
+    dashboard_settings_complete(&merged->arena, &run->dashboard, &part->run.dashboard);
     run->seconds = part->run.seconds > run->seconds ? part->run.seconds : run->seconds;
     run->signal = run->signal ? run->signal : part->run.signal;
     run->incomplete |= part->run.incomplete;

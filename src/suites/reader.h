@@ -29,6 +29,7 @@ struct reader_options {
 
     /* CTest trees. */
     const char *configuration;
+    bool keeps_declarations; /**< Each test gets its `declaration`. */
 
     /* Gherkin. */
     string_list step_files;

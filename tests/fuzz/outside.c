@@ -6,7 +6,7 @@
 #include "drivers/ci/pipeline.h"
 #include "fuzz.h"
 #include "os/path_lookup.h"
-#include "process/pool/pool.h"
+#include "process/pool/ask.h"
 
 #define STANDS_IN(type, function, ...)                                                             \
     type fake_##function(__VA_ARGS__) __asm__("__wrap_" #function);                                \
@@ -70,6 +70,18 @@ STANDS_IN(bool, file_remove_tree, const char *path, struct error *err) {
 
 STANDS_IN(bool, path_exists, const char *path) {
     return has_part(path);
+}
+
+STANDS_IN(bool, path_probe, const char *path, bool *exists, struct error *err) {
+    (void)err;
+    *exists = has_part(path);
+    return true;
+}
+
+STANDS_IN(bool, ask_program, struct pool *pool, struct question question, struct buffer *answer,
+          struct error *err) {
+    (void)pool;
+    return fake_file_read(question.step.command.items[0], SIZE_MAX, answer, err);
 }
 
 STANDS_IN(bool, path_is_file, const char *path) {

@@ -136,6 +136,19 @@ WRITTEN = {
             ("/more", "add_test(a c)"),
             ("/sub/CTestTestfile.cmake", "add_test(a d)"),
         ),
+        parts(
+            (
+                "/CTestTestfile.cmake",
+                'discover_tests(COMMAND lister DISCOVERY_ARGS a DISCOVERY_MATCH "(.+),(.*)" '
+                "TEST_NAME [[\\1]] TEST_ARGS [[\\0]] TEST_PROPERTIES LABELS [[\\2]] TEST_LIST v "
+                "DISCOVERY_PROPERTIES ENVIRONMENT_MODIFICATION A=set:b)list(FILTER v)",
+            ),
+            ("lister", "a,b\nc;d,\n"),
+            (
+                "/DartConfiguration.tcl",
+                "TestLoad: \\\n2\nLabelsForSubprojects: a;b\nBuildName: a-b",
+            ),
+        ),
         parts(("/CTestTestfile.cmake", PROPERTIES), ("/DartConfiguration.tcl", "TimeOut: 9\n")),
         parts(
             ("/CTestTestfile.cmake", "add_test(a b)add_test(c d)"),

@@ -102,6 +102,12 @@ class Case(unittest.TestCase):
             (self.fail if os.environ.get("CI") else self.skipTest)(f"{path} is missing")
         return Path(path)
 
+    def conda(self, package):
+        """The prefix of a conda-forge package that ./dev has installed, such as "cmake=4.4"."""
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        prefix = cache / "tare-cases" / re.sub(r"[^A-Za-z0-9.-]", "-", package)
+        return self.require(prefix / "conda-meta").parent
+
     def use_loopback_only(self):
         """Until the test ends, all it starts is in a network of its own, with only loopback."""
         libc, new_network = ctypes.CDLL(None, use_errno=True), 0x40000000

@@ -171,6 +171,8 @@ static const struct option options[] = {
      option_add_path, AT(filter.ignore_files), TOPIC_SELECTION},
     {"--no-depends", VALUE_NONE, NULL, "do not add the fixtures and tests that they need",
      option_set_flag, AT(filter.alone), TOPIC_SELECTION},
+    {"--strict", VALUE_NONE, NULL, "exit with 2 if a setting cannot be honoured", option_set_flag,
+     AT(strict), TOPIC_SUITE},
     {"--no-tests", VALUE_REQUIRED, "error", NULL, set_no_tests, AT(filter.needs_one_enabled),
      TOPIC_OTHER},
     {"--shard", VALUE_REQUIRED, "K/N", "part K of N, the same on every machine", set_shard,

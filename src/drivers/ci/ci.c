@@ -183,6 +183,18 @@ static bool execute(struct ci *ci, struct error *err) {
     return true;
 }
 
+/* The tree's Site and BuildName count only where nobody else has chosen. */
+static void keep_chosen_names(struct ci *ci) {
+    struct driver *driver = ci->driver;
+    const struct project *project = &ci->builder.project;
+    bool is_named = ci->builder.request.build.name || project->file;
+    struct dashboard_settings chosen = {.site = project->settings.site,
+                                        .build_name = is_named ? project->settings.name : NULL};
+    dashboard_settings_complete(&driver->arena, &driver->dashboard,
+                                &driver->continued.run.dashboard);
+    dashboard_settings_complete(&driver->arena, &driver->dashboard, &chosen);
+}
+
 static bool perform(struct ci *ci, struct error *err) {
     struct builder *builder = &ci->builder;
     if (test_set_give_help(ci->driver, &builder->project)) {
@@ -192,6 +204,7 @@ static bool perform(struct ci *ci, struct error *err) {
         generate(builder);
         return true;
     }
+    keep_chosen_names(ci);
     if (!prepare(ci, err)) {
         return false;
     }

@@ -11,7 +11,6 @@
 #include "os/regex_search.h"
 #include "os/text_file.h"
 #include "store/coverage.h"
-#include "suites/ctest/custom.h"
 #include "suites/ctest/settings.h"
 
 #include <fts.h>
@@ -222,10 +221,8 @@ static bool collect(struct collector *collector, struct stage *stage, const char
     struct pipeline *pipeline = collector->pipeline;
     struct arena *arena = pipeline->arena;
     const struct project *project = pipeline->project;
-    string_list custom = {0};
-    if (!ctest_custom_read_list(arena, pipeline->pool, project->settings.folder,
-                                "CTEST_CUSTOM_COVERAGE_EXCLUDE", &custom, err) ||
-        !compile_patterns(collector, arena, project->settings.coverage_exclude, err) ||
+    string_list custom = ctest_settings_list(&pipeline->settings, "CTEST_CUSTOM_COVERAGE_EXCLUDE");
+    if (!compile_patterns(collector, arena, project->settings.coverage_exclude, err) ||
         !compile_patterns(collector, arena, custom, err) || !count_lines(collector, stage, err)) {
         return false;
     }

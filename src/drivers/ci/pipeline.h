@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "drivers/ci/gauge.h"
+#include "suites/ctest/settings.h"
 #include "suites/project/project.h"
 
 /** Start with the first four fields set. The arena must last as long as the stream. */
@@ -12,6 +13,7 @@ struct pipeline {
     struct stream *stream;
     const struct project *project;
 
+    struct ctest_settings settings; /**< The build tree's, from the build stage on. */
     struct gauge gauge;
     double stage_start;
     unsigned files; /**< Numbers the files that stages leave in the run's folder. */

@@ -49,6 +49,7 @@ static void submit(struct builder *builder, struct stage *stage) {
     bool ok = load_log(stream->run.folder, &recording, &err);
     recording.run.incomplete = false;
     recording.run.signal = 0;
+    recording.run.dashboard = builder->driver->dashboard;
     recording.run.seconds = stream->run.seconds;
     if (!ok || !cdash_submit(arena, &recording, &request, &stage->result.reason, &err)) {
         const char *file = request.token_file;
@@ -95,15 +96,47 @@ static void attach_project_files(struct builder *builder, struct stage *stage) {
     }
 }
 
+/* Anew for each stage, since an earlier one may write the files. A CTestCustom.cmake that cannot be
+ * read must not keep its failure from the dashboard. */
+static bool read_settings(struct builder *builder, enum stage_kind kind, struct error *err) {
+    struct driver *driver = builder->driver;
+    struct arena *arena = &driver->arena;
+    struct ctest_settings *settings = &builder->pipeline.settings;
+    const char *folder = builder->project.settings.folder;
+    *settings = (struct ctest_settings){.configuration = builder->request.suites.configuration};
+    if (kind == STAGE_CONFIGURE || kind == STAGE_TEST || !folder) {
+        return true;
+    }
+    if (!(kind == STAGE_SUBMIT ? ctest_settings_read_keys(arena, folder, settings, err)
+                               : ctest_settings_read(arena, driver->pool, folder, settings, err))) {
+        return false;
+    }
+    const bool *wanted = builder->wanted;
+    ignored_list ignored = {0};
+    ctest_settings_note(settings,
+                        (builder->request.ci.pulls ? CTEST_PULLING : 0) |
+                            (wanted[STAGE_BUILD] ? CTEST_BUILDING : 0) |
+                            (wanted[STAGE_TEST] ? CTEST_TESTING : 0) |
+                            (wanted[STAGE_COVERAGE] ? CTEST_COVERAGE : 0) |
+                            (wanted[STAGE_SUBMIT] ? CTEST_SUBMITTING : 0),
+                        &ignored);
+    struct dashboard_settings dashboard = ctest_settings_dashboard(settings, &ignored);
+    dashboard_settings_complete(arena, &driver->dashboard, &dashboard);
+    return driver_ignore(driver, &builder->request, ignored, err);
+}
+
 static void run_stage(struct builder *builder, enum stage_kind kind) {
     struct pipeline *pipeline = &builder->pipeline;
     struct stage *stage = pipeline_begin(pipeline, kind, NULL);
     const char *obstacle = find_obstacle(builder, kind);
+    struct error err;
     if (kind == STAGE_COVERAGE) {
         lcov_forget(lcov_path(builder));
     }
     if (obstacle) {
         pipeline_settle(pipeline, stage, STATUS_NOT_RUN, obstacle);
+    } else if (!read_settings(builder, kind, &err)) {
+        pipeline_settle(pipeline, stage, STATUS_ERROR, err.message);
     } else if (kind == STAGE_CONFIGURE) {
         cmake_configure(pipeline, stage);
         builder->request.suites.configuration =

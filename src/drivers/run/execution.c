@@ -65,6 +65,18 @@ static bool choose_debugged(struct execution *execution, struct error *err) {
                 ids.count, strings_join(arena, first_few, ", "), ids.count > 3 ? ", ..." : "");
 }
 
+/* A suite may have a checker's program of its own. */
+static bool check_instruments(struct instrument_choice choice, test_list tests, struct error *err) {
+    for (size_t i = 0; i < tests.count; i++) {
+        choice.settings = tests.items[i]->suite->checker;
+        if ((!i || tests.items[i]->suite != tests.items[i - 1]->suite) &&
+            !instruments_check(&choice, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool execution_init(struct execution *execution, struct driver *driver,
                     const struct request *request, const struct test_set *tests,
                     struct error *err) {
@@ -78,7 +90,8 @@ bool execution_init(struct execution *execution, struct driver *driver,
     struct work *work = &execution->work;
     *execution = (struct execution){
         .driver = driver, .request = request, .tests = tests, .policy = request->policy};
-    policy->keep_output |= request->reports.verbosity == VERBOSITY_VERBOSE;
+    policy->keep_output |= request->reports.verbosity == VERBOSITY_VERBOSE ||
+                           driver->dashboard.most_passed_output > JOB_MOST_KEPT_OF_A_PASS;
     *work = (struct work){
         .attempts = attempts_repeat(&policy->repeat),
         .instruments = (tests->project ? &tests->project->settings : &request->build)->instruments,
@@ -91,7 +104,7 @@ bool execution_init(struct execution *execution, struct driver *driver,
     execution->keeps_durations = !policy->wrapper.count && !policy->debugger.count &&
                                  !instruments_in_use(&work->instruments);
     return (!policy->debugger.count || choose_debugged(execution, err)) &&
-           instruments_check(&work->instruments, err);
+           check_instruments(work->instruments, tests->graph.tests, err);
 }
 
 static bool choose_jobs(struct execution *execution, struct error *err) {

@@ -155,6 +155,13 @@ void live_run_start(struct live_run *live, struct execution *execution) {
 }
 
 void live_run_finish(struct live_run *live) {
+    struct driver *driver = live->driver;
+    struct run *run = &live->stream.run;
+    /* A run that goes on from an earlier part has what that part saw. */
+    ignored_extend(&driver->arena, &driver->ignored, live->earlier.run.ignored);
+    dashboard_settings_complete(&driver->arena, &driver->dashboard, &live->earlier.run.dashboard);
+    run->ignored = driver->ignored;
+    run->dashboard = driver->dashboard;
     stream_emit(&live->stream, (struct event){.kind = EVENT_RUN_FINISHED});
     driver_conclude(live->driver, &live->stream);
 }

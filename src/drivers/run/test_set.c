@@ -75,7 +75,9 @@ static bool read_suites(struct test_set *set, struct driver *driver, const struc
         ok = reader_read_suite(&set->catalog, operands.items[i].path, operands.items[i].prefix,
                                options, err);
     }
-    return ok && reader_check_flags(&set->catalog, options, err);
+    dashboard_settings_complete(&driver->arena, &driver->dashboard, &set->catalog.dashboard);
+    return ok && reader_check_flags(&set->catalog, options, err) &&
+           driver_ignore(driver, request, set->catalog.ignored, err);
 }
 
 /** `rerun` is the run whose failures are wanted, or an empty one. */

@@ -52,6 +52,22 @@ static bool complete_request(struct arena *arena, const struct run *run,
                      "CTestConfig.cmake gives one; give it with --url");
 }
 
+/* A tree that is no longer there has nothing to say. */
+static bool name_ignored(struct driver *driver, const struct request *request,
+                         const struct run *run, struct error *err) {
+    struct arena *arena = &driver->arena;
+    ignored_list ignored = {0};
+    for (size_t i = 0; i <= run->suites.count; i++) {
+        const char *folder = i < run->suites.count ? cdash_suite_path(arena, run->suites.items[i])
+                                                   : run->build.folder;
+        struct ctest_settings settings = {0};
+        if (folder && ctest_settings_read_keys(arena, folder, &settings, err)) {
+            ctest_settings_note(&settings, CTEST_SUBMITTING, &ignored);
+        }
+    }
+    return driver_ignore(driver, request, ignored, err);
+}
+
 static const struct recording *merge(struct driver *driver, struct parts *parts) {
     const struct recording *first = parts->runs.items;
     struct run *run = &parts->merged.run;
@@ -87,7 +103,7 @@ static bool submit(struct driver *driver, const struct request *request,
     };
     const char *receipt = NULL;
     if (!complete_request(&driver->arena, &recording->run, &submission, err) ||
-        !interrupt_catch(err) ||
+        !name_ignored(driver, request, &recording->run, err) || !interrupt_catch(err) ||
         !cdash_submit(&driver->arena, recording, &submission, &receipt, err)) {
         return false;
     }

@@ -7,7 +7,6 @@
 enum {
     TAIL_BYTES = 16 * 1024,
     TAIL_LINES = 200,
-    MOST_KEPT_OF_A_PASS = 4 << 20,
     COPY_SIZE = 64 * 1024,
     CACHED_PATTERNS = 16,
 };
@@ -227,8 +226,8 @@ void capture_report(struct capture *capture, struct arena *arena, struct result 
     result->output_bytes = length;
     result->output_cut = tail.length < length;
     result->errors_start = capture->errors_start;
-    bool wanted =
-        capture->job->keep_output || status_fails(result->status) || length <= MOST_KEPT_OF_A_PASS;
+    bool wanted = capture->job->keep_output || status_fails(result->status) ||
+                  length <= JOB_MOST_KEPT_OF_A_PASS;
     if (wanted && capture->job->output_name && (tail.length < length || !text_is_utf8(tail))) {
         spool_keep(&capture->all);
         result->output_file = capture->all.keep ? capture->job->output_name : NULL;

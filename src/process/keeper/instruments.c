@@ -1,5 +1,6 @@
 #include "process/keeper/instruments.h"
 
+#include "base/text.h"
 #include "measure/checkers/findings.h"
 #include "model/test.h"
 #include "os/file.h"
@@ -65,7 +66,8 @@ static bool check_together(const struct instrument_choice *choice, struct error 
 
 static bool check_tools(struct arena *arena, const struct instrument_choice *choice,
                         struct error *err) {
-    if (choice->memcheck && !path_find_program(arena, choice->memcheck)) {
+    if (choice->memcheck && !choice->settings.program &&
+        !path_find_program(arena, choice->memcheck)) {
         return FAIL(err, "--memcheck: there is no program %s in PATH; %s", choice->memcheck,
                     is(choice->memcheck, "valgrind") ? "install the package valgrind"
                                                      : "it is in the CUDA toolkit's bin folder");
@@ -97,8 +99,8 @@ static const char *value_of(string_list changes, const char *name) {
 
 /* A program may hold several sanitizers, so all are set. The last value of an option wins: the
  * user's own stand between the defaults and those without which a report could go unseen. */
-static void add_sanitizer(struct arena *arena, string_list changes, const char *logs,
-                          string_list *environment) {
+static void add_sanitizer(struct arena *arena, string_list changes, string_list of_suite,
+                          const char *logs, string_list *environment) {
     static const char *const variables[][2] = {
         {"ASAN_OPTIONS", "print_legend=0"},
         {"LSAN_OPTIONS", ""},
@@ -108,10 +110,11 @@ static void add_sanitizer(struct arena *arena, string_list changes, const char *
     };
     char quote = strchr(logs, '"') ? '\'' : '"';
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
-        strings_format(arena, environment,
-                       "%s=%s:%s:print_summary=1:color=never:log_path=%c%s/%s%c", variables[i][0],
-                       variables[i][1], value_of(changes, variables[i][0]), quote, logs,
-                       INSTRUMENTS_SANITIZER_LOG, quote);
+        const char *asked = environment_find(of_suite, variables[i][0]);
+        strings_format(
+            arena, environment, "%s=%s:%s%s%s:print_summary=1:color=never:log_path=%c%s/%s%c",
+            variables[i][0], variables[i][1], value_of(changes, variables[i][0]), asked ? ":" : "",
+            asked ? strchr(asked, '=') + 1 : "", quote, logs, INSTRUMENTS_SANITIZER_LOG, quote);
     }
 }
 
@@ -125,42 +128,54 @@ static const char *memcheck_log(struct arena *arena, const char *logs) {
     return buffer_finish(&path, arena);
 }
 
-static void add_memcheck(struct arena *arena, const char *tool, const char *logs,
+static bool has_option(string_list options, const char *name) {
+    for (size_t i = 0; i < options.count; i++) {
+        if (strcspn(options.items[i], "=") == strlen(name) &&
+            text_starts_with(options.items[i], name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The last value of an option wins, so the suite's stand between the defaults and those without
+ * which a report could go unseen. With the prefix, another tool passes over memcheck's. */
+static void add_valgrind(struct arena *arena, string_list options, const char *log,
                          string_list *words) {
-    const char *log = memcheck_log(arena, logs);
-    const char *valgrind[] = {
-        "--tool=memcheck",
-        "--trace-children=yes",
-        "--child-silent-after-fork=no",
-        "--leak-check=full",
-        "--show-leak-kinds=definite",
-        "--errors-for-leak-kinds=definite",
-        "--num-callers=40",
-        "--error-exitcode=0",
-        "--show-error-list=yes",
-        "--time-stamp=no",
-        "--vgdb=no",
-        arena_format(arena, "--error-markers=%s,%s", FINDINGS_OPENING, FINDINGS_CLOSING),
-        arena_format(arena, "--log-file=%s", log),
-    };
-    const char *compute_sanitizer[] = {
-        "--tool",
-        "memcheck",
-        "--leak-check",
-        "full",
-        "--target-processes",
-        "all",
-        "--require-cuda-init",
-        "no",
-        "--log-file",
-        log,
-    };
-    const char *path = path_find_program(arena, tool);
-    LIST_PUSH(arena, words, path ? path : tool);
-    strings_extend(arena, words,
-                   is(tool, "valgrind")
-                       ? (string_list){valgrind, COUNT_OF(valgrind)}
-                       : (string_list){compute_sanitizer, COUNT_OF(compute_sanitizer)});
+    STRINGS_ADD(arena, words, has_option(options, "--tool") ? NULL : "--tool=memcheck",
+                "--trace-children=yes", "--child-silent-after-fork=no",
+                "--memcheck:leak-check=full", "--memcheck:show-leak-kinds=definite",
+                "--memcheck:errors-for-leak-kinds=definite", "--num-callers=40", "--vgdb=no");
+    strings_extend(arena, words, options);
+    STRINGS_ADD(arena, words, "--error-exitcode=0", "--show-error-list=yes", "--time-stamp=no");
+    strings_format(arena, words, "--error-markers=%s,%s", FINDINGS_OPENING, FINDINGS_CLOSING);
+    strings_format(arena, words, "--log-file=%s", log);
+}
+
+/* It refuses an option that is given twice. As in ctest, a suite with options of its own gets a
+ * check for leaks only if it asks. */
+static void add_compute_sanitizer(struct arena *arena, string_list options, const char *log,
+                                  string_list *words) {
+    const char *const usual[][2] = {{"--tool", "memcheck"},
+                                    {"--leak-check", options.count ? NULL : "full"},
+                                    {"--target-processes", "all"},
+                                    {"--require-cuda-init", "no"},
+                                    {"--log-file", log}};
+    strings_extend(arena, words, options);
+    for (size_t i = 0; i < COUNT_OF(usual); i++) {
+        if (usual[i][1] && !has_option(options, usual[i][0])) {
+            STRINGS_ADD(arena, words, usual[i][0], usual[i][1]);
+        }
+    }
+}
+
+static void add_memcheck(struct arena *arena, const struct instrument_choice *choice,
+                         const char *logs, string_list *words) {
+    const char *path = choice->settings.program;
+    path = path ? path : path_find_program(arena, choice->memcheck);
+    LIST_PUSH(arena, words, path ? path : choice->memcheck);
+    (is(choice->memcheck, "valgrind") ? add_valgrind : add_compute_sanitizer)(
+        arena, choice->settings.options, memcheck_log(arena, logs), words);
 }
 
 static void add_profile(struct arena *arena, const char *profile, string_list changes,
@@ -185,7 +200,7 @@ struct instruments instruments_prepare(struct arena *arena, const struct instrum
                                        bool is_wrapped) {
     struct instruments made = {0};
     if (choice->sanitizer) {
-        add_sanitizer(arena, changes, logs, &made.environment);
+        add_sanitizer(arena, changes, choice->settings.sanitizer_options, logs, &made.environment);
     }
     if (choice->profile) {
         const char *path = arena_format(arena, "%s/%s-%zu", logs, INSTRUMENTS_PROFILE_LOG, step);
@@ -200,7 +215,7 @@ struct instruments instruments_prepare(struct arena *arena, const struct instrum
         made.environment = choice->profile ? (string_list){0} : made.environment;
     }
     if (choice->memcheck) {
-        add_memcheck(arena, choice->memcheck, logs, &made.words);
+        add_memcheck(arena, choice, logs, &made.words);
     }
     return made;
 }

@@ -11,8 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const char *find_program(struct arena *arena, const struct step *step, string_list changes,
-                                const char *name) {
+/** At `name`, from the step's folder, or in one of the step's subfolders beside that. */
+static const char *find_near(struct arena *arena, const struct step *step, const char *name) {
     const char *path = name[0] == '/' ? name : path_join(arena, step->folder, name);
     if (path_is_file(path)) {
         return path;
@@ -21,9 +21,24 @@ static const char *find_program(struct arena *arena, const struct step *step, st
         const char *folder = step->program_folders.items[i];
         const char *beside =
             arena_format(arena, "%s/%s/%s", path_folder(arena, path), folder, path_name(path));
-        if (path_is_file(beside)) {
-            return beside;
+        const char *below = arena_format(arena, "%s/%s/%s", step->folder, folder, name);
+        if (path_is_file(beside) || path_is_file(below)) {
+            return path_is_file(beside) ? beside : below;
         }
+    }
+    return NULL;
+}
+
+static const char *find_program(struct arena *arena, const struct step *step, string_list changes,
+                                const char *name) {
+    const char *path = find_near(arena, step, name);
+    /* An installed CTest tree writes "${CMAKE_CURRENT_BINARY_DIR}/unit", and ctest leaves that
+     * variable empty. */
+    if (!path && name[0] == '/' && step->program_folders.count) {
+        path = find_near(arena, step, name + strspn(name, "/"));
+    }
+    if (path) {
+        return path;
     }
     if (strchr(name, '/')) {
         return NULL;

@@ -3,13 +3,15 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "os/interrupt.h"
+#include "report/cdash/excerpt.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
 enum {
-    USUAL_PASSED_OUTPUT = 10240
+    USUAL_PASSED_OUTPUT = 10240,
+    USUAL_FAILED_OUTPUT = 1 << 20,
 };
 
 static const char *either(const char *one, const char *other) {
@@ -57,6 +59,12 @@ static bool settle_stamp(struct dashboard *dashboard, struct error *err) {
     return build->stamp != NULL;
 }
 
+/** A flag's size is taken as it is, and a tree's only up to what CDash can parse. */
+static uint64_t choose_size(uint64_t of_flag, uint64_t of_tree, uint64_t usual) {
+    of_tree = of_tree < EXCERPT_LARGEST ? of_tree : EXCERPT_LARGEST;
+    return of_flag ? of_flag : of_tree ? of_tree : usual;
+}
+
 bool dashboard_open(struct dashboard *dashboard, struct arena *arena,
                     const struct recording *recording, const struct cdash_request *request,
                     struct error *err) {
@@ -69,15 +77,17 @@ bool dashboard_open(struct dashboard *dashboard, struct arena *arena,
                                     .started = start_of(run)};
     xml_init(&dashboard->xml);
     struct build *build = &dashboard->build;
-    const char *site = either(getenv("CTEST_SITE"), either(run->host, "unknown"));
-    build->site = either(request->site, either(build->site, site));
-    build->name = either(request->build_name,
-                         name_shard(arena, either(build->name, name_of(arena, run)), run->shard));
-    if (request->most_passed_output) {
-        build->most_passed_output = request->most_passed_output;
-    } else if (!build->most_passed_output) {
-        build->most_passed_output = USUAL_PASSED_OUTPUT;
-    }
+    const struct dashboard_settings *asked = &run->dashboard;
+    const char *site = either(build->site ? NULL : getenv("CTEST_SITE"), asked->site);
+    build->site =
+        either(request->site, either(site, either(build->site, either(run->host, "unknown"))));
+    const char *name = either(asked->build_name, either(build->name, name_of(arena, run)));
+    build->name = either(request->build_name, name_shard(arena, name, run->shard));
+    build->most_passed_output = choose_size(
+        request->most_passed_output ? request->most_passed_output : build->most_passed_output,
+        asked->most_passed_output, USUAL_PASSED_OUTPUT);
+    dashboard->most_failed_output =
+        choose_size(request->most_failed_output, asked->most_failed_output, USUAL_FAILED_OUTPUT);
     return settle_stamp(dashboard, err);
 }
 
@@ -186,6 +196,14 @@ void part_begin_site(struct dashboard *dashboard, const char *name, const char *
         xml_print(xml, " TotalPhysicalMemory=\"%" PRIu64 "\"", build->memory >> 20);
     }
     xml_print(xml, ">\n");
+    string_list subprojects = dashboard->run->dashboard.subprojects;
+    bool is_split =
+        strings_contain(STRINGS("Configure", "Build", "Testing", "DynamicAnalysis"), root);
+    for (size_t i = 0; is_split && i < subprojects.count; i++) {
+        xml_tag(xml, "Subproject", ">\n", "name", subprojects.items[i], NULL);
+        xml_element(xml, "Label", subprojects.items[i]);
+        xml_print(xml, "</Subproject>\n");
+    }
     xml_tag(xml, root, ">\n", "Checker", checker, NULL);
     dashboard->root = root;
 }

@@ -25,6 +25,7 @@ struct dashboard {
     const struct run *run;
     const struct cdash_request *request;
     struct build build; /**< The run's, with what the request overrides. */
+    uint64_t most_failed_output;
     uint64_t started;
     result_list tests; /**< The run's, and one for each failure that no other file would show. */
     struct xml xml;

@@ -24,8 +24,11 @@ void excerpt_start(struct excerpt *excerpt, uint64_t limit) {
 }
 
 static size_t tail_size(const struct excerpt *excerpt) {
-    uint64_t half = excerpt->limit > MARK_ROOM ? (excerpt->limit - MARK_ROOM) / 2 : 0;
-    return half < LARGEST_TAIL ? (size_t)half : LARGEST_TAIL;
+    uint64_t room = excerpt->limit > MARK_ROOM ? excerpt->limit - MARK_ROOM : 0;
+    if (excerpt->truncation == TRUNCATION_HEAD || excerpt->truncation == TRUNCATION_TAIL) {
+        return excerpt->truncation == TRUNCATION_HEAD ? (size_t)room : 0;
+    }
+    return room / 2 < LARGEST_TAIL ? (size_t)room / 2 : LARGEST_TAIL;
 }
 
 static void keep_last(struct buffer *buffer, size_t count) {
@@ -135,10 +138,12 @@ static uint64_t back_to_character(struct spool *spool, uint64_t offset) {
     return offset;
 }
 
-static void cut_middle(struct excerpt *excerpt) {
+static void cut(struct excerpt *excerpt) {
     struct slice tail = quote_end(buffer_slice(&excerpt->tail), tail_size(excerpt));
     uint64_t room = excerpt->limit > MARK_ROOM ? excerpt->limit - MARK_ROOM : 0;
-    uint64_t head = back_to_character(&excerpt->head, room - tail.length);
+    uint64_t head = excerpt->truncation == TRUNCATION_HEAD
+                        ? 0
+                        : back_to_character(&excerpt->head, room - tail.length);
     char mark[MARK_ROOM + 1];
     snprintf(mark, sizeof mark, "\n[%" PRIu64 " bytes left out]\n",
              excerpt->length - head - tail.length);
@@ -178,7 +183,7 @@ static void write_packed(struct spool *text, struct xml *xml) {
 
 void excerpt_finish(struct excerpt *excerpt, struct xml *xml, const char *name, bool may_pack) {
     if (excerpt->length > excerpt->limit && !excerpt->head.error) {
-        cut_middle(excerpt);
+        cut(excerpt);
     }
     if (may_pack && excerpt->head.length > LONGEST_PLAIN_TEXT) {
         xml_print(xml, "<%s encoding=\"base64\" compression=\"gzip\">", name);

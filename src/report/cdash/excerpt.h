@@ -8,11 +8,13 @@ enum {
     EXCERPT_LARGEST = 8 << 20 /**< Of a log or a note. XML parsers stop at 10 MB. */
 };
 
-/** Text that is on its way into an element. Past its limit, the middle is left out. */
+/** Text that is on its way into an element. Past its limit, the middle is left out, or the part
+ *  that `truncation` names. */
 struct excerpt {
     struct spool head;
     struct buffer tail;
     uint64_t limit;
+    enum truncation truncation;
     uint64_t length; /**< Of all that was added. */
 };
 

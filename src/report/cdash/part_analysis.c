@@ -30,7 +30,7 @@ static void write_findings(struct dashboard *dashboard, struct arena *arena,
     }
     xml_print(xml, "</Results>\n");
     struct excerpt log;
-    excerpt_start(&log, part_most_failed_output(dashboard));
+    excerpt_start(&log, dashboard->most_failed_output);
     for (size_t i = 0; i < result->attachments.count; i++) {
         const struct attachment *file = &result->attachments.items[i];
         if (file->role == ATTACHMENT_FINDINGS && content_is_there(dashboard, file)) {

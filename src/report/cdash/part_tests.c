@@ -8,10 +8,6 @@
 
 #include <signal.h>
 
-enum {
-    USUAL_FAILED_OUTPUT = 1 << 20
-};
-
 static const char *verdict_of(const struct result *result) {
     if (result->status == STATUS_ERROR ||
         (result->status == STATUS_SKIP && !result_fails_run(result))) {
@@ -22,11 +18,6 @@ static const char *verdict_of(const struct result *result) {
 
 static bool has_failed(const struct result *result) {
     return strcmp(verdict_of(result), "failed") == 0;
-}
-
-uint64_t part_most_failed_output(const struct dashboard *dashboard) {
-    uint64_t chosen = dashboard->request->most_failed_output;
-    return chosen ? chosen : USUAL_FAILED_OUTPUT;
 }
 
 static void write_measurement(struct xml *xml, struct measurement measurement) {
@@ -110,13 +101,13 @@ static void write_costs(struct xml *xml, const struct result *result) {
 
 static void write_output(struct dashboard *dashboard, const struct result *result) {
     bool is_red = status_fails(result->status) || has_failed(result);
-    uint64_t limit =
-        is_red ? part_most_failed_output(dashboard) : dashboard->build.most_passed_output;
+    uint64_t limit = is_red ? dashboard->most_failed_output : dashboard->build.most_passed_output;
     if (limit < EXCERPT_LARGEST && excerpt_is_unwanted(dashboard, result)) {
         limit = EXCERPT_LARGEST;
     }
     struct excerpt output;
     excerpt_start(&output, limit);
+    output.truncation = dashboard->run->dashboard.truncation;
     excerpt_add_output(&output, dashboard, result);
     if (!result->usage.measured && !output.length && result->reason) {
         excerpt_add(&output, slice_of(result->reason));

@@ -15,5 +15,3 @@ void part_open_test(struct dashboard *dashboard, struct arena *arena, const stru
 
 /** Writes its labels, and closes it. */
 void part_close_test(struct xml *xml, const struct result *result);
-
-uint64_t part_most_failed_output(const struct dashboard *dashboard);

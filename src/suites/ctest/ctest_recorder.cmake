@@ -5,7 +5,7 @@
 
 # A macro, so that ARGC and ARGVn are those of the function that uses it: only there do arguments
 # keep their semicolons, brackets and emptiness.
-macro(_tare_record _tare_kind)
+macro(_tare_record _tare_kind _tare_to)
   string(LENGTH "${_tare_kind}" _tare_length)
   set(_tare_text "${_tare_length}:${_tare_kind}")
   set(_tare_index 0)
@@ -16,23 +16,35 @@ macro(_tare_record _tare_kind)
     string(APPEND _tare_text "${_tare_length}:${${_tare_name}}")
     math(EXPR _tare_index "${_tare_index} + 1")
   endwhile()
-  file(APPEND "${_tare_out}/calls" "${_tare_text}\n")
+  file(APPEND "${_tare_out}/${_tare_to}" "${_tare_text}\n")
 endmacro()
 
 function(add_test)
-  _tare_record(add_test)
+  _tare_record(add_test calls)
 endfunction()
 
 function(set_tests_properties)
-  _tare_record(set_tests_properties)
+  _tare_record(set_tests_properties calls)
 endfunction()
 
 function(set_directory_properties)
-  _tare_record(set_directory_properties)
+  _tare_record(set_directory_properties calls)
+endfunction()
+
+# tare adds the calls that come of it, and leaves a script that sets the TEST_LIST.
+function(discover_tests)
+  file(REMOVE "${_tare_out}/discovery")
+  _tare_record(discover_tests discovery)
+  execute_process(COMMAND "${_tare_program}" "${_tare_discover}" "${_tare_out}"
+                  RESULT_VARIABLE _tare_result ERROR_VARIABLE _tare_errors)
+  if(NOT _tare_result EQUAL 0)
+    message(FATAL_ERROR "${_tare_errors}(${_tare_result})")
+  endif()
+  include("${_tare_out}/list.cmake")
 endfunction()
 
 function(_tare_note)
-  _tare_record(note)
+  _tare_record(note calls)
 endfunction()
 
 # Macros, since ctest has one scope of variables for the whole tree.
@@ -57,7 +69,10 @@ else()
 endif()
 execute_process(COMMAND /usr/bin/env -0 OUTPUT_FILE "${_tare_out}/after")
 
-foreach(_tare_variable IN LISTS _tare_wanted)
-  _tare_note(value "${${_tare_variable}}")
+get_cmake_property(_tare_variables VARIABLES)
+foreach(_tare_variable IN LISTS _tare_variables)
+  if(_tare_variable MATCHES "^CTEST_")
+    _tare_note(variable "${_tare_variable}" "${${_tare_variable}}")
+  endif()
 endforeach()
 _tare_note(end "")

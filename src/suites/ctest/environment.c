@@ -26,7 +26,8 @@ struct variable {
 };
 
 struct variables {
-    struct ctest_tree *tree;
+    struct arena *arena;
+    string_list beneath;
     struct table own; /**< The entries of the test's ENVIRONMENT, by name. */
     struct table by_name;
     LIST(struct variable *) modified;
@@ -38,7 +39,7 @@ static const char *name_in(struct arena *arena, const char *entry) {
 
 static const char *first_value(const struct variables *variables, const char *name) {
     const char *entry = table_get(&variables->own, name);
-    entry = entry ? entry : environment_find(variables->tree->suite->environment, name);
+    entry = entry ? entry : environment_find(variables->beneath, name);
     if (!entry) {
         return getenv(name);
     }
@@ -55,11 +56,11 @@ static void assign(struct variable *variable, const char *value) {
 static struct variable *find(struct variables *variables, const char *name) {
     struct variable *variable = table_get(&variables->by_name, name);
     if (!variable) {
-        variable = ARENA_NEW(variables->tree->arena, struct variable, 1);
+        variable = ARENA_NEW(variables->arena, struct variable, 1);
         *variable = (struct variable){.name = name, .first = first_value(variables, name)};
         assign(variable, variable->first);
         table_put(&variables->by_name, name, variable);
-        LIST_PUSH(variables->tree->arena, &variables->modified, variable);
+        LIST_PUSH(variables->arena, &variables->modified, variable);
     }
     return variable;
 }
@@ -96,7 +97,7 @@ static bool apply(struct variable *variable, struct slice operation) {
 
 /** Returns why it cannot, or NULL. */
 static const char *modify(struct variables *variables, const char *entry) {
-    struct arena *arena = variables->tree->arena;
+    struct arena *arena = variables->arena;
     const char *equals = strchr(entry, '=');
     struct variable *variable = find(variables, name_in(arena, entry));
     if (!equals || !apply(variable, slice_of(equals + 1))) {
@@ -108,20 +109,16 @@ static const char *modify(struct variables *variables, const char *entry) {
                : NULL;
 }
 
-void ctest_environment_resolve(struct ctest_tree *tree, struct ctest_test *test) {
-    struct arena *arena = tree->arena;
-    string_list *environment = &test->step.environment;
-    struct variables variables = {.tree = tree};
-    for (size_t i = 0; test->modifications.count && i < environment->count; i++) {
+const char *ctest_environment_resolve(struct arena *arena, string_list beneath,
+                                      string_list modifications, string_list *environment) {
+    struct variables variables = {.arena = arena, .beneath = beneath};
+    for (size_t i = 0; modifications.count && i < environment->count; i++) {
         table_put(&variables.own, name_in(arena, environment->items[i]),
                   (void *)environment->items[i]);
     }
     const char *trouble = NULL;
-    for (size_t i = 0; !trouble && i < test->modifications.count; i++) {
-        trouble = modify(&variables, test->modifications.items[i]);
-    }
-    if (trouble) {
-        test->test.error_reason = arena_format(arena, "ENVIRONMENT_MODIFICATION: %s", trouble);
+    for (size_t i = 0; !trouble && i < modifications.count; i++) {
+        trouble = modify(&variables, modifications.items[i]);
     }
     for (size_t i = 0; i < variables.modified.count; i++) {
         struct variable *variable = variables.modified.items[i];
@@ -133,4 +130,5 @@ void ctest_environment_resolve(struct ctest_tree *tree, struct ctest_test *test)
     }
     table_destroy(&variables.by_name);
     table_destroy(&variables.own);
+    return trouble ? arena_format(arena, "ENVIRONMENT_MODIFICATION: %s", trouble) : NULL;
 }

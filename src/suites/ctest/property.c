@@ -2,10 +2,10 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "base/signal_name.h"
-#include "base/suggest.h"
 #include "base/text.h"
 #include "suites/ctest/cmake_syntax.h"
 #include "suites/ctest/resource_file.h"
+#include "suites/ctest/support.h"
 #include "suites/ctest/tree.h"
 
 #include <limits.h>
@@ -27,13 +27,27 @@ static void refuse(const struct setting *setting, const char *why) {
     }
 }
 
-/** Warns about the first test only that has this trouble with this property. */
+/** Only the first test that has trouble with a property is named. */
+static bool is_first_trouble(const struct setting *setting) {
+    struct ctest_tree *tree = setting->tree;
+    return !table_put(&tree->warned, ctest_tree_intern(tree, setting->name), tree);
+}
+
 static void warn(const struct setting *setting, const char *trouble) {
     struct ctest_tree *tree = setting->tree;
-    if (!table_get(&tree->warned, setting->name)) {
-        table_put(&tree->warned, arena_string(tree->arena, setting->name), tree);
+    if (is_first_trouble(setting)) {
         strings_format(tree->arena, &tree->warnings, "%s: the property %s of the test %s %s",
                        tree->suite->path, setting->name, setting->test->test.name, trouble);
+    }
+}
+
+/** With no `reason`, the table of settings has it. */
+static void ignore(const struct setting *setting, const char *reason) {
+    struct ctest_tree *tree = setting->tree;
+    if (is_first_trouble(setting)) {
+        LIST_PUSH(tree->arena, &tree->unheeded,
+                  (struct ctest_unheeded){ctest_tree_intern(tree, setting->name), reason,
+                                          setting->test, ctest_tree_place(tree)});
     }
 }
 
@@ -87,7 +101,7 @@ static void set_timeout_after_match(const struct setting *setting) {
     string_list parts = {0};
     cmake_split_list(setting->tree->arena, setting->value, &parts);
     if (parts.count != 2) {
-        warn(setting, "is ignored: it must be a number of seconds and a pattern");
+        ignore(setting, "it must be a number of seconds and a pattern");
         return;
     }
     setting->test->test.limit.after_match = number_in(setting, parts.items[0]);
@@ -164,12 +178,6 @@ static void set_resource_file(const struct setting *setting) {
     setting->test->test.resource_file = arena_string(setting->tree->arena, setting->value);
 }
 
-static void set_affinity(const struct setting *setting) {
-    if (cmake_is_on(setting->value)) {
-        warn(setting, "is ignored: tare does not pin tests to processors");
-    }
-}
-
 static void add_attachments(const struct setting *setting) {
     struct arena *arena = setting->tree->arena;
     string_list paths = {0};
@@ -198,7 +206,8 @@ static void add_measurement(const struct setting *setting) {
 
 #define AT(member) offsetof(struct ctest_test, member)
 
-/* One with no function is only for editors. */
+/* What support_table.c calls honoured. One with no function is of no consequence, but so common
+ * that it is not looked up there. */
 static const struct {
     const char *name;
     void (*set)(const struct setting *setting);
@@ -222,7 +231,6 @@ static const struct {
     {"LABELS", add_to_list, AT(test.labels)},
     {"MEASUREMENT", add_measurement, 0},
     {"PASS_REGULAR_EXPRESSION", add_patterns, PATTERN_PASS},
-    {"PROCESSOR_AFFINITY", set_affinity, 0},
     {"PROCESSORS", set_processors, 0},
     {"REQUIRED_FILES", add_to_list, AT(step.required_files)},
     {"RESOURCE_GROUPS", set_resource_groups, 0},
@@ -248,12 +256,8 @@ void ctest_property_set(struct ctest_tree *tree, struct ctest_test *test, const 
             return;
         }
     }
-    if (!table_get(&tree->warned, name)) {
-        struct suggestion suggestion = {.typed = name};
-        for (size_t i = 0; i < COUNT_OF(properties); i++) {
-            suggest_offer(&suggestion, properties[i].name);
-        }
-        warn(&setting, arena_format(tree->arena, "is unknown, and is ignored%s",
-                                    suggest_hint(tree->arena, &suggestion, "")));
+    const struct ctest_row *row = ctest_support_find(CTEST_PROPERTY, name);
+    if (ctest_support_matters(CTEST_PROPERTY, name, value, CTEST_TESTING)) {
+        ignore(&setting, row && row->support == CTEST_HONOURED ? "tare has no code for it" : NULL);
     }
 }

@@ -6,6 +6,7 @@
 #include "os/regex_search.h"
 #include "os/text_file.h"
 #include "suites/ctest/cmake_syntax.h"
+#include "suites/ctest/discovery.h"
 
 #include <ctype.h>
 
@@ -21,6 +22,7 @@ struct interpreter {
     struct ctest_script *script;
     struct arena arena;
     struct table variables;
+    string_list names;    /**< Of those that the files have set. */
     struct table matches; /**< From "pattern\nsubject" to a bool. */
     struct table seen;    /**< The files that have been read. */
     size_t depth;
@@ -55,7 +57,9 @@ static const char *variable(struct interpreter *in, struct frame *frame, const c
     if (strcmp(name, "CMAKE_CURRENT_LIST_DIR") == 0) {
         return path_folder(&frame->scratch, frame->path);
     }
-    return table_get(&in->variables, name);
+    const char *value = table_get(&in->variables, name);
+    /* Projects add to these as if they had a value. */
+    return value || !text_starts_with(name, "CTEST_CUSTOM_") ? value : "";
 }
 
 static bool expand_variable(struct interpreter *in, struct frame *frame, struct slice *text,
@@ -182,7 +186,11 @@ static bool test_condition(struct interpreter *in, struct frame *frame,
     size_t count = words.count - negated;
     const char *configuration = in->script->configuration;
     if (count == 2 && strcmp(word[0], "EXISTS") == 0) {
-        *truth = word[1][0] && path_exists(path_join(&frame->scratch, frame->folder, word[1]));
+        *truth = false;
+        if (word[1][0] &&
+            !path_probe(path_join(&frame->scratch, frame->folder, word[1]), truth, in->err)) {
+            return false;
+        }
     } else if (count == 3 && strcmp(word[1], "MATCHES") == 0 &&
                (strcmp(word[0], "CTEST_CONFIGURATION_TYPE") == 0 ||
                 strcmp(word[0], configuration) == 0)) {
@@ -224,26 +232,76 @@ static bool run_branch(struct interpreter *in, struct frame *frame,
     return true;
 }
 
-static bool run_set(struct interpreter *in, string_list arguments) {
+static void define(struct interpreter *in, const char *name, const char *value) {
+    name = arena_string(&in->arena, name);
+    if (!table_put(&in->variables, name, arena_string(&in->arena, value))) {
+        LIST_PUSH(&in->arena, &in->names, name);
+    }
+}
+
+static bool run_set(struct interpreter *in, struct frame *frame, string_list arguments) {
     if (!arguments.count || strchr(arguments.items[0], '{') ||
         strings_contain(arguments, "CACHE") || strings_contain(arguments, "PARENT_SCOPE")) {
         return beyond(in, "this form of set()");
     }
     string_list values = {arguments.items + 1, arguments.count - 1};
-    table_put(&in->variables, arena_string(&in->arena, arguments.items[0]),
-              strings_join(&in->arena, values, ";"));
+    define(in, arguments.items[0], strings_join(&frame->scratch, values, ";"));
     return true;
 }
 
-/* Like ctest, this passes over a folder that is missing or has no tests. */
-static bool run_subdirs(struct interpreter *in, struct frame *frame, string_list arguments) {
+/* The GoogleTest module tidies its list of tests, which few projects go on to use. So the variable
+ * is only forgotten, and a use of it takes ctest. */
+static bool run_list(struct interpreter *in, string_list arguments) {
+    if (arguments.count < 2 ||
+        !strings_contain(STRINGS("TRANSFORM", "FILTER"), arguments.items[0]) ||
+        text_starts_with(arguments.items[1], "CTEST_") ||
+        strings_contain(arguments, "OUTPUT_VARIABLE")) {
+        return beyond(in, "this use of list()");
+    }
+    table_put(&in->variables, arena_string(&in->arena, arguments.items[1]), NULL);
+    return true;
+}
+
+static bool run_discovery(struct interpreter *in, struct frame *frame,
+                          const struct ctest_call *call) {
+    struct ctest_variable list;
+    bool ok = ctest_discover(in->script, &frame->scratch, call, &list, in->err);
+    if (ok && list.name) {
+        define(in, list.name, list.value);
+    }
+    return ok;
+}
+
+bool ctest_script_enter(struct ctest_script *script, const char *folder, const char *place,
+                        const char **path, struct error *err) {
+    static const char *const names[] = {CTEST_TESTFILE, "DartTestfile.txt"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        bool exists = false;
+        *path = path_join(script->arena, folder, names[i]);
+        if (!path_probe(*path, &exists, err) || exists) {
+            return exists;
+        }
+    }
+    *path = NULL;
+    /* CMake makes every folder that it names, also one without tests. */
+    if (!path_is_folder(folder)) {
+        const char *below = path_below(script->folder, folder);
+        ignored_add(script->arena, &script->ignored,
+                    arena_format(script->arena, "subdirs(%s)", below ? below : folder), place,
+                    "that folder is missing, with any tests that it had");
+    }
+    return true;
+}
+
+static bool run_subdirs(struct interpreter *in, struct frame *frame, string_list arguments,
+                        size_t line) {
+    const char *place = arena_format(&frame->scratch, "%s:%zu", frame->path, line);
     bool ok = true;
     for (size_t i = 0; ok && i < arguments.count; i++) {
-        const char *folder = path_tidy(
-            in->script->arena, path_join(&frame->scratch, frame->folder, arguments.items[i]));
-        const char *path = path_join(&frame->scratch, folder, "CTestTestfile.cmake");
-        path = path_exists(path) ? path : path_join(&frame->scratch, folder, "DartTestfile.txt");
-        ok = !path_exists(path) || read_file(in, path, folder);
+        const char *folder = path_from(in->script->arena, frame->folder, arguments.items[i]);
+        const char *path = NULL;
+        ok = ctest_script_enter(in->script, folder, place, &path, in->err) &&
+             (!path || read_file(in, path, folder));
     }
     return ok;
 }
@@ -265,16 +323,19 @@ static bool run_command(struct interpreter *in, struct frame *frame,
     if (!evaluate(in, frame, command, &arguments)) {
         return false;
     }
-    if (is_one_of(name, "add_test", "set_tests_properties") ||
-        strcmp(name, "set_directory_properties") == 0) {
-        struct ctest_call call = {name, arguments, frame->folder};
+    struct ctest_call call = {name, arguments, frame->folder, frame->path, command->line};
+    if (in->script->on_call && (is_one_of(name, "add_test", "set_tests_properties") ||
+                                strcmp(name, "set_directory_properties") == 0)) {
         return in->script->on_call(in->script->context, &call, in->err);
     }
-    if (strcmp(name, "set") == 0) {
-        return run_set(in, arguments);
+    if (in->script->on_call && strcmp(name, "discover_tests") == 0) {
+        return run_discovery(in, frame, &call);
+    }
+    if (is_one_of(name, "set", "list")) {
+        return name[0] == 's' ? run_set(in, frame, arguments) : run_list(in, arguments);
     }
     if (strcmp(name, "subdirs") == 0) {
-        return run_subdirs(in, frame, arguments);
+        return run_subdirs(in, frame, arguments, command->line);
     }
     if (strcmp(name, "include") == 0 && arguments.count == 1 && arguments.items[0][0] == '/') {
         return read_file(in, arguments.items[0], frame->folder);
@@ -357,21 +418,38 @@ static bool read_file(struct interpreter *in, const char *path, const char *fold
     return ok;
 }
 
-bool ctest_script_read(struct ctest_script *script, struct error *err) {
+void ctest_script_report(struct ctest_script *script, const char *name, const char *value) {
+    struct arena *arena = script->arena;
+    if (text_starts_with(name, "CTEST_") && strcmp(name, "CTEST_CONFIGURATION_TYPE") != 0) {
+        LIST_PUSH(arena, &script->variables,
+                  (struct ctest_variable){arena_string(arena, name), arena_string(arena, value)});
+    }
+}
+
+static bool read_directly(struct ctest_script *script, struct error *err) {
     struct interpreter in = {.script = script, .err = err};
     table_put(&in.variables, "CTEST_CONFIGURATION_TYPE",
               arena_string(&in.arena, script->configuration));
-    for (size_t i = 0; i < script->wanted.count; i++) {
-        table_put(&in.variables, script->wanted.items[i], arena_string(&in.arena, ""));
-    }
     bool ok = read_file(&in, path_join(&in.arena, script->folder, script->file), script->folder);
-    for (size_t i = 0; ok && i < script->wanted.count; i++) {
-        const char *value = table_get(&in.variables, script->wanted.items[i]);
-        LIST_PUSH(script->arena, &script->values, arena_string(script->arena, value));
+    for (size_t i = 0; ok && i < in.names.count; i++) {
+        const char *value = table_get(&in.variables, in.names.items[i]);
+        ctest_script_report(script, in.names.items[i], value ? value : "");
     }
     table_destroy(&in.seen);
     table_destroy(&in.matches);
     table_destroy(&in.variables);
     arena_destroy(&in.arena);
     return ok;
+}
+
+bool ctest_script_evaluate(struct ctest_script *script, struct error *err) {
+    bool ok = read_directly(script, err);
+    if (ok || !script->beyond) {
+        return ok;
+    }
+    if (script->on_restart) {
+        script->on_restart(script->context);
+    }
+    const char *what = arena_string(script->arena, err->message);
+    return ctest_script_hand_over(script, err) || FAIL_AT(err, "%s takes ctest to evaluate", what);
 }

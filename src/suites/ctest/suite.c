@@ -1,37 +1,29 @@
 #include "suites/ctest/suite.h"
 
 #include "base/number.h"
+#include "base/path.h"
 #include "base/shell.h"
+#include "model/build_settings.h"
 #include "os/path_lookup.h"
 #include "suites/ctest/cmake_syntax.h"
-#include "suites/ctest/custom.h"
-#include "suites/ctest/settings.h"
+#include "suites/ctest/memcheck.h"
 #include "suites/ctest/tree.h"
 
-/** Reads directly if it can, and else starts again, with an empty tree, through ctest. */
-static bool evaluate(struct ctest_script *script, struct ctest_tree *tree, struct pool *pool,
-                     struct error *err) {
-    script->on_call = ctest_tree_call;
-    script->context = tree;
-    bool ok = ctest_script_read(script, err);
-    if (ok || !script->beyond) {
-        return ok;
-    }
-    ctest_tree_destroy(tree);
-    *tree = (struct ctest_tree){.arena = tree->arena, .suite = tree->suite};
-    const char *what = arena_string(script->arena, err->message);
-    return ctest_script_hand_over(script, pool, err) ||
-           FAIL_AT(err, "%s takes ctest to evaluate", what);
-}
+#include <stdlib.h>
 
-static bool add_hooks(struct arena *arena, const struct suite *suite, const char *commands,
-                      step_list *steps, struct error *err) {
-    string_list lines = {0};
-    cmake_split_list(arena, commands, &lines);
+/** Under a checker, the commands for that take the place of those for tests. */
+static bool add_hooks(const struct ctest_settings *settings, const struct suite *suite,
+                      const char *when, bool is_memcheck, step_list *steps, struct error *err) {
+    struct arena *arena = settings->arena;
+    const char *name = arena_format(arena, "CTEST_CUSTOM_%s_MEMCHECK", when);
+    if (!is_memcheck || !ctest_settings_find(settings, name)) {
+        name = arena_format(arena, "CTEST_CUSTOM_%s_TEST", when);
+    }
+    string_list lines = ctest_settings_list(settings, name);
     for (size_t i = 0; i < lines.count; i++) {
         struct step step = {.folder = suite->folder, .environment = suite->environment};
         if (!shell_split(arena, lines.items[i], &step.command, err)) {
-            return false;
+            return FAIL_AT(err, "%s", ctest_settings_find(settings, name)->place);
         }
         if (step.command.count) {
             LIST_PUSH(arena, steps, step);
@@ -40,44 +32,28 @@ static bool add_hooks(struct arena *arena, const struct suite *suite, const char
     return true;
 }
 
-/** Gives a value for each wanted variable, or none if the tree has no such file. */
-static bool evaluate_custom(struct ctest_script *script, struct pool *pool, struct error *err) {
-    struct arena *arena = script->arena;
-    bool is_cmake = path_exists(path_join(arena, script->folder, "CTestCustom.cmake"));
-    script->file = is_cmake ? "CTestCustom.cmake" : "CTestCustom.ctest";
-    struct suite suite = {.path = script->folder, .folder = script->folder};
-    struct ctest_tree unused = {.arena = arena, .suite = &suite};
-    bool ok = !path_exists(path_join(arena, script->folder, script->file)) ||
-              evaluate(script, &unused, pool, err);
-    ctest_tree_destroy(&unused);
-    return ok;
-}
-
-bool ctest_custom_read_list(struct arena *arena, struct pool *pool, const char *folder,
-                            const char *variable, string_list *elements, struct error *err) {
-    struct ctest_script script = {.arena = arena,
-                                  .folder = folder,
-                                  .configuration = "",
-                                  .wanted = {&variable, 1},
-                                  .environment = &(string_list){0}};
-    bool ok = evaluate_custom(&script, pool, err);
-    cmake_split_list(arena, ok && script.values.count ? script.values.items[0] : "", elements);
-    return ok;
-}
-
-static bool read_custom(struct ctest_script script, struct suite *suite, struct pool *pool,
-                        string_list *ignored, struct error *err) {
-    struct arena *arena = script.arena;
-    script.wanted =
-        STRINGS("CTEST_CUSTOM_TESTS_IGNORE", "CTEST_CUSTOM_PRE_TEST", "CTEST_CUSTOM_POST_TEST");
-    bool ok = evaluate_custom(&script, pool, err);
-    if (!ok || !script.values.count) {
-        return ok;
+static bool apply_settings(struct catalog *catalog, struct suite *suite,
+                           const struct ctest_settings *settings,
+                           const struct instrument_choice *instruments, struct error *err) {
+    struct arena *arena = &catalog->arena;
+    ignored_list *ignored = &catalog->ignored;
+    bool is_memcheck = ctest_memcheck_applies(settings, instruments);
+    const char *timeout = ctest_settings_value(settings, "TimeOut");
+    if (timeout && (!number_parse_real(timeout, &suite->timeout) || suite->timeout < 0)) {
+        suite->timeout = 0;
+        ctest_settings_ignore(settings, "TimeOut", "it must be a number of seconds", ignored);
     }
-    cmake_split_list(arena, script.values.items[0], ignored);
-    return (add_hooks(arena, suite, script.values.items[1], &suite->before, err) &&
-            add_hooks(arena, suite, script.values.items[2], &suite->after, err)) ||
-           FAIL_AT(err, "%s", path_join(arena, suite->folder, script.file));
+    const char *resources = ctest_settings_value(settings, "ResourceSpecFile");
+    suite->resource_file = resources ? path_join(arena, suite->folder, resources) : NULL;
+    struct dashboard_settings dashboard = ctest_settings_dashboard(settings, ignored);
+    dashboard_settings_complete(arena, &catalog->dashboard, &dashboard);
+    ctest_settings_note(settings, CTEST_TESTING | (is_memcheck ? CTEST_MEMCHECK : 0), ignored);
+    ctest_support_note_environment(arena, ignored);
+    const char *action = getenv("CTEST_NO_TESTS_ACTION");
+    catalog->needs_one_enabled |= action && strcmp(action, "error") == 0;
+    return ctest_memcheck_read(settings, instruments, &suite->checker, ignored, err) &&
+           add_hooks(settings, suite, "PRE", is_memcheck, &suite->before, err) &&
+           add_hooks(settings, suite, "POST", is_memcheck, &suite->after, err);
 }
 
 /* Without its configuration such a tree has no commands, and may not even list all its tests. */
@@ -94,12 +70,65 @@ static bool check_configuration(struct arena *arena, const struct suite *suite,
                 strings_join(arena, known, ", "));
 }
 
-static double default_timeout(struct arena *arena, const char *folder) {
-    bool has_ini = path_exists(path_join(arena, folder, "CTestConfiguration.ini"));
-    const char *text = ctest_read_setting(
-        arena, folder, has_ini ? "CTestConfiguration.ini" : "DartConfiguration.tcl", "TimeOut:");
-    double seconds = 0;
-    return text && number_parse_real(text, &seconds) ? seconds : 0;
+/* CMake writes absolute paths, so after `cp -r build other` the tests of both run one build. */
+static void warn_if_copied(struct catalog *catalog, const struct ctest_tree *tree) {
+    const struct suite *suite = tree->suite;
+    const char *origin = ctest_read_cache(tree->arena, suite->folder, "CMAKE_CACHEFILE_DIR");
+    bool is_copy = origin && !path_is_same(origin, suite->folder);
+    for (size_t i = 0; is_copy && i < tree->tests.count; i++) {
+        const struct ctest_test *test = tree->tests.items[i];
+        string_list words = test->step.command;
+        for (size_t j = 0; j < words.count; j++) {
+            if (path_below(origin, words.items[j]) && !path_below(suite->folder, words.items[j])) {
+                catalog_warn(catalog,
+                             "%s was copied or moved from %s, and its test %s still names that "
+                             "place; configure it anew, or put it back",
+                             suite->path, origin, test->test.name);
+                return;
+            }
+        }
+    }
+}
+
+static bool read_tests(struct catalog *catalog, struct suite *suite,
+                       const struct reader_options *options, const struct ctest_settings *settings,
+                       bool is_memcheck, struct error *err) {
+    struct arena *arena = &catalog->arena;
+    struct ctest_tree tree = {
+        .arena = arena, .suite = suite, .keeps_declarations = options->keeps_declarations};
+    struct ctest_script script = {
+        .arena = arena,
+        .pool = options->pool,
+        .folder = suite->folder,
+        .file = CTEST_TESTFILE,
+        .configuration = settings->configuration,
+        .on_call = ctest_tree_call,
+        .on_restart = ctest_tree_restart,
+        .context = &tree,
+        .environment = &suite->environment,
+    };
+    size_t before = catalog->tests.count;
+    bool ok = ctest_script_evaluate(&script, err);
+    if (ok && is_memcheck) {
+        ctest_tree_skip(&tree, ctest_settings_list(settings, "CTEST_CUSTOM_MEMCHECK_IGNORE"),
+                        "CTEST_CUSTOM_MEMCHECK_IGNORE names it");
+    }
+    ok = ok && ctest_tree_finish(&tree, catalog,
+                                 ctest_settings_list(settings, "CTEST_CUSTOM_TESTS_IGNORE"),
+                                 script.configuration, err);
+    warn_if_copied(catalog, &tree);
+    ctest_tree_destroy(&tree);
+    ignored_extend(arena, &catalog->ignored, script.ignored);
+    for (size_t i = 0; i < script.variables.count; i++) {
+        struct ctest_variable variable = script.variables.items[i];
+        if (strcmp(variable.name, "CTEST_RESOURCE_SPEC_FILE") == 0 && variable.value[0]) {
+            suite->resource_file = path_join(arena, suite->folder, variable.value);
+        }
+    }
+    return ok && (catalog->tests.count > before || options->may_be_empty ||
+                  FAIL(err, "no tests in %s: %s", suite->path,
+                       tree.tests.count ? "CTEST_CUSTOM_TESTS_IGNORE names them all"
+                                        : "its CTestTestfile.cmake declares none"));
 }
 
 bool ctest_suite_read(struct catalog *catalog, struct suite *suite,
@@ -109,35 +138,20 @@ bool ctest_suite_read(struct catalog *catalog, struct suite *suite,
     const char *source = ctest_read_cache(arena, suite->folder, "CMAKE_HOME_DIRECTORY");
     suite->source = source ? source : suite->folder;
     suite->serial = true;
-    suite->timeout = default_timeout(arena, suite->folder);
     STRINGS_ADD(arena, &suite->environment, "CTEST_INTERACTIVE_DEBUG_MODE=1",
                 "CTEST_RESOURCE_GROUP_COUNT");
     if (configuration[0]) {
         strings_format(arena, &suite->environment, "CMAKE_CONFIG_TYPE=%s", configuration);
     }
-    struct ctest_script script = {
-        .arena = arena,
-        .folder = suite->folder,
-        .file = CTEST_TESTFILE,
-        .configuration = configuration,
-        .wanted = STRINGS("CTEST_RESOURCE_SPEC_FILE"),
-        .environment = &suite->environment,
-    };
-    struct ctest_tree tree = {.arena = arena, .suite = suite};
-    string_list ignored = {0};
-    size_t before = catalog->tests.count;
-    bool ok = check_configuration(arena, suite, configuration, err) &&
-              read_custom(script, suite, options->pool, &ignored, err) &&
-              evaluate(&script, &tree, options->pool, err) &&
-              ctest_tree_finish(&tree, catalog, ignored, configuration, err);
-    ctest_tree_destroy(&tree);
-    if (ok && script.values.items[0][0]) {
-        suite->resource_file = path_join(arena, suite->folder, script.values.items[0]);
-    }
-    return ok && (catalog->tests.count > before || options->may_be_empty ||
-                  FAIL(err, "no tests in %s: %s", suite->path,
-                       tree.tests.count ? "CTEST_CUSTOM_TESTS_IGNORE names them all"
-                                        : "its CTestTestfile.cmake declares none"));
+    struct instrument_choice instruments =
+        options->build ? options->build->instruments : (struct instrument_choice){0};
+    struct ctest_settings settings = {.configuration = configuration,
+                                      .environment = &suite->environment};
+    return check_configuration(arena, suite, configuration, err) &&
+           ctest_settings_read(arena, options->pool, suite->folder, &settings, err) &&
+           apply_settings(catalog, suite, &settings, &instruments, err) &&
+           read_tests(catalog, suite, options, &settings,
+                      ctest_memcheck_applies(&settings, &instruments), err);
 }
 
 bool ctest_suite_fits(struct arena *arena, const char *path, const struct reader_options *options) {

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "suites/ctest/script.h"
 #include "suites/reader.h"
-
-#define CTEST_TESTFILE "CTestTestfile.cmake"
 
 bool ctest_suite_fits(struct arena *arena, const char *path, const struct reader_options *options);
 

@@ -2,6 +2,7 @@
 
 #include "os/path_lookup.h"
 #include "suites/ctest/cmake_syntax.h"
+#include "suites/ctest/support.h"
 
 enum {
     /* A property is set on all of them, so their cost grows with the square of their number. */
@@ -40,6 +41,11 @@ static bool add_test(struct ctest_tree *tree, const struct ctest_call *call, str
     command->items[0] = ctest_tree_intern(tree, call->arguments.items[1]);
     for (size_t i = 1; i < command->count; i++) {
         command->items[i] = arena_string(arena, call->arguments.items[i + 1]);
+    }
+    if (tree->keeps_declarations) {
+        test->test.declaration = test->declaration = ARENA_NEW(arena, struct ctest_declaration, 1);
+        test->declaration->folder = call->folder;
+        strings_extend(arena, &test->declaration->command, *command);
     }
     test->namesake = table_put(&tree->by_name, test->test.name, test);
     test->namesakes = test->namesake ? test->namesake->namesakes + 1 : 0;
@@ -80,6 +86,11 @@ static void apply(struct ctest_tree *tree, struct ctest_test *test, const char *
     if (tree->copied <= MOST_COPIED) {
         tree->copied += is_copy ? COPY_COST + cmake_list_cost(slice_of(value)) : 0;
         ctest_property_set(tree, test, property, value);
+        if (test->declaration) {
+            LIST_PUSH(tree->arena, &test->declaration->properties,
+                      ctest_tree_intern(tree, property));
+            LIST_PUSH(tree->arena, &test->declaration->properties, ctest_tree_intern(tree, value));
+        }
     }
 }
 
@@ -93,6 +104,9 @@ static void set_test_property(struct ctest_tree *tree, const char *name, const c
     /* CMake gives every test this one, so it says nothing of the test's namesakes. */
     if (strcmp(property, "_BACKTRACE_TRIPLES") == 0) {
         last->test.place = outermost_call(tree->arena, value);
+        if (last->declaration) {
+            last->declaration->backtrace = ctest_tree_intern(tree, value);
+        }
         return;
     }
     for (struct ctest_test *test = last; test; test = test->namesake) {
@@ -119,8 +133,22 @@ static void set_folder_properties(struct ctest_tree *tree, const char *folder, s
     }
 }
 
+const char *ctest_tree_place(const struct ctest_tree *tree) {
+    const struct ctest_call *call = tree->call;
+    return call->file ? arena_format(tree->arena, "%s:%zu", call->file, call->line)
+                      : path_join(tree->arena, call->folder, CTEST_TESTFILE);
+}
+
 bool ctest_tree_call(void *context, const struct ctest_call *call, struct error *err) {
     struct ctest_tree *tree = context;
+    tree->call = call;
+    if (strcmp(call->name, "discover_tests") == 0) {
+        LIST_PUSH(tree->arena, &tree->warnings,
+                  arena_format(tree->arena, "%s: discover_tests() finds no test in what `%s` lists",
+                               ctest_tree_place(tree),
+                               strings_join(tree->arena, call->arguments, " ")));
+        return true;
+    }
     if (strcmp(call->name, "add_test") == 0) {
         return add_test(tree, call, err);
     }
@@ -206,7 +234,30 @@ static void complete_test(struct ctest_tree *tree, struct ctest_test *test,
     strings_sort_unique(&test->test.labels);
     resolve_depends(tree, test);
     fold_measurements(&test->test.measurements);
-    ctest_environment_resolve(tree, test);
+    const char *trouble = ctest_environment_resolve(tree->arena, tree->suite->environment,
+                                                    test->modifications, &test->step.environment);
+    test->test.error_reason = trouble ? trouble : test->test.error_reason;
+}
+
+void ctest_tree_skip(struct ctest_tree *tree, string_list names, const char *reason) {
+    for (size_t i = 0; i < names.count; i++) {
+        for (struct ctest_test *test = table_get(&tree->by_name, names.items[i]); test;
+             test = test->namesake) {
+            test->test.skip_reason = test->test.skip_reason ? test->test.skip_reason : reason;
+        }
+    }
+}
+
+static void note_unheeded(const struct ctest_tree *tree, ignored_list *ignored) {
+    for (size_t i = 0; i < tree->unheeded.count; i++) {
+        struct ctest_unheeded property = tree->unheeded.items[i];
+        const char *place = property.test->test.place ? property.test->test.place : property.place;
+        if (property.reason) {
+            ignored_add(tree->arena, ignored, property.name, place, property.reason);
+        } else {
+            ctest_support_note(tree->arena, ignored, CTEST_PROPERTY, property.name, place);
+        }
+    }
 }
 
 bool ctest_tree_finish(struct ctest_tree *tree, struct catalog *catalog, string_list ignored,
@@ -225,8 +276,11 @@ bool ctest_tree_finish(struct ctest_tree *tree, struct catalog *catalog, string_
     }
     struct table taken = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < tree->tests.count; i++) {
+    for (size_t i = 0, number = 0; ok && i < tree->tests.count; i++) {
         struct ctest_test *test = tree->tests.items[i];
+        if (!test->is_ignored && test->declaration) {
+            test->declaration->number = ++number;
+        }
         if (!test->is_ignored) {
             complete_test(tree, test, program_folders, configuration);
             ok = catalog_add_test(catalog, &test->test, choose_id(tree, test, &taken), err);
@@ -234,6 +288,7 @@ bool ctest_tree_finish(struct ctest_tree *tree, struct catalog *catalog, string_
     }
     table_destroy(&taken);
     strings_extend(tree->arena, &catalog->warnings, tree->warnings);
+    note_unheeded(tree, &catalog->ignored);
     return ok;
 }
 
@@ -243,4 +298,11 @@ void ctest_tree_destroy(struct ctest_tree *tree) {
     table_destroy(&tree->strings);
     table_destroy(&tree->patterns);
     table_destroy(&tree->warned);
+}
+
+void ctest_tree_restart(void *context) {
+    struct ctest_tree *tree = context;
+    ctest_tree_destroy(tree);
+    *tree = (struct ctest_tree){
+        .arena = tree->arena, .suite = tree->suite, .keeps_declarations = tree->keeps_declarations};
 }

@@ -1,6 +1,7 @@
 #include "suites/gherkin/scenario.h"
 
 #include "base/escape.h"
+#include "base/text.h"
 
 enum {
     MOST_MEBIBYTES = 256,
@@ -91,9 +92,21 @@ static void add_steps(struct compiler *compiler, struct scenario *scenario, feat
     }
 }
 
+/* As behave does, and Cucumber does not: "@<kind>" takes its row's value, with "_" for a blank. */
+static const char *fill_tag(struct compiler *compiler, const char *tag) {
+    if (!compiler->columns.count || !strchr(tag, '<')) {
+        return tag;
+    }
+    char *filled = arena_string(compiler->arena, fill(compiler, tag));
+    for (char *at = filled; *at; at++) {
+        *at = text_is_blank(*at) ? '_' : *at;
+    }
+    return filled;
+}
+
 static void add_tags(struct compiler *compiler, struct scenario *scenario, string_list tags) {
     for (size_t i = 0; i < tags.count && spend(compiler, 16 + strlen(tags.items[i])); i++) {
-        LIST_PUSH(compiler->arena, &scenario->tags, tags.items[i]);
+        LIST_PUSH(compiler->arena, &scenario->tags, fill_tag(compiler, tags.items[i]));
     }
 }
 
@@ -150,12 +163,12 @@ static bool add_scenario(struct compiler *compiler, const struct feature_scenari
         add_steps(compiler, &scenario,
                   written->steps.count ? section->background : (feature_steps){0});
     }
-    add_tags(compiler, &scenario, written->tags);
     if (row) {
-        add_tags(compiler, &scenario, examples->tags);
         compiler->columns = examples->table.items[0].cells;
         compiler->values = examples->table.items[row].cells;
     }
+    add_tags(compiler, &scenario, written->tags);
+    add_tags(compiler, &scenario, row ? examples->tags : (string_list){0});
     add_steps(compiler, &scenario, written->steps);
     scenario.name = fill(compiler, written->name);
     scenario.id = name_and_row(compiler, scenario.name);

@@ -89,9 +89,13 @@ static int read_file(lua_State *lua) {
 static int find_files(lua_State *lua) {
     const struct loader *loader = script_context(lua);
     const char *pattern = script_text(lua, 1, NULL, "the pattern of tare.glob");
-    string_list paths = pattern[0] == '/'
-                            ? path_glob(loader->arena, "", pattern + 1)
-                            : path_glob(loader->arena, loader->project->source, pattern);
+    bool is_absolute = pattern[0] == '/';
+    string_list paths = {0};
+    struct error err;
+    if (!path_glob_all(loader->arena, is_absolute ? "" : loader->project->source,
+                       pattern + is_absolute, &paths, &err)) {
+        script_fail(lua, NULL, "tare.glob: %s", err.message);
+    }
     size_t bytes = COST_OF_PROBE;
     for (size_t i = 0; i < paths.count; i++) {
         bytes += 2 * strlen(paths.items[i]);

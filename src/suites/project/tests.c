@@ -39,6 +39,7 @@ static struct reader_options options_for(const struct project_reading *reading,
     /* A listed name could be a file of any of the suites, and no test of this one. */
     options.named_files = (string_list){0};
     options.configuration = own.configuration ? own.configuration : options.configuration;
+    options.build = options.includer ? options.build : &reading->project->settings;
     options.includer = reading;
     options.steps = &reading->project->steps->source;
     options.userdata = reading->project->settings.userdata;
@@ -86,7 +87,10 @@ static bool names_build_folder(const struct project_reading *reading) {
 static bool add_tree(struct project_reading *reading) {
     struct catalog *catalog = reading->catalog;
     const char *folder = reading->project->settings.folder;
-    reading->has_tree = folder && ctest_suite_fits(&catalog->arena, folder, reading->options);
+    if (folder && !path_probe(path_join(&catalog->arena, folder, CTEST_TESTFILE),
+                              &reading->has_tree, reading->err)) {
+        return false;
+    }
     if (!reading->has_tree || names_build_folder(reading)) {
         return true;
     }
