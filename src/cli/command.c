@@ -85,6 +85,7 @@ static bool perform(const struct command *command, struct driver *driver, struct
         options_describe(table, &driver->text);
         return true;
     }
+    driver_warn_all(driver, request->spelling.warnings);
     if (!check(command, request, err)) {
         return false;
     }

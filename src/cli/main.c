@@ -21,14 +21,18 @@
  *   cli/       words into a request; errors into messages and exit codes
  *
  * docs/architecture.md gives the reasons. */
+#include "base/memory.h"
 #include "base/suggest.h"
 #include "cli/command.h"
+#include "os/stack.h"
 #include "process/keeper/ranks.h"
 #include "report/cdash/cdash.h"
 #include "suites/ctest/discovery.h"
 
 #include <fcntl.h>
+#include <jansson.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 static int print_help(void) {
@@ -71,6 +75,11 @@ static int fail_unknown(const char *word) {
     return code;
 }
 
+/* Without memory, jansson would call a good file damaged. */
+static void *allocate_for_json(size_t size) {
+    return memory_resize(NULL, size);
+}
+
 /* A closed standard stream would be taken by the next file opened, and a report printed into it. */
 static void prepare_process(void) {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
@@ -81,10 +90,10 @@ static void prepare_process(void) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
+    json_set_alloc_funcs(allocate_for_json, free);
 }
 
-int main(int count, char **arguments) {
-    prepare_process();
+static int dispatch(int count, char **arguments) {
     cdash_take_token();
     if (count < 2) {
         print_help();
@@ -118,4 +127,9 @@ int main(int count, char **arguments) {
         return print_help();
     }
     return strcmp(name, "--version") == 0 ? print_version() : fail_unknown(name);
+}
+
+int main(int count, char **arguments) {
+    prepare_process();
+    return stack_call_with_room(dispatch, count, arguments);
 }

@@ -123,6 +123,15 @@ static void end_restoring(struct engine *engine, struct slot *slot, const struct
     placement_finish(engine->placement, slot_position(slot), result->status);
 }
 
+static void stop_for_room(struct engine *engine, struct result *result) {
+    result->is_final = true;
+    if (!engine->ending) {
+        stream_say(engine->stream, EVENT_PROBLEM, "%s; make room, and --resume finishes the run",
+                   result->reason);
+        end_run(engine, "the run was stopped, since there was no room on the disk", false);
+    }
+}
+
 void engine_end_attempt(struct engine *engine, struct slot *slot, struct result *result) {
     if (slot->task.placed.restores) {
         end_restoring(engine, slot, result);
@@ -144,7 +153,13 @@ void engine_end_attempt(struct engine *engine, struct slot *slot, struct result 
         result->reason =
             result->reason ? result->reason : "judged by the debugger's exit code alone";
     }
+    if (result->cause.kind == CAUSE_NO_ROOM) {
+        stop_for_room(engine, result);
+    }
+    unsigned spent = work->pasts[position].failed_attempts;
+    result->attempts += spent;
     enum next_attempt next = work->attempts.take(work->attempts.context, test, result);
+    result->attempts -= spent;
     if (next != NEXT_NONE &&
         (!engine->ending || (next == NEXT_REQUIRED && engine->interrupts < 2))) {
         recorder_record(&engine->recorder, EVENT_ATTEMPT, position, result);
@@ -237,6 +252,7 @@ void engine_run(struct pool *pool, const struct work *work, const struct policy 
         .stream = stream,
         .placement = placement_create(work->graph, work->order, &work->executor->nodes),
         .slots = memory_alloc(policy->jobs, sizeof *engine.slots),
+        .late = work->late,
         .start = clock_now() - stream->run.seconds,
     };
     engine.recorder = (struct recorder){work, stream, &engine.scratch};
@@ -251,6 +267,8 @@ void engine_run(struct pool *pool, const struct work *work, const struct policy 
     struct hooks hooks = {.pool = pool, .stream = stream};
     if (!stream->broken && !hooks_run_before(&hooks, work->graph->tests) && !interrupt_count()) {
         engine_stop(&engine, "a pre-test command failed", false);
+    } else {
+        hooks_count_as_begun(&hooks, work->whole_run);
     }
     run_tests(&engine);
     double end = clock_now();

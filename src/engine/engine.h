@@ -4,6 +4,7 @@
 
 #include "engine/attempts.h"
 #include "engine/executor.h"
+#include "engine/late_findings.h"
 #include "model/change.h"
 #include "model/event.h"
 #include "model/instruments.h"
@@ -34,6 +35,12 @@ struct work {
     /** A command line of tare that, with -R, repeats a test that cannot run alone; or NULL. */
     const char *rerun;
     string_list rerun_project; /**< The words for the project file, which end that line. */
+    const char *rerun_folder;  /**< Where its relative paths start. */
+    bool fails_flaky;
+
+    /* Only in a resumed run. */
+    test_list whole_run; /**< Also the tests that are done, whose suites have yet to be closed. */
+    late_tests late;     /**< What the earlier part left running. */
 };
 
 /** Emits the events between the start and the finish of the run, with one result for each

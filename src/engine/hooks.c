@@ -10,6 +10,7 @@ static bool run_step(struct hooks *hooks, const struct step *step, const char *k
     struct buffer text = {0};
     shell_quote_all(&text, step->command);
     bool failed = status_fails(result.status);
+    hooks->stream->run.incomplete |= result.cause.kind == CAUSE_NO_ROOM;
     if (failed) {
         buffer_format(&text, " failed: %s", result.reason);
     }
@@ -48,6 +49,18 @@ bool hooks_run_before(struct hooks *hooks, test_list tests) {
         LIST_PUSH(&hooks->stream->arena, &hooks->begun, suite);
     }
     return true;
+}
+
+void hooks_count_as_begun(struct hooks *hooks, test_list tests) {
+    for (size_t i = 0; i < tests.count; i++) {
+        bool is_begun = false;
+        for (size_t j = 0; j < hooks->begun.count; j++) {
+            is_begun = is_begun || hooks->begun.items[j] == tests.items[i]->suite;
+        }
+        if (!is_begun) {
+            LIST_PUSH(&hooks->stream->arena, &hooks->begun, tests.items[i]->suite);
+        }
+    }
 }
 
 void hooks_run_after(struct hooks *hooks) {

@@ -16,5 +16,8 @@ struct hooks {
 /** Runs the commands of the suites that `tests` come from. Returns false at the first failure. */
 bool hooks_run_before(struct hooks *hooks, test_list tests);
 
+/** For the suites of `tests`, which an earlier part of the run has begun. */
+void hooks_count_as_begun(struct hooks *hooks, test_list tests);
+
 /** Runs the closing commands of the suites that were begun. A second interrupt skips them. */
 void hooks_run_after(struct hooks *hooks);

@@ -17,6 +17,11 @@ typedef LIST(struct late_test) late_tests;
 void late_findings_expect(late_tests *tests, struct stream *stream, const char *id,
                           const struct job *job, const struct result *result);
 
-/** Emits a problem for each test whose logs have gained a defect, and removes the logs. */
+/** The same for a `result` in the log of the run in `folder`, which is being resumed. */
+void late_findings_recall(late_tests *tests, struct stream *stream, const char *folder,
+                          const struct result *result);
+
+/** Emits a problem for each test whose logs have gained a defect, and removes the logs. The
+ * file that it leaves in their place makes a resumed run emit the problem again. */
 void late_findings_report(late_tests tests, struct stream *stream,
                           const struct instrument_choice *choice);

@@ -21,11 +21,14 @@ static const char *rerun_command(const struct recorder *recorder, const struct t
     regex_quote(&pattern, test->id);
     buffer_put(&pattern, '$');
     struct buffer line = {0};
-    buffer_format(&line, "%s -R ", recorder->work->rerun);
+    buffer_add(&line, "(cd ");
+    shell_quote(&line, recorder->work->rerun_folder);
+    buffer_format(&line, " && %s -R ", recorder->work->rerun);
     shell_quote(&line, buffer_string(&pattern));
     buffer_destroy(&pattern);
     buffer_add(&line, recorder->work->rerun_project.count ? " --" : "");
     shell_quote_all(&line, recorder->work->rerun_project);
+    buffer_put(&line, ')');
     return buffer_finish(&line, recorder->arena);
 }
 
@@ -72,6 +75,12 @@ static void weigh_past(const struct recorder *recorder, const struct test_past *
         const char *attempt = arena_format(recorder->arena, "%u", result->attempts);
         result_settle(recorder->arena, result, STATUS_FLAKY,
                       (struct cause){.kind = CAUSE_RETRIED, .actual = attempt});
+        result->fails_as_flaky = recorder->work->fails_flaky;
+        if (result->fails_as_flaky) {
+            cause_add_remark(recorder->arena, &result->cause,
+                             ", which --fail-on-flaky does not allow");
+            result_settle(recorder->arena, result, STATUS_FLAKY, result->cause);
+        }
     }
     if (recorder->stream->run.baseline) {
         result->change = change_between(past->baseline, result);

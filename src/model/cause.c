@@ -56,6 +56,7 @@ static const struct {
                                .sentence = "its launcher failed and started no rank, or the "
                                            "nodes do not see the run's folder"},
     [CAUSE_SYSTEM] = {"system", .sentence = "$s", .is_free_text = true},
+    [CAUSE_NO_ROOM] = {"no_room", .sentence = "$s", .is_free_text = true},
     [CAUSE_STOPPED] = {"stopped", .sentence = "$s"},
     [CAUSE_INTERRUPTED] = {"interrupted", .sentence = "interrupted while it ran"},
     [CAUSE_KEEPER_KILLED] =

@@ -48,6 +48,7 @@ enum cause_kind {
 
     /* What became of the run around it. */
     CAUSE_SYSTEM,  /**< A file, pipe or process that tare needed for it failed. */
+    CAUSE_NO_ROOM, /**< The disk was full when tare wrote for it. That ends the run. */
     CAUSE_STOPPED, /**< The run ended before its turn. */
     CAUSE_INTERRUPTED,
     CAUSE_KEEPER_KILLED,

@@ -16,5 +16,6 @@ struct test_past {
     /* From before the run was resumed. */
     unsigned attempts;
     bool failed_an_attempt;
+    unsigned failed_attempts;     /**< Those that count against --retries. */
     const struct result *failure; /**< A verdict that no later pass may hide. */
 };

@@ -7,6 +7,7 @@
 #include "model/dashboard_settings.h"
 #include "model/ignored.h"
 #include "model/stage.h"
+#include "model/stored_request.h"
 
 /** The run as a whole. Strings that are not known are NULL. */
 struct run {
@@ -20,6 +21,8 @@ struct run {
     bool dirty;
     const char *cwd;
     string_list command;
+    struct stored_request request; /**< The latest, if it was resumed or continued. */
+    bool debugged;           /**< A test ran under --debugger, whose exit code is no verdict. */
     string_list suites;      /**< Their absolute paths, each with its configuration. */
     const char *shard;       /**< "1/4". */
     const char *shard_of;    /**< A digest of the ids of all the shards' tests. */

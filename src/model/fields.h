@@ -12,6 +12,7 @@ extern const struct field attachment_fields[];
 
 /* In run_fields.c. A run has one table for each line of the log that tells of it. */
 extern const struct field run_start_fields[];
+extern const struct field run_request_fields[];
 extern const struct field run_bench_fields[];
 extern const struct field run_end_fields[];
 extern const struct field stage_fields[];

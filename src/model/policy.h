@@ -10,6 +10,7 @@ struct policy {
     double timeout_scale;
     struct repeat repeat;
     bool stop_on_failure;
+    bool fail_on_flaky;
     string_list wrapper; /**< For all tests but fixtures. */
     string_list debugger;
     const char *profiler; /**< One of GPU_PROFILERS; or NULL. */

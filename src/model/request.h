@@ -15,8 +15,8 @@
 #include "model/report_choice.h"
 #include "model/stage.h"
 
-/** What an option is about. Every option has a topic, and that alone decides whether a request
- *  that goes back to a stored run takes the option over: see cli/options/inherit.c. */
+/** What an option is about. That decides whether it is part of a run's selection, and of the
+ *  command that repeats one test. */
 enum topic {
     TOPIC_OTHER,
     TOPIC_SUITE,      /**< How to read the suites, and how to build them. */
@@ -33,6 +33,7 @@ struct spelling {
     string_list options[TOPICS]; /**< The options among them, with their values. */
     bool has_dashes;             /**< Whether there is a "--". */
     bool wants_help;
+    string_list warnings; /**< Of options that a later one overrides. */
 };
 
 struct suite_options {
@@ -66,10 +67,15 @@ struct slurm_choice {
 struct earlier_choice {
     bool resume;
     bool rerun_failed;
-    const char *folder;    /**< Of the run that these two mean. */
+    const char *folder;    /**< Of the run that is resumed. */
+    string_list failed;    /**< The tests whose latest result is a failure. */
+    string_list listed;    /**< Those of them that were tests by being in a list. */
+    const char *newest;    /**< The id of the newest run that was asked for those. */
     const char *continued; /**< The RUN that `tare ci` goes on with. */
     const char *typed_in;  /**< Where the project's options were typed, if they are that run's. */
     bool has_new_options;  /**< Some were typed now that may bear on that run's build. */
+    bool differs;          /**< Some were typed now that its results were not made with. */
+    bool finishes;         /**< It is `tare ci --resume`, which repeats no stage that has passed. */
 };
 
 struct stage_choice {

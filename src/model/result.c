@@ -39,6 +39,9 @@ struct result result_of_cause(struct arena *arena, enum status status, struct ca
 }
 
 bool result_fails_run(const struct result *result) {
+    if (result->fails_as_flaky) {
+        return true;
+    }
     if (result->change == CHANGE_NONE || result->status == STATUS_NOT_RUN) {
         return status_fails(result->status);
     }

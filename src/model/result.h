@@ -69,6 +69,7 @@ struct result {
     string_list command; /**< The command of its last step, as the suite gives it. */
     const char *cwd;     /**< Where that started. */
     enum change change;  /**< Since the run's baseline, if it has one. */
+    bool fails_as_flaky; /**< It is flaky, and the run has --fail-on-flaky. */
     bool exited;
     int exit_code;
     int signal; /**< What ended the program, or 0. */

@@ -177,6 +177,7 @@ const struct field result_fields[] = {
     {FIELD_LIST(STRING, "command", command), .flags = FIELD_DETAIL},
     {FIELD(STRING, "cwd", cwd), .flags = FIELD_DETAIL},
     {FIELD_GROUP(result_extra_fields)},
+    {FIELD(FLAG, "fails_as_flaky", fails_as_flaky)},
     {FIELD_LIST(STRING, "leftovers", leftovers), .flags = FIELD_DETAIL},
     {FIELD(STRING, "rerun", rerun), .flags = FIELD_DETAIL},
     {FIELD_GROUP(output_fields), .flags = FIELD_DETAIL, .when = has_output},

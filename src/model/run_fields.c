@@ -1,4 +1,5 @@
 /* The field tables of a run, of a build and its stages, and of a bench and its comparisons. */
+#include "base/text.h"
 #include "model/event.h"
 #include "model/fields.h"
 #include "model/run_kind.h"
@@ -180,8 +181,37 @@ static bool has_dashboard(const void *run) {
            settings->subprojects.count || settings->site || settings->build_name;
 }
 
+static bool has_request(const void *run) {
+    return ((const struct run *)run)->request.cwd != NULL;
+}
+
+/* Older runs tell of a debugger only in their command line. */
+static const char *settle_debugged(void *owner) {
+    struct run *run = owner;
+    for (size_t i = 0; i < run->command.count && strcmp(run->command.items[i], "--") != 0; i++) {
+        run->debugged |= text_starts_with(run->command.items[i], "--debugger");
+    }
+    return NULL;
+}
+
+#undef FIELD_OWNER
+#define FIELD_OWNER struct stored_request
+static const struct field stored_request_fields[] = {
+    {FIELD(STRING, "cwd", cwd), .flags = FIELD_NEEDED},
+    {FIELD_LIST(STRING, "words", words), .flags = FIELD_ALWAYS},
+    {FIELD_LIST(STRING, "withheld", withheld)},
+    {FIELD(STRING, "baseline", baseline)},
+    {0},
+};
+
 #undef FIELD_OWNER
 #define FIELD_OWNER struct run
+const struct field run_request_fields[] = {
+    {FIELD(STRUCT, "request", request), .flags = FIELD_EXACT, .when = has_request,
+     .members = stored_request_fields},
+    {0},
+};
+
 const struct field run_start_fields[] = {
     {FIELD(STRING, "id", id)},
     {FIELD(STRING, "name", name)},
@@ -191,7 +221,9 @@ const struct field run_start_fields[] = {
     {FIELD(STRING, "branch", branch)},
     {FIELD(FLAG, "dirty", dirty), .flags = FIELD_ALWAYS, FIELD_WITH(commit)},
     {FIELD(STRING, "cwd", cwd)},
-    {FIELD_LIST(STRING, "command", command)},
+    {FIELD_LIST(STRING, "command", command), .settle = settle_debugged},
+    {FIELD_GROUP(run_request_fields)},
+    {FIELD(FLAG, "debugged", debugged)},
     {FIELD_LIST(STRING, "suites", suites)},
     {FIELD(STRING, "shard", shard)},
     {FIELD(STRING, "shard_of", shard_of)},

@@ -7,8 +7,8 @@
 struct run_kind {
     /** Stages come first, so its tests are known only from EVENT_PLANNED on. */
     bool has_stages;
-    /** Its results say how each test fared on one build. Only such a run counts in a test's
-     * history, serves as a baseline, and can be merged with others. */
+    /** Its results say how each test fared on one build. A debugger's do not. Only such a run
+     * counts in a test's history, serves as a baseline, and can be merged with others. */
     bool has_verdicts;
     /** What it finds is a table of comparisons, even if that is empty. */
     bool has_comparisons;

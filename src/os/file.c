@@ -1,5 +1,6 @@
 #include "os/file.h"
 
+#include "base/memory.h"
 #include "base/number.h"
 #include "os/interrupt.h"
 #include "os/path_lookup.h"
@@ -31,6 +32,7 @@ bool file_read_start(const char *path, size_t limit, struct buffer *content, str
         count = read(fd, buffer_reserve(content, wanted), wanted);
         content->length += count > 0 ? (size_t)count : 0;
         limit -= count > 0 ? (size_t)count : 0;
+        memory_note_input(path, content->length);
     }
     bool ok = count >= 0 || FAIL_ERRNO(err, "cannot read %s", path);
     close(fd);
@@ -74,6 +76,10 @@ bool file_write_all(int fd, struct slice bytes) {
     return true;
 }
 
+bool file_lacks_room(int code) {
+    return code == ENOSPC || code == EDQUOT || code == EFBIG;
+}
+
 bool file_write(const char *path, struct slice bytes, struct error *err) {
     int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     bool written = fd >= 0 && file_write_all(fd, bytes);
@@ -90,8 +96,10 @@ bool file_make_folders(const char *path, struct error *err) {
         partial.length = 0;
         buffer_append(&partial, path, (size_t)(end - path));
         if (mkdir(buffer_string(&partial), 0777) != 0) {
+            int code = errno;
             error_set_errno(err, "cannot create the folder %s", partial.data);
             ok = path_is_folder(partial.data);
+            errno = code;
         }
     }
     buffer_destroy(&partial);

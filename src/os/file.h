@@ -17,6 +17,9 @@ const char *file_read_or_empty(struct arena *arena, const char *path);
  *  a time. On failure errno has the cause. */
 bool file_write_all(int fd, struct slice bytes);
 
+/** Whether `code`, an errno, says that the disk, a quota or the size of a file is used up. */
+bool file_lacks_room(int code);
+
 /** Creates or empties the file at `path`, and writes `bytes` to it. */
 bool file_write(const char *path, struct slice bytes, struct error *err);
 

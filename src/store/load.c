@@ -157,9 +157,17 @@ bool load_run(const char *store, const char *word, struct recording *recording, 
                 search.unreadable ? search.unreadable : "");
 }
 
+bool load_check_verdicts(const struct run *run, const char *word, struct error *err) {
+    return !run->debugged ||
+           FAIL(err,
+                "%s was run under --debugger, which gives no verdict; `tare runs` lists the others",
+                word);
+}
+
 bool load_reference(const char *store, const char *word, struct recording *recording,
                     struct error *err) {
     return load_run(store, word, recording, err) &&
+           load_check_verdicts(&recording->run, word, err) &&
            (run_kind(&recording->run)->has_verdicts ||
             FAIL(err,
                  "%s is a bench, which does not say what failed before; "

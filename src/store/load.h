@@ -10,7 +10,10 @@
 /** Reads the RUN that a user gave: an id or its start, "last", "last~N", a name, or a file. */
 bool load_run(const char *store, const char *word, struct recording *recording, struct error *err);
 
-/** Likewise, for a run whose failures will excuse later ones. A bench is refused, since a test
+/** Fails, naming it by `word`, if the run was made under a debugger. */
+bool load_check_verdicts(const struct run *run, const char *word, struct error *err);
+
+/** As load_run(), for a run whose failures will excuse later ones. A bench is refused, since a test
  * fails there by being slower. */
 bool load_reference(const char *store, const char *word, struct recording *recording,
                     struct error *err);

@@ -1,3 +1,5 @@
+#include "base/memory.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "model/run_kind.h"
 #include "os/path_lookup.h"
@@ -11,6 +13,7 @@
 enum {
     TAIL_BYTES = 4096,
     MOST_DAMAGED_LINES = 100,
+    LONGEST_START = 256 << 20,
 };
 
 static bool is_event(const json_t *line, const char *name) {
@@ -57,6 +60,13 @@ static bool read_result(struct record_reader *reader, struct recording *recordin
     return recording_add_result(recording, kind, result, reader->err);
 }
 
+/* A later request replaces the earlier one whole. */
+static void read_request(struct record_reader *reader, struct run *run) {
+    struct run later = {0};
+    record_read_fields(reader, run_request_fields, &later);
+    run->request = reader->ok && later.request.cwd ? later.request : run->request;
+}
+
 /* An event of an unknown kind is passed over, so that a later tare can add some to this format. */
 static bool read_event(const json_t *line, struct recording *recording, struct error *err) {
     struct record_reader reader = record_reader_for(&recording->arena, line, err);
@@ -89,9 +99,11 @@ static bool read_event(const json_t *line, struct recording *recording, struct e
         bool dirty = false;
         record_read_flag(&reader, "dirty", &dirty);
         recording->run.dirty |= dirty;
+        read_request(&reader, &recording->run);
         recording_resume(recording, ids);
         recording->run.incomplete = true;
     } else if (is_event(line, "planned")) {
+        read_request(&reader, &recording->run);
         record_read_run_start(&reader, &recording->run);
     } else if (is_event(line, "end")) {
         record_read_run_end(&reader, &recording->run);
@@ -141,19 +153,34 @@ bool load_log_text(struct slice text, const char *path, struct recording *record
 bool load_log(const char *folder, struct recording *recording, struct error *err) {
     const char *path = path_join(&recording->arena, folder, LOG_FILE);
     struct buffer text = {0};
-    bool ok = text_read_with_nuls(path, SIZE_MAX / 2, &text, err) &&
+    bool ok = text_read_with_nuls(path, LOG_LARGEST, &text, err) &&
               load_log_text(buffer_slice(&text), path, recording, err);
     buffer_destroy(&text);
     return ok;
 }
 
-static bool read_first_line(struct arena *arena, FILE *file, struct run *run, struct error *err) {
+/** Leaves `line` empty at the end of the file. */
+static bool read_raw_line(FILE *file, const char *path, struct buffer *line, struct error *err) {
+    line->length = 0;
+    for (int byte = 0; byte != '\n' && (byte = getc_unlocked(file)) != EOF;) {
+        if (line->length == LONGEST_START) {
+            return FAIL(err, "the line is longer than the limit of %s",
+                        number_size(LONGEST_START).text);
+        }
+        if (line->length + 2 > line->capacity) {
+            memory_note_input(path, line->length);
+        }
+        buffer_put(line, (char)byte);
+    }
+    return true;
+}
+
+static bool read_first_line(struct arena *arena, FILE *file, const char *path, struct run *run,
+                            struct error *err) {
     struct buffer line = {0};
     bool ok = true;
-    for (ssize_t length; ok && !text_trim(buffer_slice(&line)).length &&
-                         (length = getline(&line.data, &line.capacity, file)) > 0;) {
-        line.length = (size_t)length;
-        ok = text_from_bytes(&line, LOG_FILE, err);
+    while (ok && !text_trim(buffer_slice(&line)).length && !feof(file) && !ferror(file)) {
+        ok = read_raw_line(file, path, &line, err) && text_from_bytes(&line, LOG_FILE, err);
     }
     ok = ok && read_start(arena, text_trim(buffer_slice(&line)), run, err);
     buffer_destroy(&line);
@@ -197,7 +224,7 @@ static bool read_ends(struct arena *arena, const char *folder, struct run *run, 
         return FAIL_ERRNO(err, "cannot read %s", path);
     }
     *run = (struct run){.folder = folder};
-    bool ok = read_first_line(arena, file, run, err) || FAIL_AT(err, "%s:1", path);
+    bool ok = read_first_line(arena, file, path, run, err) || FAIL_AT(err, "%s:1", path);
     /* Stages are not in its last line. */
     if (ok && has_end && !run_kind(run)->has_stages) {
         *has_end = read_last_line(arena, file, run);

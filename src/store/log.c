@@ -83,7 +83,7 @@ static bool start_syncing(struct log *log, struct error *err) {
 /* A last line that lacks only its newline is whole, and gets one. */
 static bool mend_end(struct log *log, struct error *err) {
     struct buffer text = {0};
-    bool ok = file_read(log->path, SIZE_MAX / 2, &text, err);
+    bool ok = file_read(log->path, LOG_LARGEST, &text, err);
     const char *newline = ok ? memrchr(buffer_string(&text), '\n', text.length) : NULL;
     struct slice last =
         newline ? slice_from(buffer_slice(&text), (size_t)(newline + 1 - text.data)) : slice_of("");
@@ -112,6 +112,7 @@ bool log_resume(struct log *log, const struct run *now, double seconds, struct e
     record_seconds(&log->line, "seconds", seconds);
     record_flag(&log->line, "dirty", now->dirty);
     record_strings(&log->line, "tests", now->tests);
+    record_fields(&log->line, run_request_fields, now, RECORD_WHOLE_PATHS);
     buffer_add(&log->line, "}\n");
     return write_lines(log, err) && start_syncing(log, err);
 }

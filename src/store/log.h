@@ -12,6 +12,9 @@
 #define LOG_FILE "log.jsonl"
 
 /** Do not move one that is open. */
+/** A larger one is refused. */
+#define LOG_LARGEST ((size_t)16 << 30)
+
 struct log {
     const char *folder;
     const char *path;

@@ -44,6 +44,8 @@ bool recording_add_result(struct recording *recording, enum event_kind kind, str
         test->result = kept;
         test->event = recording->events.count;
     } else {
+        test->past.failed_attempts +=
+            result.status == STATUS_FAIL || result.status == STATUS_TIMEOUT;
         test->past.failed_an_attempt |=
             status_fails(result.status) && result.status != STATUS_NOT_RUN;
     }

@@ -18,9 +18,17 @@ enum {
     ABANDONED_SECONDS = 3600
 };
 
-const char *store_locate(struct arena *arena, const char *chosen) {
+static const char *choice_of(const char *chosen) {
     chosen = chosen ? chosen : getenv("TARE_STATE_DIR");
-    return path_absolute(arena, chosen && chosen[0] ? chosen : ".tare");
+    return chosen && chosen[0] ? chosen : NULL;
+}
+
+bool store_is_chosen(const char *chosen) {
+    return choice_of(chosen) != NULL;
+}
+
+const char *store_locate(struct arena *arena, const char *chosen) {
+    return path_absolute(arena, store_is_chosen(chosen) ? choice_of(chosen) : STORE_USUAL_NAME);
 }
 
 static const char *format_time(struct arena *arena, time_t time, bool compact) {

@@ -3,8 +3,13 @@
 
 #include "model/event.h"
 
+#define STORE_USUAL_NAME ".tare"
+
 /** `chosen` if it is not NULL, else $TARE_STATE_DIR, else ".tare"; made absolute. */
 const char *store_locate(struct arena *arena, const char *chosen);
+
+/** Whether `chosen` or $TARE_STATE_DIR says where it is. */
+bool store_is_chosen(const char *chosen);
 
 /** Does nothing to one that exists. */
 bool store_create(struct arena *arena, const char *store, struct error *err);

@@ -100,7 +100,7 @@ class Resume(Case):
         (self.folder / "go").unlink()
         self.cut_short(signal.SIGKILL, "--baseline=last")
         for word in "--baseline=good", "--fail-on-missing", "--name=other":
-            self.refuses("run", "--resume", word, saying="had another --baseline")
+            self.refuses("run", "--resume", word, saying=f"had .*, and this one has {word};")
         self.tree(add_test("gate", GATE), add_test("new", "false"))
         self.refuses("run", "--resume", saying="has tests that the run")
         self.tree(add_test("gate", "true"))

@@ -165,7 +165,7 @@ class Depends(ProjectCase):
             self.tare("run", "--", "--extra", code=1)
             run = self.tare("run", *words, "--rerun-failed", code=1)
             self.assertEqual(run.statuses, {"mesh": "pass", "extra": "fail"})
-        self.assertIn(" -R '^extra$' -- --extra\n", run.out)
+        self.assertIn(" -R '^extra$' -- --extra)\n", run.out)
 
     def test_so_does_resuming(self):
         self.project('if opt.extra then test("extra", "true") end' + CHAIN)

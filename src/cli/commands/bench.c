@@ -66,10 +66,17 @@ static const struct option options[] = {
 /* A bench runs one test at a time, here, as it is, and repeats it by its own rule. --build-type
  * comes with the options of `ci`. */
 static const char *const NOT_OF_RUN[] = {
-    "--shard",    "--rerun-failed", "--resume",     "--baseline", "--fail-on-missing",
-    "-j",         "--retries",      "--repeat",     "--shuffle",  "--repeat-until-fail",
-    "--slurm",    "--debugger",     "--sanitizer",  "--memcheck", "--profile",
-    "--test-dir", "--slow-after",   "--build-type", "--coverage", "--gpu-time",
+    "--shard",           "--rerun-failed",
+    "--resume",          "--baseline",
+    "--fail-on-missing", "-j",
+    "--retries",         "--repeat",
+    "--shuffle",         "--repeat-until-fail",
+    "--slurm",           "--debugger",
+    "--sanitizer",       "--memcheck",
+    "--profile",         "--test-dir",
+    "--slow-after",      "--build-type",
+    "--coverage",        "--gpu-time",
+    "--fail-on-flaky",
 };
 
 static const char *const OF_CI[] = {"--build-type", "--preset", "-G", "--build-jobs", "--lto"};

@@ -2,7 +2,6 @@
 #include "base/number.h"
 #include "base/suggest.h"
 #include "cli/commands/run.h"
-#include "cli/options/inherit.h"
 
 #include <limits.h>
 #include <strings.h>
@@ -162,14 +161,13 @@ static bool check(const struct request *request, struct error *err) {
 
 static bool settle(struct driver *driver, struct request *request, struct error *err) {
     struct arena *arena = &driver->arena;
-    if (!check(request, err) ||
-        !inherit_build(driver, all_options(arena, (string_list){0}), request, err)) {
+    if (!check(request, err) || !run_settle(driver, request, err)) {
         return false;
     }
     if (!request->operands.count) {
         LIST_PUSH(arena, &request->operands, ".");
     }
-    return run_settle(driver, request, err);
+    return true;
 }
 
 const struct command COMMAND_CI = {

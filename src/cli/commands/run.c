@@ -97,6 +97,22 @@ static bool set_wrapper(const struct option_use *use) {
     return true;
 }
 
+/* The first goes around the second. */
+static bool add_wrapper(const struct option_use *use) {
+    string_list words = {0};
+    struct option_use inner = *use;
+    inner.field = &words;
+    bool ok = set_wrapper(&inner);
+    strings_extend(use->arena, use->field, words);
+    return ok;
+}
+
+static bool add_match(const struct option_use *use) {
+    const char **match = use->field;
+    *match = *match ? arena_format(use->arena, "(?:%s)|(?:%s)", *match, use->value) : use->value;
+    return true;
+}
+
 /* As in ctest, an empty pattern is no filter, so that -LE "$SKIP" works with nothing to skip. */
 static bool add_filter(const struct option_use *use) {
     return !use->value[0] || option_add_text(use);
@@ -129,8 +145,15 @@ static bool set_profile(const struct option_use *use) {
     return option_choose(use, INSTRUMENT_PROFILES);
 }
 
-static bool set_gpus(const struct option_use *use) {
-    return gpus_parse_names(use->arena, use->value, use->field, use->err);
+static bool add_gpus(const struct option_use *use) {
+    string_list *all = use->field;
+    string_list names = {0};
+    bool ok = gpus_parse_names(use->arena, use->value, &names, use->err);
+    for (size_t i = 0; i < names.count; i++) {
+        STRINGS_ADD(use->arena, all, strings_contain(*all, names.items[i]) ? NULL : names.items[i]);
+    }
+    return ok && (all->count <= GPUS_MOST ||
+                  FAIL(use->err, "there are more GPUs than the limit of %d", GPUS_MOST));
 }
 
 static bool set_share(const struct option_use *use) {
@@ -143,8 +166,12 @@ static bool set_share(const struct option_use *use) {
 
 static bool set_slurm(const struct option_use *use) {
     struct slurm_choice *slurm = use->field;
-    *slurm = (struct slurm_choice){.on = true, .asks = use->value != NULL};
-    return !use->value || shell_split(use->arena, use->value, &slurm->words, use->err);
+    string_list words = {0};
+    bool ok = !use->value || shell_split(use->arena, use->value, &words, use->err);
+    slurm->on = true;
+    slurm->asks |= use->value != NULL;
+    strings_extend(use->arena, &slurm->words, words);
+    return ok;
 }
 
 static bool set_no_tests(const struct option_use *use) {
@@ -177,8 +204,8 @@ static const struct option options[] = {
      TOPIC_OTHER},
     {"--shard", VALUE_REQUIRED, "K/N", "part K of N, the same on every machine", set_shard,
      AT(shard), TOPIC_OTHER},
-    {"--rerun-failed", VALUE_NONE, NULL, "only those that failed in the last run", option_set_flag,
-     AT(earlier.rerun_failed), TOPIC_SELECTION},
+    {"--rerun-failed", VALUE_NONE, NULL, "only those whose latest result is a failure",
+     option_set_flag, AT(earlier.rerun_failed), TOPIC_SELECTION},
     {"--resume", VALUE_NONE, NULL, "finish the last run, which was cut short", option_set_flag,
      AT(earlier.resume), TOPIC_OTHER},
     {"--baseline", VALUE_REQUIRED, "RUN", "fail only on what is worse than in RUN", option_set_path,
@@ -194,6 +221,8 @@ static const struct option options[] = {
      AT(policy.timeout_scale), TOPIC_HOW_TO_RUN},
     {"--stop-on-failure", VALUE_NONE, NULL, "start no more tests once one has failed",
      option_set_flag, AT(policy.stop_on_failure), TOPIC_OTHER},
+    {"--fail-on-flaky", VALUE_NONE, NULL, "a test that passes only on a retry fails the run",
+     option_set_flag, AT(policy.fail_on_flaky), TOPIC_OTHER},
     {"--retries", VALUE_REQUIRED, "N", "try a failed test up to N more times", set_retries,
      AT(policy.repeat), TOPIC_OTHER},
     {"--repeat", VALUE_REQUIRED, "MODE:N", "until-fail:N, until-pass:N or after-timeout:N",
@@ -203,7 +232,7 @@ static const struct option options[] = {
     {"--shuffle --schedule-random", VALUE_ATTACHED, "SEED", "start the tests in random order",
      set_shuffle, AT(shuffle), TOPIC_OTHER},
     {"--wrap", VALUE_REQUIRED, "'COMMAND'", "run each test, but no fixture, under COMMAND",
-     set_wrapper, AT(policy.wrapper), TOPIC_HOW_TO_RUN},
+     add_wrapper, AT(policy.wrapper), TOPIC_HOW_TO_RUN},
     {"--debugger", VALUE_REQUIRED, "'COMMAND'", "run one test on the terminal: 'gdb --args'",
      set_wrapper, AT(policy.debugger), TOPIC_OTHER},
     {"--max-output", VALUE_REQUIRED, "SIZE", "fail a test that prints more (2GiB)", option_set_size,
@@ -211,7 +240,7 @@ static const struct option options[] = {
 
     {.help = "GPUs, MPI and Slurm"},
     {"--gpus", VALUE_REQUIRED, "LIST", "the GPUs to use, such as 0,1,2 (all that are found)",
-     set_gpus, AT(gpus.names), TOPIC_HOW_TO_RUN},
+     add_gpus, AT(gpus.names), TOPIC_HOW_TO_RUN},
     {"--gpus-per-test", VALUE_REQUIRED, "N", "for tests that do not say how many they need",
      set_share, AT(gpus.per_test), TOPIC_HOW_TO_RUN},
     {"--tests-per-gpu", VALUE_REQUIRED, "N", "let N tests share each GPU (1)", set_share,
@@ -249,7 +278,7 @@ static const struct option options[] = {
     {"--tool-arg", VALUE_REQUIRED, "ARG", "one more argument for it; may be repeated",
      option_add_text, AT(suites.tool_arguments), TOPIC_SUITE},
     {"--match", VALUE_REQUIRED, "REGEX", "test file names (kernel.cu, kernel.cl, *.misc)",
-     option_set_text, AT(suites.match), TOPIC_SUITE},
+     add_match, AT(suites.match), TOPIC_SUITE},
 
     {.help = "CTest trees"},
     {"--test-dir", VALUE_REQUIRED, "DIR", "the same as giving DIR as a PATH", option_add_path,
@@ -287,8 +316,13 @@ option_table run_options(struct arena *arena) {
 
 bool run_settle(struct driver *driver, struct request *request, struct error *err) {
     const struct suite_options *suites = &request->suites;
-    if (!inherit_run(driver, run_options(&driver->arena), request, err)) {
-        return false;
+    if (inherit_is_asked(request)) {
+        struct inherit_tables tables = {
+            run_options(&driver->arena),
+            command_options(&COMMAND_CI, &driver->arena, (string_list){0})};
+        if (!inherit_request(driver, tables, request, err)) {
+            return false;
+        }
     }
     if (!suites->tool && (suites->tool_arguments.count || suites->match)) {
         return FAIL(err, "%s is for header suites, which need --tool PROGRAM",

@@ -1,7 +1,7 @@
 #include "cli/options/options.h"
 
 #include "base/number.h"
-#include "base/path.h"
+
 #include "base/shell.h"
 #include "base/suggest.h"
 #include "drivers/bench/sequential.h"
@@ -20,6 +20,8 @@ struct parser {
     string_list words;
     size_t next;
     struct error *err;
+    bool only_splits;
+    given_list given;
 };
 
 struct match {
@@ -93,6 +95,52 @@ static bool find_value(struct parser *parser, const struct match *match, const c
     return true;
 }
 
+/** The request that the two uses alone make; with `forgets`, that which the second one does. Either
+ *  way the same is allocated, so equal requests have equal pointers. */
+static void try_uses(struct arena *arena, const struct given uses[2], bool forgets,
+                     struct request *request) {
+    struct error none;
+    arena_reset(arena);
+    for (size_t i = 0; i < 2; i++) {
+        const struct option *option = uses[i].option;
+        if (i == 0 || forgets) {
+            memset(request, 0, sizeof *request);
+        }
+        option->set(&(struct option_use){arena, request, (char *)request + option->offset,
+                                         uses[i].value, &none});
+    }
+}
+
+/* The setters are asked, so that no table has to say which of them collect their values. */
+static bool overrides(struct given earlier, struct given later) {
+    struct arena arena = {0};
+    struct request both;
+    struct request alone;
+    arena_alloc(&arena, 1);
+    try_uses(&arena, (struct given[]){earlier, later}, false, &both);
+    try_uses(&arena, (struct given[]){earlier, later}, true, &alone);
+    arena_destroy(&arena);
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): both began as zeros */
+    return memcmp(&both, &alone, sizeof both) == 0;
+}
+
+static void warn_if_overridden(const struct parser *parser, struct given later,
+                               string_list *warnings) {
+    for (size_t i = parser->given.count; later.value && later.option->set && i-- > 0;) {
+        struct given earlier = parser->given.items[i];
+        if (earlier.option->offset != later.option->offset || !earlier.option->set) {
+            continue;
+        }
+        bool is_same = earlier.option == later.option && string_equal(earlier.value, later.value);
+        if (!is_same && earlier.value && earlier.value[0] && overrides(earlier, later)) {
+            strings_format(parser->arena, warnings, "%s is ignored, since %s follows it",
+                           strings_join(parser->arena, earlier.words, " "),
+                           strings_join(parser->arena, later.words, " "));
+        }
+        return;
+    }
+}
+
 static bool parse_option(struct parser *parser, struct request *request) {
     size_t first = parser->next++;
     const char *word = parser->words.items[first];
@@ -107,11 +155,17 @@ static bool parse_option(struct parser *parser, struct request *request) {
     struct option_use use = {parser->arena, request, (char *)request + match.option->offset, NULL,
                              parser->err};
     if (!find_value(parser, &match, &use.value) ||
-        (match.option->set && !match.option->set(&use))) {
+        (match.option->set && !parser->only_splits && !match.option->set(&use))) {
         return FAIL_AT(parser->err, "%.*s", (int)match.name.length, match.name.data);
     }
-    strings_extend(parser->arena, &request->spelling.options[match.option->topic],
-                   (string_list){parser->words.items + first, parser->next - first});
+    struct given given = {.option = match.option,
+                          .value = use.value,
+                          .words = {parser->words.items + first, parser->next - first}};
+    if (!parser->only_splits) {
+        warn_if_overridden(parser, given, &request->spelling.warnings);
+    }
+    LIST_PUSH(parser->arena, &parser->given, given);
+    strings_extend(parser->arena, &request->spelling.options[match.option->topic], given.words);
     return true;
 }
 
@@ -133,50 +187,46 @@ void options_reset(struct request *request, string_list words) {
     };
 }
 
-bool options_parse(struct arena *arena, option_table table, string_list words,
-                   struct request *request, struct error *err) {
-    struct parser parser = {arena, table, words, 0, err};
+static bool parse_words(struct parser *parser, struct request *request) {
+    string_list words = parser->words;
     options_reset(request, words);
-    while (parser.next < words.count) {
-        const char *word = words.items[parser.next];
+    while (parser->next < words.count) {
+        const char *word = words.items[parser->next];
         if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
             request->spelling.wants_help = true;
             return true;
         }
         if (strcmp(word, "--") == 0) {
             strings_extend(
-                arena, &request->project_words,
-                (string_list){words.items + parser.next + 1, words.count - parser.next - 1});
+                parser->arena, &request->project_words,
+                (string_list){words.items + parser->next + 1, words.count - parser->next - 1});
             request->spelling.has_dashes = true;
             return true;
         }
         if (word[0] != '-' || !word[1]) {
-            LIST_PUSH(arena, &request->operands, words.items[parser.next++]);
-        } else if (!parse_option(&parser, request)) {
+            LIST_PUSH(parser->arena, &request->operands, words.items[parser->next++]);
+        } else if (!parse_option(parser, request)) {
             return false;
         }
     }
     return true;
 }
 
-string_list options_anchor(struct arena *arena, option_table table, string_list words,
-                           const char *folder) {
-    struct parser parser = {arena, table, words, 0, ERROR_IGNORED};
-    string_list anchored = {0};
-    while (parser.next < words.count) {
-        size_t first = parser.next++;
-        struct match match = find_option(table, words.items[first]);
-        const char *value = NULL;
-        if (match.option && find_value(&parser, &match, &value) && value &&
-            (match.option->set == option_set_path || match.option->set == option_add_path)) {
-            STRINGS_ADD(arena, &anchored, arena_copy(arena, match.name.data, match.name.length),
-                        path_join(arena, folder, value));
-        } else {
-            strings_extend(arena, &anchored,
-                           (string_list){words.items + first, parser.next - first});
-        }
-    }
-    return anchored;
+bool options_parse(struct arena *arena, option_table table, string_list words,
+                   struct request *request, struct error *err) {
+    return parse_words(&(struct parser){.arena = arena, .table = table, .words = words, .err = err},
+                       request);
+}
+
+bool options_split(struct arena *arena, option_table table, string_list words,
+                   struct command_line *line, struct error *err) {
+    struct parser parser = {
+        .arena = arena, .table = table, .words = words, .err = err, .only_splits = true};
+    struct request request = {0};
+    bool ok = parse_words(&parser, &request);
+    *line = (struct command_line){request.operands, parser.given, request.spelling.has_dashes,
+                                  request.project_words};
+    return ok;
 }
 
 string_list option_words(struct arena *arena, const char *text) {

@@ -46,10 +46,26 @@ void options_reset(struct request *request, string_list words);
 bool options_parse(struct arena *arena, option_table table, string_list words,
                    struct request *request, struct error *err);
 
-/** `words`, which are the options of one topic, with each relative path made to start in `folder`.
- */
-string_list options_anchor(struct arena *arena, option_table table, string_list words,
-                           const char *folder);
+/** One use of an option. */
+struct given {
+    const struct option *option;
+    const char *value;
+    string_list words; /**< As it was typed. */
+    bool is_withheld;  /**< It is from a stored run, and lacks a secret. */
+};
+
+typedef LIST(struct given) given_list;
+
+struct command_line {
+    string_list operands;
+    given_list options;
+    bool has_dashes;
+    string_list project; /**< What follows the "--". */
+};
+
+/** Sorts `words` as options_parse() does, and does not look at the values. */
+bool options_split(struct arena *arena, option_table table, string_list words,
+                   struct command_line *line, struct error *err);
 
 /** Splits a row's names, or its help, at white space. */
 string_list option_words(struct arena *arena, const char *text);

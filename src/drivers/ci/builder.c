@@ -92,19 +92,35 @@ static bool has_passed(const struct builder *builder, enum stage_kind kind) {
     return stage && !status_fails(stage->result.status);
 }
 
+bool builder_step_has_passed(const struct builder *builder, const struct project_step *step) {
+    for (size_t i = 0; i < builder->earlier.count; i++) {
+        const struct stage *stage = builder->earlier.items[i];
+        if (strcmp(stage->name, step->name) == 0) {
+            return !status_fails(stage->result.status);
+        }
+    }
+    return false;
+}
+
 static void choose_stages(struct builder *builder) {
-    const struct ci_options *settings = &builder->request.ci;
+    const struct stage_choice *typed = &builder->request.ci.stages;
+    const struct earlier_choice *earlier = &builder->request.earlier;
+    bool repeats = typed->is_set && !earlier->finishes;
     bool *wanted = builder->wanted;
     for (enum stage_kind kind = 0; kind < STAGE_KINDS; kind++) {
-        wanted[kind] = settings->stages.is_set ? settings->stages.has[kind]
-                                               : kind != STAGE_SUBMIT && !has_passed(builder, kind);
+        /* With other options, the tests have not passed yet. */
+        bool is_stale = earlier->differs && kind >= STAGE_TEST;
+        wanted[kind] = (typed->is_set ? typed->has[kind] : kind != STAGE_SUBMIT) &&
+                       (repeats || is_stale || !has_passed(builder, kind));
     }
     wanted[STAGE_COVERAGE] &= builder->project.settings.coverage;
-    wanted[STAGE_SUBMIT] |= settings->submits;
+    wanted[STAGE_SUBMIT] |=
+        builder->request.ci.submits &&
+        (!earlier->finishes || wanted[STAGE_TEST] || !has_passed(builder, STAGE_SUBMIT));
     wanted[STAGE_PREPARE] = wanted[STAGE_CONFIGURE];
     /* They follow a success of the whole, so not a build whose tests are yet to come. */
-    wanted[STAGE_FOLLOW_UP] =
-        builder->project.settings.coverage ? wanted[STAGE_COVERAGE] : wanted[STAGE_TEST];
+    enum stage_kind last = builder->project.settings.coverage ? STAGE_COVERAGE : STAGE_TEST;
+    wanted[STAGE_FOLLOW_UP] = wanted[last] || (!repeats && has_passed(builder, last));
 }
 
 bool builder_load(struct builder *builder, struct stream *stream, struct error *err) {

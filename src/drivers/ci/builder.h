@@ -26,6 +26,9 @@ struct builder {
  *  the project then has a `help`, that is all that was asked for. */
 bool builder_load(struct builder *builder, struct stream *stream, struct error *err);
 
+/** Whether the continued run has this step of the project's, and it has passed. */
+bool builder_step_has_passed(const struct builder *builder, const struct project_step *step);
+
 /** Finds out what can be known to fail before any stage starts. */
 bool builder_check(struct builder *builder, struct error *err);
 

@@ -41,10 +41,13 @@ bool ci_begin(struct ci *ci, struct error *err) {
     const bool *wanted = ci->builder.wanted;
     bool rebuilds = wanted[STAGE_CONFIGURE] || wanted[STAGE_BUILD];
     bool has_tests = earlier->tests.count > 0;
-    bool resumes = has_tests && wanted[STAGE_TEST] && !rebuilds && earlier->counts[STATUS_NOT_RUN];
-    bool extends =
-        earlier->folder &&
-        (resumes || (has_tests ? !rebuilds && !wanted[STAGE_TEST] : !request->shard.text));
+    bool finishes = request->earlier.finishes;
+    bool is_cut_short =
+        finishes || earlier->counts[STATUS_NOT_RUN] || !stages_find(earlier->stages, STAGE_TEST);
+    bool resumes =
+        has_tests && wanted[STAGE_TEST] && !rebuilds && is_cut_short && !request->earlier.differs;
+    bool extends = earlier->folder && (resumes || (has_tests ? !rebuilds && !wanted[STAGE_TEST]
+                                                             : finishes || !request->shard.text));
     if (!live_run_check_commit(live, "--continue", earlier, err)) {
         return false;
     }
@@ -55,8 +58,10 @@ bool ci_begin(struct ci *ci, struct error *err) {
                      earlier->id)) &&
                live_run_begin(live, err) && copy_stages(ci, err);
     }
+    if (request->name && !string_equal(request->name, earlier->name)) {
+        return FAIL(err, "--name: this adds to the run %s, which keeps its own", earlier->id);
+    }
     ci->resumes_tests = resumes;
-    request->baseline = resumes ? earlier->baseline : request->baseline;
     /* It is read again under the lock, since it may have grown meanwhile. */
     return live_run_reopen(live, earlier->folder, err) &&
            (live->earlier.tests.count == earlier->tests.count ||
@@ -65,17 +70,35 @@ bool ci_begin(struct ci *ci, struct error *err) {
            (!resumes || ci_plan_tests(ci, &live->earlier, err)) && live_run_begin(live, err);
 }
 
+static void mark_killed(struct ci *ci, enum stage_kind kind, const char *name) {
+    struct stage *stage = pipeline_begin(&ci->builder.pipeline, kind, name);
+    pipeline_settle(&ci->builder.pipeline, stage, STATUS_NOT_RUN, "the run was killed");
+    pipeline_emit(&ci->builder.pipeline, stage);
+}
+
 /* Nothing tells of the stage that a run was killed in, and it must not pass without it. */
 static void mark_killed_stage(struct ci *ci) {
-    stage_list stages = ci->driver->continued.run.stages;
-    enum stage_kind kind = stages_find(stages, STAGE_BUILD)       ? STAGE_TEST
+    const struct run *earlier = &ci->driver->continued.run;
+    const struct project *project = &ci->builder.project;
+    stage_list stages = earlier->stages;
+    bool lacks_coverage = project->settings.coverage && !stages_find(stages, STAGE_COVERAGE);
+    enum stage_kind kind = stages_find(stages, STAGE_TEST)
+                               ? lacks_coverage ? STAGE_COVERAGE : STAGE_FOLLOW_UP
+                           : stages_find(stages, STAGE_BUILD)     ? STAGE_TEST
                            : stages_find(stages, STAGE_CONFIGURE) ? STAGE_BUILD
                                                                   : STAGE_CONFIGURE;
-    if (ci->driver->continued.run.incomplete && !ci->builder.wanted[kind] &&
-        !stages_find(stages, STAGE_TEST)) {
-        struct stage *stage = pipeline_begin(&ci->builder.pipeline, kind, NULL);
-        pipeline_settle(&ci->builder.pipeline, stage, STATUS_NOT_RUN, "the run was killed");
-        pipeline_emit(&ci->builder.pipeline, stage);
+    if (!earlier->incomplete || ci->builder.request.earlier.finishes || ci->builder.wanted[kind]) {
+        return;
+    }
+    if (kind != STAGE_FOLLOW_UP) {
+        mark_killed(ci, kind, NULL);
+    }
+    for (size_t i = 0;
+         kind == STAGE_FOLLOW_UP && !run_failed_stage(earlier) && i < project->after.count; i++) {
+        const struct project_step *step = &project->after.items[i];
+        if (!step->optional && !builder_step_has_passed(&ci->builder, step)) {
+            mark_killed(ci, kind, step->name);
+        }
     }
 }
 

@@ -127,6 +127,11 @@ bool pipeline_run(struct pipeline *pipeline, struct stage *stage, struct step st
     result->command = step.command;
     result->cwd = step.folder;
     result->attachments = (attachment_list){0};
+    if (result->cause.kind == CAUSE_NO_ROOM) {
+        pipeline->stream->run.incomplete = true;
+        stream_say(pipeline->stream, EVENT_PROBLEM, "%s; make room, and --resume finishes the run",
+                   result->reason);
+    }
     return result->status == STATUS_PASS;
 }
 

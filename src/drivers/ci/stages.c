@@ -159,8 +159,13 @@ static void run_stage(struct builder *builder, enum stage_kind kind) {
 
 /* Steps after a failure are not wanted at all, so they leave no trace. */
 static void run_steps(struct builder *builder, enum stage_kind kind, project_step_list steps) {
+    bool only_finishes =
+        kind == STAGE_FOLLOW_UP && !builder->wanted[STAGE_TEST] && !builder->wanted[STAGE_COVERAGE];
     for (size_t i = 0; i < steps.count && !find_obstacle(builder, kind); i++) {
         const struct project_step *step = &steps.items[i];
+        if (only_finishes && builder_step_has_passed(builder, step)) {
+            continue;
+        }
         struct stage *stage = pipeline_begin(&builder->pipeline, kind, step->name);
         stage->optional = step->optional;
         pipeline_run(&builder->pipeline, stage, step->step, step->timeout);

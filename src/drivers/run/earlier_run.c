@@ -1,10 +1,12 @@
 #include "drivers/run/earlier_run.h"
 
+#include "base/text.h"
 #include "drivers/run/git.h"
 #include "drivers/run/test_set.h"
+#include "model/fields.h"
 #include "os/path_lookup.h"
 #include "store/load.h"
-#include "store/log.h"
+
 #include "store/store.h"
 #include "suites/ctest/settings.h"
 
@@ -12,17 +14,90 @@ bool earlier_run_is_named(const struct request *request) {
     return request->operands.count || request->suites.test_dirs.count || request->suites.tool;
 }
 
-/** Whether the run is of the suites, the shard and (to resume) the filters that were named. */
-static bool could_be_meant(struct arena *arena, const struct request *request,
-                           const struct run *run) {
+bool earlier_run_wants_build(const struct request *request) {
+    return string_equal(request->spelling.command, "ci");
+}
+
+static bool is_of(const struct run *run, const char *command) {
+    return run->command.count >= 2 && strcmp(run->command.items[1], command) == 0;
+}
+
+bool earlier_run_is_of_command(const struct request *request, const struct run *run) {
+    return is_of(run, earlier_run_wants_build(request) ? "ci" : "run");
+}
+
+bool earlier_run_has_request(const struct run *run) {
+    return run->cwd && (is_of(run, "run") || is_of(run, "ci"));
+}
+
+/* A command line does not say which of its words have lost a secret, or bytes that are not UTF-8.
+ */
+struct stored_request earlier_run_request(struct arena *arena, const struct run *run) {
+    if (run->request.cwd || run->command.count < 2) {
+        return run->request;
+    }
+    struct stored_request request = {.cwd = run->cwd,
+                                     .words = {run->command.items + 2, run->command.count - 2}};
+    for (size_t i = 0; i < request.words.count; i++) {
+        const char *word = request.words.items[i];
+        bool is_doubtful = text_has_any(slice_of(word), STRINGS("://", "\uFFFD"));
+        STRINGS_ADD(arena, &request.withheld, is_doubtful ? word : NULL);
+    }
+    return request;
+}
+
+bool earlier_run_is_from_here(struct arena *arena, const struct run *run) {
+    const char *cwd = earlier_run_request(arena, run).cwd;
+    const char *here = path_absolute(arena, ".");
+    return cwd &&
+           (path_is_same(cwd, here) || strcmp(cwd, text_repair(arena, slice_of(here)).data) == 0);
+}
+
+const char *earlier_run_baseline(struct arena *arena, const struct run *run) {
+    const char *word = run->baseline ? run->baseline : run->request.baseline;
+    bool is_stored = word && run->folder && store_looks_like_id(word);
+    return is_stored ? path_join(arena, path_folder(arena, run->folder), word) : word;
+}
+
+struct run earlier_run_copy(struct arena *arena, const struct run *run) {
+    struct run copy = {.folder = arena_string(arena, run->folder),
+                       .incomplete = !run_is_complete(run)};
+    fields_copy(arena, run_start_fields, run, &copy);
+    return copy;
+}
+
+bool earlier_run_read(struct arena *arena, const char *folder, struct run *run, struct error *err) {
+    struct recording recording = {0};
+    bool ok = load_log(folder, &recording, err);
+    *run = ok ? earlier_run_copy(arena, &recording.run) : (struct run){0};
+    recording_destroy(&recording);
+    return ok;
+}
+
+/** Whether the run is of the command, the suites and the build folder that were named. */
+static bool is_of_same_suites(struct arena *arena, const struct request *request,
+                              const struct run *run) {
+    const char *folder = request->build.folder;
+    if (!earlier_run_is_of_command(request, run) ||
+        run->debugged != (request->policy.debugger.count > 0)) {
+        return false;
+    }
+    if (!run->build.folder) {
+        return !earlier_run_is_named(request) ||
+               strings_equal(test_set_suites(arena, request), run->suites);
+    }
+    const char *source = request->operands.count ? request->operands.items[0] : NULL;
+    source =
+        source && path_is_file(source) ? path_folder(arena, path_absolute(arena, source)) : source;
+    return (!source || (run->build.source && path_is_same(source, run->build.source))) &&
+           (!folder || path_is_same(folder, run->build.folder));
+}
+
+/** Whether it has the shard and the filters that were named. */
+static bool could_be_meant(const struct request *request, const struct run *run) {
     string_list selection = request->spelling.options[TOPIC_SELECTION];
-    bool is_named = earlier_run_is_named(request);
-    bool resumes = request->earlier.resume;
-    bool is_plain_run = run->command.count >= 2 && strcmp(run->command.items[1], "run") == 0;
-    return (is_plain_run || (is_named && !resumes)) &&
-           (!is_named || strings_equal(test_set_suites(arena, request), run->suites)) &&
-           (!request->shard.text || string_equal(request->shard.text, run->shard)) &&
-           (!resumes || !selection.count || strings_equal(selection, run->selection));
+    return (!request->shard.text || string_equal(request->shard.text, run->shard)) &&
+           (!selection.count || strings_equal(selection, run->selection));
 }
 
 static bool is_same_part(const struct request *request, const struct run *run) {
@@ -30,45 +105,38 @@ static bool is_same_part(const struct request *request, const struct run *run) {
            strings_equal(request->spelling.options[TOPIC_SELECTION], run->selection);
 }
 
-/** Leaves `found->id` NULL if no run fits. To resume, the newest run that fits is taken if it is
- *  unfinished; if not, the newest that was asked for in just these words. */
+/** Leaves `found->id` NULL if no run fits. The newest run that fits is taken if it is unfinished;
+ *  if not, the newest that was asked for in just these words. */
 static bool find_run(struct driver *driver, const struct request *request, struct run *found,
                      struct error *err) {
     struct arena *arena = &driver->arena;
-    bool resumes = request->earlier.resume;
-    bool resumes_by_name = resumes && earlier_run_is_named(request);
+    bool is_named = earlier_run_is_named(request);
     string_list folders = {0};
     *found = (struct run){0};
     bool ok = store_list_runs(arena, driver->store, &folders, err);
     for (size_t i = 0; ok && i < folders.count; i++) {
         struct run run;
         ok = load_log_start(arena, folders.items[i], &run, err);
+        bool fits = ok && is_of_same_suites(arena, request, &run);
+        /* The first line of a build may not know its shard and its filters. */
+        if (fits && run.build.folder) {
+            ok = fits = earlier_run_read(arena, folders.items[i], &run, err);
+        }
         /* To resume a suite by name is safe whatever that run was: at worst it starts anew. */
-        if (!ok && resumes_by_name) {
+        if (!ok && is_named) {
             driver->warn(err->message);
             ok = true;
+        }
+        if (!fits || !could_be_meant(request, &run) ||
+            (found->id && !is_same_part(request, &run))) {
             continue;
         }
-        if (!ok || !could_be_meant(arena, request, &run) ||
-            (found->id && !is_same_part(request, &run)) ||
-            (!resumes && log_is_live(path_join(arena, run.folder, LOG_FILE)))) {
-            continue;
-        }
-        ok = load_log_outline(arena, folders.items[i], found, err);
-        if (!resumes_by_name || !run_is_complete(found) || is_same_part(request, &run)) {
+        ok = earlier_run_read(arena, folders.items[i], found, err);
+        if (!is_named || !run_is_complete(found) || is_same_part(request, &run)) {
             break;
         }
     }
     return ok;
-}
-
-bool earlier_run_to_rerun(struct driver *driver, const struct request *request, struct run *run,
-                          struct error *err) {
-    return find_run(driver, request, run, err) &&
-           (run->id || FAIL(err, "--rerun-failed: %s holds no run%s", driver->store,
-                            earlier_run_is_named(request)
-                                ? " of this suite"
-                                : " of `tare run`; name the suite to use another kind"));
 }
 
 static bool is_of_other_commit(struct driver *driver, const struct request *request,
@@ -110,26 +178,7 @@ bool earlier_run_to_resume(struct driver *driver, const struct request *request,
     return true;
 }
 
-/** For --resume: the newest run of `tare ci`, if it was cut short. */
-static bool find_unfinished_build(struct driver *driver, const char **folder, struct error *err) {
-    string_list folders = {0};
-    struct run run = {0};
-    bool ok = store_list_runs(&driver->arena, driver->store, &folders, err);
-    for (size_t i = 0; ok && i < folders.count && !run.build.folder; i++) {
-        ok = load_log_outline(&driver->arena, folders.items[i], &run, err);
-    }
-    *folder = run.build.folder && !run_is_complete(&run) ? run.folder : NULL;
-    if (ok && !*folder) {
-        driver->warn("the last run of `tare ci` is complete, or there is none; starting anew");
-    }
-    return ok;
-}
-
-bool earlier_run_to_continue(struct driver *driver, const struct request *request,
-                             struct error *err) {
-    const char *word = request->earlier.continued;
+bool earlier_run_to_continue(struct driver *driver, const char *word, struct error *err) {
     driver->continued.with_output = true;
-    return (word || find_unfinished_build(driver, &word, err)) &&
-           (!word || load_run(driver->store, word, &driver->continued, err) ||
-            FAIL_AT(err, "%s", request->earlier.continued ? "--continue" : "--resume"));
+    return load_run(driver->store, word, &driver->continued, err);
 }

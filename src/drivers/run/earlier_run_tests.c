@@ -3,51 +3,47 @@
 #include "plan/fixture.h"
 #include "store/compare.h"
 
-/** For each test of the earlier run, its index in the catalog. */
-static const size_t *match_earlier(const struct recording *earlier, struct catalog *catalog) {
-    return compare_match(&catalog->arena, earlier->run.tests,
-                         test_ids(&catalog->arena, catalog->tests));
-}
-
-string_list earlier_run_listed(struct arena *arena, const struct run *run) {
+bool earlier_run_had_list(const struct run *run) {
     bool had_list = strings_contain(run->selection, "--rerun-failed");
     for (size_t i = 0; i < run->selection.count; i++) {
         had_list = had_list || strstr(run->selection.items[i], "-from-file");
     }
-    string_list listed = {0};
-    for (size_t i = 0; had_list && i < run->tests.count; i++) {
-        LIST_PUSH(arena, &listed, arena_string(arena, run->tests.items[i]));
-    }
-    return listed;
+    return had_list;
 }
 
-bool earlier_run_failures(const struct recording *earlier, struct catalog *catalog,
+bool earlier_run_check_failed(string_list failed, const char *newest, struct error *err) {
+    return failed.count ||
+           FAIL(err,
+                "no test is selected: --rerun-failed finds no test that failed in the run %s, "
+                "or before it and has not run since",
+                newest);
+}
+
+bool earlier_run_failures(const struct earlier_choice *earlier, struct catalog *catalog,
                           const bool **failed, struct error *err) {
-    const size_t *matches = match_earlier(earlier, catalog);
-    bool *marks = ARENA_NEW(&catalog->arena, bool, catalog->tests.count);
-    bool any = false;
-    for (size_t i = 0; i < earlier->tests.count; i++) {
-        const struct result *result = earlier->tests.items[i]->result;
-        if (!status_fails(result->status) && !result_fails_run(result)) {
-            continue;
-        }
+    struct arena *arena = &catalog->arena;
+    string_list ids = earlier->failed;
+    const size_t *matches = compare_match(arena, ids, test_ids(arena, catalog->tests));
+    bool *marks = ARENA_NEW(arena, bool, catalog->tests.count);
+    string_list left = {0};
+    for (size_t i = 0; i < ids.count; i++) {
         if (matches[i] == COMPARE_UNMATCHED) {
-            catalog_warn(catalog, "--rerun-failed: %s failed, and is no longer a test", result->id);
+            catalog_warn(catalog, "--rerun-failed: %s failed, and is no longer a test",
+                         ids.items[i]);
         } else {
             marks[matches[i]] = true;
-            any = true;
+            LIST_PUSH(arena, &left, ids.items[i]);
         }
     }
     *failed = marks;
-    return any ||
-           FAIL(err, "no test is selected: --rerun-failed finds no test that failed in the run %s",
-                earlier->run.id);
+    return earlier_run_check_failed(left, earlier->newest, err);
 }
 
 bool earlier_run_remainder(const struct recording *earlier, struct catalog *catalog,
                            test_list *tests, size_t **places, struct error *err) {
     struct arena *arena = &catalog->arena;
-    const size_t *matches = match_earlier(earlier, catalog);
+    const size_t *matches =
+        compare_match(arena, earlier->run.tests, test_ids(arena, catalog->tests));
     bool *chosen = ARENA_NEW(arena, bool, earlier->tests.count);
     test_list all = {0};
     for (size_t i = 0; i < earlier->tests.count; i++) {

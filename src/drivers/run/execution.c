@@ -4,6 +4,7 @@
 #include "drivers/run/devices.h"
 #include "drivers/run/slurm.h"
 #include "os/host.h"
+#include "os/path_lookup.h"
 #include "plan/precedence.h"
 #include "plan/priority.h"
 #include "process/keeper/instruments.h"
@@ -95,11 +96,13 @@ bool execution_init(struct execution *execution, struct driver *driver,
     *work = (struct work){
         .attempts = attempts_repeat(&policy->repeat),
         .instruments = (tests->project ? &tests->project->settings : &request->build)->instruments,
+        .fails_flaky = policy->fail_on_flaky,
         .graph = &tests->graph,
         .places = places,
         .pasts = ARENA_NEW(arena, struct test_past, count),
         .read_devices = devices_read,
         .arena = arena,
+        .rerun_folder = path_absolute(arena, "."),
     };
     execution->keeps_durations = !policy->wrapper.count && !policy->debugger.count &&
                                  !instruments_in_use(&work->instruments);

@@ -1,6 +1,7 @@
 #include "drivers/run/live_run.h"
 
 #include "drivers/run/git.h"
+#include "drivers/run/standing_failures.h"
 #include "os/path_lookup.h"
 #include "plan/select.h"
 #include "report/secret.h"
@@ -16,6 +17,22 @@ bool live_run_reopen(struct live_run *live, const char *folder, struct error *er
            load_log(folder, &live->earlier, err);
 }
 
+static struct stored_request store_request(struct arena *arena, const struct request *request) {
+    const char *baseline = request->baseline;
+    const char *typed_in = request->earlier.typed_in;
+    struct stored_request stored = {
+        .cwd = typed_in ? typed_in : path_absolute(arena, "."),
+        .baseline = baseline && path_exists(baseline) ? path_absolute(arena, baseline) : NULL,
+    };
+    for (size_t i = 0; i < request->spelling.words.count; i++) {
+        const char *typed = request->spelling.words.items[i];
+        const char *word = cdash_hide_secrets(arena, typed);
+        LIST_PUSH(arena, &stored.words, word);
+        STRINGS_ADD(arena, &stored.withheld, strcmp(word, typed) != 0 ? word : NULL);
+    }
+    return stored;
+}
+
 void live_run_describe(struct live_run *live, const char *source) {
     const struct spelling *spelling = &live->request->spelling;
     struct arena *arena = &live->driver->arena;
@@ -23,9 +40,11 @@ void live_run_describe(struct live_run *live, const char *source) {
     run->name = live->request->name;
     run->cwd = path_absolute(arena, ".");
     STRINGS_ADD(arena, &run->command, spelling->program, spelling->command);
-    for (size_t i = 0; i < spelling->words.count; i++) {
-        LIST_PUSH(arena, &run->command, cdash_hide_secrets(arena, spelling->words.items[i]));
-    }
+    run->request = store_request(arena, live->request);
+    strings_extend(arena, &run->command, run->request.words);
+    run->debugged = live->request->policy.debugger.count > 0;
+    run->shard = live->request->shard.text;
+    run->selection = spelling->options[TOPIC_SELECTION];
     run->suites = test_set_suites(arena, live->request);
     git_describe(live->driver->pool, arena, source, run);
 }
@@ -123,10 +142,31 @@ bool live_run_begin(struct live_run *live, struct error *err) {
     reports_listen(&live->reports, &live->stream);
     if (live->resumes) {
         live->earlier.run.dirty |= run->dirty;
+        live->earlier.run.request = run->request;
         return log_resume(&live->log, run, live->earlier.run.seconds, err);
     }
+    standing_failures_note(driver, live->request, run);
     return store_create_run(&driver->arena, driver->store, run, err) &&
            log_create(&live->log, &driver->arena, run->folder, err);
+}
+
+/** What the engine does after the last test, it must do for the earlier part too. */
+static void recall_unfinished(struct live_run *live, struct execution *execution) {
+    struct arena *arena = &live->driver->arena;
+    const struct recording *earlier = &live->earlier;
+    struct work *work = &execution->work;
+    for (size_t i = 0; i < earlier->events.count; i++) {
+        const struct result *result = earlier->events.items[i].result;
+        if (result && result->leftovers.count && instruments_have_checker(&work->instruments)) {
+            late_findings_recall(&work->late, &live->stream, earlier->run.folder, result);
+        }
+    }
+    test_list all = execution->tests->catalog.tests;
+    for (size_t i = 0, position = 0; i < all.count; i++) {
+        if (recording_find(earlier, all.items[i]->id, &position)) {
+            LIST_PUSH(arena, &work->whole_run, all.items[i]);
+        }
+    }
 }
 
 void live_run_start(struct live_run *live, struct execution *execution) {
@@ -142,6 +182,9 @@ void live_run_start(struct live_run *live, struct execution *execution) {
         const struct result *baseline = past->baseline;
         *past = earlier->tests.items[execution->work.places[i]]->past;
         past->baseline = baseline;
+    }
+    if (execution) {
+        recall_unfinished(live, execution);
     }
     live->log.muted = true;
     recording_replay(earlier, &live->stream);

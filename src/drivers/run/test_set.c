@@ -6,7 +6,7 @@
 #include "os/path_lookup.h"
 #include "plan/select.h"
 #include "plan/shard.h"
-#include "store/load.h"
+
 #include "suites/test_list.h"
 
 operand_list test_set_operands(struct arena *arena, const struct request *request) {
@@ -80,10 +80,8 @@ static bool read_suites(struct test_set *set, struct driver *driver, const struc
            driver_ignore(driver, request, set->catalog.ignored, err);
 }
 
-/** `rerun` is the run whose failures are wanted, or an empty one. */
 static bool choose_by_filter(struct test_set *set, struct driver *driver,
-                             const struct request *request, const struct recording *rerun,
-                             struct error *err) {
+                             const struct request *request, struct error *err) {
     struct arena *arena = &driver->arena;
     const struct shard *shard = &request->shard;
     struct named_tests named = {0};
@@ -91,14 +89,15 @@ static bool choose_by_filter(struct test_set *set, struct driver *driver,
         !test_list_read(arena, request->filter.ignore_files, &named.ignored, err)) {
         return false;
     }
-    string_list listed = earlier_run_listed(arena, &rerun->run);
+    string_list listed = {0};
+    strings_extend(arena, &listed, request->earlier.listed);
     for (size_t i = 0; i < named.only.count; i++) {
         LIST_PUSH(arena, &listed, named.only.items[i].id);
     }
     test_list tests;
     if (!read_suites(set, driver, request, listed, err) ||
         (request->earlier.rerun_failed &&
-         !earlier_run_failures(rerun, &set->catalog, &named.failed, err)) ||
+         !earlier_run_failures(&request->earlier, &set->catalog, &named.failed, err)) ||
         !select_tests(&set->catalog, &request->filter, &named, &tests, err) ||
         !test_set_replace(set, tests, err)) {
         return false;
@@ -111,18 +110,15 @@ static bool choose_by_filter(struct test_set *set, struct driver *driver,
 
 static bool choose(struct test_set *set, struct driver *driver, const struct request *request,
                    const struct recording *resumed, struct error *err) {
-    if (resumed) {
-        test_list tests;
-        return read_suites(set, driver, request, earlier_run_listed(&driver->arena, &resumed->run),
-                           err) &&
-               earlier_run_remainder(resumed, &set->catalog, &tests, &set->places, err) &&
-               test_set_replace(set, tests, err);
+    if (!resumed) {
+        return choose_by_filter(set, driver, request, err);
     }
-    struct recording rerun = {0};
-    bool ok = (!request->earlier.rerun_failed || load_log(request->earlier.folder, &rerun, err)) &&
-              choose_by_filter(set, driver, request, &rerun, err);
-    recording_destroy(&rerun);
-    return ok;
+    string_list listed =
+        earlier_run_had_list(&resumed->run) ? resumed->run.tests : (string_list){0};
+    test_list tests;
+    return read_suites(set, driver, request, listed, err) &&
+           earlier_run_remainder(resumed, &set->catalog, &tests, &set->places, err) &&
+           test_set_replace(set, tests, err);
 }
 
 bool test_set_choose(struct test_set *set, struct driver *driver, const struct request *request,

@@ -43,7 +43,8 @@ bool drive_compare(struct driver *driver, const struct request *request, struct 
     bool ok = reports_open(&job.reports, &request->reports, driver->store, err);
     job.new.with_output = reports_compare_needs_output(&job.reports);
     ok = ok && load_reference(driver->store, words[0], &job.old, err) &&
-         load_run(driver->store, words[1], &job.new, err);
+         load_run(driver->store, words[1], &job.new, err) &&
+         load_check_verdicts(&job.new.run, words[1], err);
     if (ok && !report(driver, &job, request->fail_on_missing, err)) {
         driver_fail(driver, err->message);
     }

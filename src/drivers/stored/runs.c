@@ -17,7 +17,7 @@ static const char *state_of(struct arena *arena, const struct run *run) {
     if (!run_is_complete(run)) {
         return "incomplete";
     }
-    return run_has_passed(run) ? "passed" : "failed";
+    return run->debugged ? "debugged" : run_has_passed(run) ? "passed" : "failed";
 }
 
 static void print_run(struct screen *screen, const struct run *run, const char *state) {

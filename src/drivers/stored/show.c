@@ -156,8 +156,10 @@ static bool load(struct driver *driver, const struct request *request, struct pa
     }
     for (size_t i = 0; i < parts->runs.count; i++) {
         if (!run_kind(&parts->runs.items[i].run)->has_verdicts) {
-            return FAIL(err, "%s is a bench, which cannot be merged with other runs",
-                        words.count ? words.items[i] : "last");
+            return FAIL(
+                err,
+                "%s is a bench or a run under --debugger, which cannot be merged with other runs",
+                words.count ? words.items[i] : "last");
         }
     }
     merge_runs(parts->runs.items, parts->runs.count, &parts->merged);

@@ -4,6 +4,7 @@
 #include "drivers/stored/parts.h"
 #include "os/interrupt.h"
 #include "report/cdash/cdash.h"
+#include "store/load.h"
 #include "store/merge.h"
 #include "suites/ctest/settings.h"
 
@@ -102,7 +103,8 @@ static bool submit(struct driver *driver, const struct request *request,
         .context = driver,
     };
     const char *receipt = NULL;
-    if (!complete_request(&driver->arena, &recording->run, &submission, err) ||
+    if (!load_check_verdicts(&recording->run, recording->run.id, err) ||
+        !complete_request(&driver->arena, &recording->run, &submission, err) ||
         !name_ignored(driver, request, &recording->run, err) || !interrupt_catch(err) ||
         !cdash_submit(&driver->arena, recording, &submission, &receipt, err)) {
         return false;

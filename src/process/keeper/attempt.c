@@ -13,6 +13,7 @@
 #include "process/keeper/supervisor.h"
 #include "process/keeper/timing_lock.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 enum {
@@ -41,7 +42,7 @@ static struct verdict write_file(struct arena *arena, const struct step *step) {
     struct error err;
     if (!file_make_folders(path_folder(arena, path), &err) ||
         !file_write(path, step->content, &err)) {
-        return verdict_of_message(arena, STATUS_ERROR, CAUSE_SYSTEM, err.message);
+        return supervisor_blame(arena, errno, err.message);
     }
     return (struct verdict){.status = STATUS_PASS};
 }
@@ -144,8 +145,8 @@ static void run_and_report(struct attempt *attempt) {
 }
 
 static struct result result_of_error(struct arena *arena, const struct error *err) {
-    return result_of_cause(arena, STATUS_ERROR,
-                           cause_of_message(arena, CAUSE_SYSTEM, err->message));
+    struct verdict verdict = supervisor_blame(arena, errno, err->message);
+    return result_of_cause(arena, verdict.status, verdict.cause);
 }
 
 static struct result run_with_instruments(struct watch *watch, struct arena *arena,

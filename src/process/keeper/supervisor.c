@@ -1,6 +1,7 @@
 #include "process/keeper/supervisor.h"
 
 #include "os/clock.h"
+#include "os/file.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -209,6 +210,11 @@ static struct verdict run_program(struct supervisor *supervisor, const struct st
     return ranks_conclude(&supervisor->tally, &launch->wrappers, result, verdict, usage);
 }
 
+struct verdict supervisor_blame(struct arena *arena, int code, const char *message) {
+    return file_lacks_room(code) ? verdict_of_message(arena, STATUS_NOT_RUN, CAUSE_NO_ROOM, message)
+                                 : verdict_of_message(arena, STATUS_ERROR, CAUSE_SYSTEM, message);
+}
+
 struct verdict supervisor_run(struct supervisor *supervisor, const struct step *step,
                               const struct launch *launch, struct result *result,
                               struct usage *usage) {
@@ -219,9 +225,9 @@ struct verdict supervisor_run(struct supervisor *supervisor, const struct step *
     capture_end_step(&supervisor->capture);
     int code = capture_error(&supervisor->capture);
     if (code) {
-        return verdict_of_message(arena, STATUS_ERROR, CAUSE_SYSTEM,
-                                  arena_format(arena, "cannot hold its output in %s: %s",
-                                               supervisor->job->output_folder, strerror(code)));
+        return supervisor_blame(arena, code,
+                                arena_format(arena, "cannot hold its output in %s: %s",
+                                             supervisor->job->output_folder, strerror(code)));
     }
     return verdict;
 }

@@ -39,3 +39,7 @@ struct verdict supervisor_run(struct supervisor *supervisor, const struct step *
                               struct usage *usage);
 
 void supervisor_destroy(struct supervisor *supervisor);
+
+/** The verdict on a test for which tare could not write, with the errno `code`. A full disk is no
+ *  fault of the test. */
+struct verdict supervisor_blame(struct arena *arena, int code, const char *message);

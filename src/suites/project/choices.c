@@ -100,7 +100,11 @@ static void add_item(const struct parser *parser, const struct choice *choice, c
 }
 
 static bool parse_value(struct parser *parser, struct choice *choice, const char *attached) {
+    /* A list that is given twice has the items of both. */
+    string_list earlier =
+        choice->kind == CHOICE_LIST && choice->is_typed ? choice->value : (string_list){0};
     choice->value = (string_list){0};
+    strings_extend(parser->arena, &choice->value, earlier);
     choice->is_typed = true;
     if (choice->kind == CHOICE_SWITCH) {
         return parse_switch(parser, attached, &choice->value);
