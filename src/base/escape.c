@@ -94,18 +94,9 @@ static size_t take_layout(struct buffer *out, struct slice text) {
 }
 
 static const char *xml_entity(uint32_t character) {
-    switch (character) {
-    case '&':
-        return "&amp;";
-    case '<':
-        return "&lt;";
-    case '>':
-        return "&gt;";
-    case '"':
-        return "&quot;";
-    default:
-        return NULL;
-    }
+    static const char *const entities[] = {
+        ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;"};
+    return character < COUNT_OF(entities) ? entities[character] : NULL;
 }
 
 static size_t take_character(struct buffer *out, struct slice text, unsigned style) {
@@ -164,10 +155,7 @@ void escape_markdown_code(struct buffer *out, struct slice text, bool in_table) 
     memset(buffer_reserve(out, fence), '`', fence);
     out->length += fence;
     buffer_add(out, fence > 1 ? " " : "");
-    for (size_t i = 0; i < line.length; i++) {
-        buffer_add(out, in_table && line.data[i] == '|' ? "\\" : "");
-        buffer_put(out, line.data[i]);
-    }
+    buffer_add_escaped(out, buffer_string(&line), in_table ? "|" : "");
     buffer_add(out, fence > 1 ? " " : "");
     memset(buffer_reserve(out, fence), '`', fence);
     out->length += fence;

@@ -53,12 +53,7 @@ void strings_extend(struct arena *arena, string_list *list, string_list more) {
 }
 
 bool strings_contain(string_list list, const char *string) {
-    for (size_t i = 0; i < list.count; i++) {
-        if (strcmp(list.items[i], string) == 0) {
-            return true;
-        }
-    }
-    return false;
+    return row_named(list.items, list.count, sizeof *list.items, string) != NULL;
 }
 
 static int compare_strings(const void *left, const void *right) {
@@ -98,4 +93,19 @@ bool strings_equal(string_list one, string_list other) {
         same = strcmp(one.items[i], other.items[i]) == 0;
     }
     return same;
+}
+
+void list_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *)) {
+    if (count) {
+        qsort(items, count, size, compare);
+    }
+}
+
+const void *row_named(const void *rows, size_t count, size_t size, const char *name) {
+    for (const char *row = rows; count--; row += size) {
+        if (string_equal(*(const char *const *)(const void *)row, name)) {
+            return row;
+        }
+    }
+    return NULL;
 }

@@ -27,6 +27,15 @@
     for (size_t item_ = 0; item_ < (more).count; item_++)                                          \
     LIST_PUSH(arena, list, (more).items[item_])
 
+/** Sorts as qsort() does. The list may be empty, and so have no array. */
+#define LIST_SORT(list, compare)                                                                   \
+    list_sort((list).items, (list).count, sizeof *(list).items, (compare))
+void list_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
+
+/** Of an array whose rows each start with a string: the row that starts with `name`, or NULL. */
+#define ROW_NAMED(rows, name) row_named((rows), COUNT_OF(rows), sizeof((rows)[0]), (name))
+const void *row_named(const void *rows, size_t count, size_t size, const char *name);
+
 /** Returns an array that starts with the `count` given items and has room for one more. */
 void *list_grow(struct arena *arena, void *items, size_t count, size_t item_size)
     __attribute__((returns_nonnull));

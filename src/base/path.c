@@ -57,3 +57,18 @@ const char *path_below(const char *folder, const char *path) {
     }
     return path + length + (path[length] == '/');
 }
+
+size_t path_common_length(string_list paths) {
+    size_t length = paths.count ? strlen(paths.items[0]) : 0;
+    for (size_t i = 1; i < paths.count; i++) {
+        size_t same = 0;
+        while (same < length && paths.items[i][same] == paths.items[0][same]) {
+            same++;
+        }
+        length = same;
+    }
+    while (length && paths.items[0][length - 1] != '/') {
+        length--;
+    }
+    return length;
+}

@@ -18,3 +18,6 @@ const char *path_name(const char *path);
 
 /** The part of `path` below `folder`: "" for the folder itself, NULL if it lies elsewhere. */
 const char *path_below(const char *folder, const char *path);
+
+/** The length of the folder that all the paths are in, with its slash. */
+size_t path_common_length(string_list paths);

@@ -3,7 +3,6 @@
 #include "os/file.h"
 #include "os/interrupt.h"
 #include "report/cdash/cdash.h"
-#include "report/screen.h"
 #include "store/store.h"
 
 #include <errno.h>

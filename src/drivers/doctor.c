@@ -1,5 +1,4 @@
 /* The driver of `tare doctor`. */
-#include "base/escape.h"
 #include "base/text.h"
 #include "drivers/answer.h"
 #include "drivers/drivers.h"
@@ -7,7 +6,6 @@
 #include "machine/mpi.h"
 #include "measure/gpu/probes.h"
 #include "measure/gpu/profiler.h"
-#include "model/gpu.h"
 #include "os/interrupt.h"
 #include "os/path_lookup.h"
 #include "process/keeper/instruments.h"
@@ -25,14 +23,14 @@ enum {
 struct visit {
     struct arena *arena;
     struct pool *pool;
-    const char
-        *why_not; /**< Set by a search that finds nothing, if its name does not say it all. */
+    const char *detail;  /**< Of the piece that is looked for. */
+    const char *why_not; /**< Set by a search that finds nothing, if the name does not say all. */
 };
 
 /* Each search asks the code that uses the thing. It returns what it found, or NULL. */
 struct piece {
     const char *name;
-    const char *(*find)(struct visit *visit, const char *detail);
+    const char *(*find)(struct visit *visit);
     const char *detail;
     const char *adds;
 };
@@ -43,9 +41,9 @@ static const char *lack(struct visit *visit, const char *why_not) {
 }
 
 /* A wrapper that a package manager left behind is in PATH, and does not work. */
-static const char *find_with_version(struct visit *visit, const char *name) {
+static const char *find_with_version(struct visit *visit) {
     struct arena *arena = visit->arena;
-    const char *command[] = {path_find_program(arena, name), "--version"};
+    const char *command[] = {path_find_program(arena, visit->detail), "--version"};
     if (!command[0]) {
         return NULL;
     }
@@ -61,8 +59,7 @@ static const char *find_with_version(struct visit *visit, const char *name) {
     return version ? arena_format(arena, "%s (%.40s)", command[0], version) : command[0];
 }
 
-static const char *find_gpus(struct visit *visit, const char *detail) {
-    (void)detail;
+static const char *find_gpus(struct visit *visit) {
     const char *why_none = NULL;
     device_list devices = gpus_find(visit->pool, visit->arena, &(struct gpu_options){0}, &why_none);
     string_list names = {0};
@@ -74,8 +71,7 @@ static const char *find_gpus(struct visit *visit, const char *detail) {
                        : lack(visit, why_none);
 }
 
-static const char *find_profilers(struct visit *visit, const char *detail) {
-    (void)detail;
+static const char *find_profilers(struct visit *visit) {
     string_list found = {0};
     for (const char *const *name = GPU_PROFILERS; *name; name++) {
         struct profiler_choice choice;
@@ -87,31 +83,28 @@ static const char *find_profilers(struct visit *visit, const char *detail) {
     return found.count ? strings_join(visit->arena, found, ", ") : NULL;
 }
 
-static const char *find_probe(struct visit *visit, const char *name) {
-    const char *path = probes_find(visit->arena, name);
+static const char *find_probe(struct visit *visit) {
+    const char *path = probes_find(visit->arena, visit->detail);
     return path ? path
-                : lack(visit, strcmp(name, PROBE_CUDA) == 0
+                : lack(visit, strcmp(visit->detail, PROBE_CUDA) == 0
                                   ? "build tare where the CUDA toolkit is"
                                   : "build tare where OpenCL's headers are");
 }
 
-static const char *find_gpu_timing(struct visit *visit, const char *detail) {
-    (void)detail;
+static const char *find_gpu_timing(struct visit *visit) {
     struct profiler_choice choice;
     return profiler_choose(visit->arena, NULL, &choice, ERROR_IGNORED)
                ? arena_format(visit->arena, "by %s", profiler_describe(visit->arena, &choice))
                : lack(visit, "there is no probe, and no profiler for this machine");
 }
 
-static const char *find_mpi(struct visit *visit, const char *detail) {
-    (void)detail;
+static const char *find_mpi(struct visit *visit) {
     struct mpi_launcher launcher = mpi_find(NULL, visit->arena, (string_list){0}, false);
     return launcher.words.count ? strings_join(visit->arena, launcher.words, " ") : NULL;
 }
 
 /* The controller is not asked: on a busy cluster that can take minutes. */
-static const char *find_slurm(struct visit *visit, const char *detail) {
-    (void)detail;
+static const char *find_slurm(struct visit *visit) {
     struct arena *arena = visit->arena;
     const char *srun = path_find_program(arena, "srun");
     const char *job = getenv("SLURM_JOB_ID");
@@ -126,23 +119,21 @@ static const char *find_slurm(struct visit *visit, const char *detail) {
                : lack(visit, "there is srun, but no salloc and no job");
 }
 
-static const char *find_gperftools(struct visit *visit, const char *detail) {
+static const char *find_gperftools(struct visit *visit) {
     struct error err;
     const char *pprof = instruments_find_pprof(visit->arena);
-    return !pprof || instruments_check(&(struct instrument_choice){.profile = detail}, &err)
+    return !pprof || instruments_check(&(struct instrument_choice){.profile = visit->detail}, &err)
                ? pprof
                : lack(visit, err.message);
 }
 
-static const char *find_libcurl(struct visit *visit, const char *detail) {
-    (void)detail;
+static const char *find_libcurl(struct visit *visit) {
     struct libcurl curl;
     struct error err;
     return libcurl_load(&curl, &err) ? "it loads" : lack(visit, err.message);
 }
 
-static const char *find_languages(struct visit *visit, const char *detail) {
-    (void)detail;
+static const char *find_languages(struct visit *visit) {
     return languages_locate(visit->arena, path_absolute(visit->arena, "."));
 }
 
@@ -180,13 +171,6 @@ static void print_piece(struct screen *screen, const struct piece *piece, const 
     screen_print(screen, INK_PLAIN, "\n");
 }
 
-static void add_member(struct buffer *json, const char *name, const char *value) {
-    if (value) {
-        buffer_format(json, ", \"%s\": ", name);
-        escape_json(json, slice_of(value));
-    }
-}
-
 static void examine(struct visit *visit, struct answer *answer) {
     screen_print(&answer->screen, INK_PLAIN, "tare " TARE_VERSION "\n");
     buffer_format(&answer->json,
@@ -194,13 +178,13 @@ static void examine(struct visit *visit, struct answer *answer) {
                   RECORD_FORMAT);
     for (size_t i = 0; i < COUNT_OF(pieces) && !interrupt_signal(); i++) {
         const struct piece *piece = &pieces[i];
-        visit->why_not = NULL;
-        const char *found = piece->find(visit, piece->detail);
+        *visit = (struct visit){visit->arena, visit->pool, piece->detail, NULL};
+        const char *found = piece->find(visit);
         print_piece(&answer->screen, piece, found, visit->why_not);
         buffer_format(&answer->json, "%s\n {\"name\": \"%s\"", i ? "," : "", piece->name);
-        add_member(&answer->json, "found", found);
-        add_member(&answer->json, "why_not", visit->why_not);
-        add_member(&answer->json, "adds", piece->adds);
+        record_string(&answer->json, "found", found);
+        record_string(&answer->json, "why_not", visit->why_not);
+        record_string(&answer->json, "adds", piece->adds);
         buffer_put(&answer->json, '}');
     }
     buffer_add(&answer->json, "]}\n");

@@ -1,7 +1,6 @@
 #include "engine/engine.h"
 
 #include "base/memory.h"
-#include "base/number.h"
 #include "base/signal_name.h"
 #include "engine/hooks.h"
 #include "engine/state.h"

@@ -1,5 +1,4 @@
 /* What the engine does when a node is lost: its tests run again elsewhere, once. */
-#include "base/number.h"
 #include "engine/state.h"
 #include "os/interrupt.h"
 

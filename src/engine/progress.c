@@ -1,5 +1,4 @@
 /* What is running, what is slow, and how long the rest will take. */
-#include "base/number.h"
 #include "engine/state.h"
 
 #include <stdlib.h>

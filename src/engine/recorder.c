@@ -1,6 +1,5 @@
 #include "engine/recorder.h"
 
-#include "base/number.h"
 #include "base/path.h"
 #include "base/regex_dialects.h"
 #include "base/shell.h"

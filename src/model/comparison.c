@@ -31,10 +31,9 @@ const char *comparison_title(struct arena *arena, const struct comparison *compa
     if (comparison->unit == UNIT_AS_PRINTED) {
         return comparison->metric;
     }
-    for (size_t i = 0; i < COUNT_OF(titles); i++) {
-        if (strcmp(comparison->metric, titles[i][0]) == 0) {
-            return titles[i][1];
-        }
+    const char *const *title = ROW_NAMED(titles, comparison->metric);
+    if (title) {
+        return title[1];
     }
     return slice_take(&name, COMPARISON_KERNEL) ? arena_format(arena, "kernel %s", name.data)
                                                 : comparison->metric;

@@ -1,7 +1,5 @@
 #include "model/coverage.h"
 
-#include <stdlib.h>
-
 struct coverage_file *coverage_file(struct coverage *coverage, const char *path) {
     struct coverage_file *file = table_get(&coverage->by_path, path);
     if (!file) {
@@ -41,10 +39,7 @@ static int compare_paths(const void *left, const void *right) {
 }
 
 void coverage_sort(struct coverage *coverage) {
-    if (coverage->files.count) {
-        qsort(coverage->files.items, coverage->files.count, sizeof(struct coverage_file *),
-              compare_paths);
-    }
+    LIST_SORT(coverage->files, compare_paths);
 }
 
 void coverage_destroy(struct coverage *coverage) {

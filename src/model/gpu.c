@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <stdlib.h>
-
 const char *const GPU_PROFILERS[] = {"auto", "probe",   "nvprof",    "nsys",
                                      "ncu",  "rocprof", "rocprofv3", NULL};
 
@@ -100,9 +98,7 @@ struct gpu_usage gpu_tally_usage(const struct gpu_tally *tally) {
     for (size_t i = 0; i < tally->kernels.count; i++) {
         LIST_PUSH(tally->arena, &usage.kernels, *tally->kernels.items[i]);
     }
-    if (usage.kernels.count) {
-        qsort(usage.kernels.items, usage.kernels.count, sizeof *usage.kernels.items, longest_first);
-    }
+    LIST_SORT(usage.kernels, longest_first);
     return usage;
 }
 

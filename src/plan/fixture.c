@@ -5,11 +5,9 @@
 struct fixture *fixture_index_get(struct fixture_index *index, const struct test *test,
                                   const char *name) {
     const char *key = arena_format(&index->arena, "%zu %s", test->suite->fixture_scope, name);
-    struct fixture *fixture = table_get(&index->by_key, key);
-    if (!fixture) {
-        fixture = ARENA_NEW(&index->arena, struct fixture, 1);
+    struct fixture *fixture = table_ensure(&index->by_key, key, &index->arena, sizeof *fixture);
+    if (!fixture->name) {
         fixture->name = name;
-        table_put(&index->by_key, key, fixture);
         LIST_PUSH(&index->arena, &index->all, fixture);
     }
     return fixture;

@@ -149,9 +149,7 @@ static struct table find_namesakes(struct catalog *catalog) {
     for (size_t i = 0; i < catalog->tests.count; i++) {
         struct test *test = catalog->tests.items[i];
         if (test->name && strcmp(test->name, test->id) != 0) {
-            test_list *tests = table_get(&by_name, test->name);
-            tests = tests ? tests : ARENA_NEW(&catalog->arena, test_list, 1);
-            table_put(&by_name, test->name, tests);
+            test_list *tests = table_ensure(&by_name, test->name, &catalog->arena, sizeof *tests);
             LIST_PUSH(&catalog->arena, tests, test);
         }
     }

@@ -1,10 +1,7 @@
 #include "report/bench_table.h"
 
-#include "base/table.h"
-
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 static int compare_rows(const void *left, const void *right) {
     const struct comparison *one = *(const struct comparison *const *)left;
@@ -27,9 +24,7 @@ static int compare_remarks(const void *left, const void *right) {
 }
 
 static void sort_remarks(remark_list remarks) {
-    if (remarks.count) {
-        qsort(remarks.items, remarks.count, sizeof *remarks.items, compare_remarks);
-    }
+    LIST_SORT(remarks, compare_remarks);
 }
 
 static const char *tally(struct arena *arena, const struct run *run, size_t failures) {
@@ -59,9 +54,7 @@ struct bench_table bench_table(struct arena *arena, const struct digest *digest,
         LIST_PUSH(arena, &table.rows, run->comparisons.items[i]);
         table_put(&compared, run->comparisons.items[i]->id, &table);
     }
-    if (table.rows.count) {
-        qsort(table.rows.items, table.rows.count, sizeof(struct comparison *), compare_rows);
-    }
+    LIST_SORT(table.rows, compare_rows);
     for (size_t i = 0; i < digest->all.count; i++) {
         const struct digest_line *line = digest->all.items[i];
         bool failed = status_fails(line->status) && line->status != STATUS_NOT_RUN;

@@ -36,9 +36,8 @@ size_t *compare_match(struct arena *arena, string_list ids, string_list others) 
                 continue;
             }
             const char *key = key_of(&scratch, others.items[i], exact);
-            struct candidates *candidates = table_get(&by_key, key);
-            candidates = candidates ? candidates : ARENA_NEW(&scratch, struct candidates, 1);
-            table_put(&by_key, key, candidates);
+            struct candidates *candidates =
+                table_ensure(&by_key, key, &scratch, sizeof *candidates);
             LIST_PUSH(&scratch, &candidates->places, i);
         }
         for (size_t i = 0; i < ids.count; i++) {

@@ -1,6 +1,5 @@
 #include "store/load.h"
 
-#include "base/number.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "model/run_kind.h"

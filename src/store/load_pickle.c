@@ -6,22 +6,6 @@
 #include "store/kernel.h"
 #include "store/load.h"
 
-/** The length of the folder that all the paths are in, with its slash. */
-static size_t common_folder(string_list paths) {
-    size_t length = paths.count ? strlen(paths.items[0]) : 0;
-    for (size_t i = 1; i < paths.count; i++) {
-        size_t same = 0;
-        while (same < length && paths.items[i][same] == paths.items[0][same]) {
-            same++;
-        }
-        length = same;
-    }
-    while (length && paths.items[0][length - 1] != '/') {
-        length--;
-    }
-    return length;
-}
-
 /* GPUVerify keeps its tests in "testsuite". For others the folder that holds them all must do. */
 static string_list choose_ids(struct arena *arena, kernel_list kernels) {
     string_list ids = {0};
@@ -30,7 +14,7 @@ static string_list choose_ids(struct arena *arena, kernel_list kernels) {
         escape_invalid(&valid, slice_of(kernel_canonical_path(arena, kernels.items[i].path, "")));
         LIST_PUSH(arena, &ids, buffer_finish(&valid, arena));
     }
-    size_t shared = common_folder(ids);
+    size_t shared = path_common_length(ids);
     for (size_t i = 0; i < ids.count; i++) {
         const char *suite = strstr(ids.items[i], "/testsuite/");
         ids.items[i] = suite ? suite + strlen("/testsuite/") : ids.items[i] + shared;

@@ -1,7 +1,6 @@
 #include "store/record.h"
 
 #include "base/escape.h"
-#include "base/number.h"
 #include "base/path.h"
 #include "base/signal_name.h"
 #include "base/text.h"

@@ -1,5 +1,4 @@
 /* `tare ci` */
-#include "base/number.h"
 #include "base/suggest.h"
 #include "cli/commands/run.h"
 

@@ -200,13 +200,12 @@ static bool drive(struct driver *driver, const struct request *request, struct e
         {"zsh", zsh_begin, zsh_describe, ZSH_END},
         {"fish", fish_begin, fish_describe, ""},
     };
-    for (size_t i = 0; request->operands.count == 1 && i < COUNT_OF(shells); i++) {
-        if (strcmp(request->operands.items[0], shells[i].name) == 0) {
-            reference_write(&shells[i], &driver->arena, &driver->text);
-            return true;
-        }
+    const struct reference_format *shell =
+        request->operands.count == 1 ? ROW_NAMED(shells, request->operands.items[0]) : NULL;
+    if (shell) {
+        reference_write(shell, &driver->arena, &driver->text);
     }
-    return FAIL(err, "name one shell, bash, zsh or fish, as in `tare completions bash`");
+    return shell || FAIL(err, "name one shell, bash, zsh or fish, as in `tare completions bash`");
 }
 
 const struct command COMMAND_COMPLETIONS = {

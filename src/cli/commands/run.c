@@ -1,6 +1,5 @@
 #include "cli/commands/run.h"
 
-#include "base/number.h"
 #include "base/random.h"
 #include "base/shell.h"
 #include "cli/options/inherit.h"

@@ -5,13 +5,10 @@
 bool common_set_colour(const struct option_use *use) {
     static const char *const choices[] = {
         [COLOUR_AUTO] = "auto", [COLOUR_ALWAYS] = "always", [COLOUR_NEVER] = "never"};
-    for (size_t choice = 0; choice < COUNT_OF(choices); choice++) {
-        if (strcmp(use->value, choices[choice]) == 0) {
-            *(enum colour_choice *)use->field = (enum colour_choice)choice;
-            return true;
-        }
-    }
-    return FAIL(use->err, "\"%s\" is not auto, always or never", use->value);
+    const char *const *choice = ROW_NAMED(choices, use->value);
+    *(enum colour_choice *)use->field =
+        choice ? (enum colour_choice)(choice - choices) : COLOUR_AUTO;
+    return choice || FAIL(use->err, "\"%s\" is not auto, always or never", use->value);
 }
 
 bool common_set_group(const struct option_use *use) {

@@ -1,7 +1,6 @@
 #include "drivers/bench/evidence.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     MOST_BLAMED_KERNELS = 5
@@ -203,9 +202,7 @@ static kernel_changes blame_kernels(const struct evidence *evidence, struct aren
             total += fabs(shift_of(&change));
         }
     }
-    if (changes.count) {
-        qsort(changes.items, changes.count, sizeof *changes.items, compare_shifts);
-    }
+    LIST_SORT(changes, compare_shifts);
     size_t named = 0;
     double explained = 0;
     while (named < changes.count && named < MOST_BLAMED_KERNELS &&

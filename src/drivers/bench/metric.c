@@ -1,10 +1,8 @@
 #include "drivers/bench/metric.h"
 
-#include "base/number.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "drivers/bench/sequential.h"
-#include "model/gpu.h"
 
 #include <strings.h>
 

@@ -1,7 +1,6 @@
 #include "drivers/ci/pipeline.h"
 
 #include "base/escape.h"
-#include "base/number.h"
 #include "base/text.h"
 #include "os/clock.h"
 #include "os/file.h"

@@ -1,6 +1,5 @@
 /* The builder's stages, in their order. */
 #include "base/escape.h"
-#include "base/number.h"
 #include "drivers/ci/builder.h"
 #include "drivers/ci/cmake.h"
 #include "drivers/ci/gcov.h"

@@ -1,10 +1,7 @@
 #include "drivers/run/devices.h"
 
-#include "base/number.h"
 #include "machine/gpu_needs.h"
 #include "machine/gpu_tools.h"
-#include "machine/gpus.h"
-#include "machine/mpi.h"
 #include "suites/ctest/resource_file.h"
 
 /** Sets `path` to the run's resource file, or NULL, and `has_file` if there is one or a test will

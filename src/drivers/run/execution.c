@@ -1,6 +1,5 @@
 #include "drivers/run/execution.h"
 
-#include "base/number.h"
 #include "drivers/run/devices.h"
 #include "drivers/run/slurm.h"
 #include "os/host.h"

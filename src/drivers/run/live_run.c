@@ -6,7 +6,6 @@
 #include "plan/select.h"
 #include "report/secret.h"
 #include "report/terminal/view.h"
-#include "store/compare.h"
 #include "store/load.h"
 #include "store/store.h"
 

@@ -1,7 +1,6 @@
 #include "drivers/run/slurm.h"
 
 #include "drivers/run/devices.h"
-#include "machine/mpi.h"
 #include "os/file.h"
 #include "os/path_lookup.h"
 #include "store/store.h"

@@ -1,5 +1,4 @@
 /* The driver of `tare runs`. */
-#include "base/number.h"
 #include "base/path.h"
 #include "base/shell.h"
 #include "drivers/answer.h"
@@ -20,7 +19,8 @@ static const char *state_of(struct arena *arena, const struct run *run) {
     return run->debugged ? "debugged" : run_has_passed(run) ? "passed" : "failed";
 }
 
-static void print_run(struct screen *screen, const struct run *run, const char *state) {
+static void print_run(struct screen *screen, struct arena *arena, const struct run *run,
+                      const char *state) {
     screen_print(screen, INK_PLAIN, "%-22s  ", path_name(run->folder));
     screen_print(screen,
                  run_has_passed(run)    ? INK_GOOD
@@ -30,11 +30,9 @@ static void print_run(struct screen *screen, const struct run *run, const char *
     screen_print(screen, INK_PLAIN, "  %11s  %-9s  ", number_duration(run->seconds).text,
                  view_commit(run->commit, run->dirty).text);
     view_counts(screen, run);
-    struct buffer details = {0};
-    shell_quote_all(&details, run->selection);
     const char *labels[] = {"name", "bench against", "branch", "shard", "selection"};
     const char *values[] = {run->name, run->bench.sides[SIDE_OLD], run->branch, run->shard,
-                            details.length ? buffer_string(&details) : NULL};
+                            run->selection.count ? shell_line(arena, run->selection) : NULL};
     for (size_t i = 0; i < COUNT_OF(labels); i++) {
         if (values[i]) {
             screen_print(screen, INK_FAINT, "  %s: ", labels[i]);
@@ -42,7 +40,6 @@ static void print_run(struct screen *screen, const struct run *run, const char *
         }
     }
     screen_print(screen, INK_PLAIN, "\n");
-    buffer_destroy(&details);
 }
 
 static void write_run(struct buffer *json, const struct run *run, const char *state) {
@@ -73,7 +70,7 @@ static bool list_runs(struct driver *driver, struct answer *answer, struct error
         struct run run;
         if (load_log_outline(&answer->arena, folders.items[i], &run, err)) {
             const char *state = state_of(&answer->arena, &run);
-            print_run(&answer->screen, &run, state);
+            print_run(&answer->screen, &answer->arena, &run, state);
             write_run(&answer->json, &run, state);
         } else {
             driver->warn(err->message);

@@ -1,5 +1,4 @@
 /* The driver of `tare show`: replays a run, or answers a question through the index. */
-#include "base/number.h"
 #include "base/suggest.h"
 #include "drivers/answer.h"
 #include "drivers/drivers.h"

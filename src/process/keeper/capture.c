@@ -1,6 +1,5 @@
 #include "process/keeper/capture.h"
 
-#include "base/table.h"
 #include "base/text.h"
 #include "os/regex_search.h"
 

@@ -8,7 +8,6 @@
 #include "process/keeper/instruments.h"
 
 #include <signal.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 enum {
@@ -80,9 +79,7 @@ static profile_list find_profiles(struct arena *arena, const char *logs) {
         }
     }
     profile_list found = own.count ? own : system;
-    if (found.count) {
-        qsort(found.items, found.count, sizeof *found.items, compare_weights);
-    }
+    LIST_SORT(found, compare_weights);
     return found;
 }
 

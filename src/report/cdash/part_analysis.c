@@ -12,12 +12,8 @@ static const char *checker_name(const char *word) {
         {"valgrind", "Valgrind"},
         {"compute-sanitizer", "CudaSanitizer"},
     };
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (strcmp(word, names[i][0]) == 0) {
-            return names[i][1];
-        }
-    }
-    return word;
+    const char *const *row = ROW_NAMED(names, word);
+    return row ? row[1] : word;
 }
 
 static void write_findings(struct dashboard *dashboard, struct arena *arena,

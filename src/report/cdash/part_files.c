@@ -1,5 +1,4 @@
 /* Notes.xml and Upload.xml. */
-#include "base/number.h"
 #include "report/cdash/excerpt.h"
 
 static void write_note(struct dashboard *dashboard, const char *name, struct excerpt *text) {

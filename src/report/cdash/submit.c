@@ -1,11 +1,9 @@
 /* Sends a dashboard's files one by one, and believes only CDash's own word that they arrived. */
-#include "base/number.h"
 #include "os/clock.h"
 #include "os/interrupt.h"
 #include "report/cdash/answer.h"
 #include "report/cdash/dashboard.h"
 #include "report/cdash/http.h"
-#include "report/secret.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,7 +1,6 @@
 #include "report/github/summary.h"
 
 #include "base/escape.h"
-#include "base/number.h"
 #include "model/run_kind.h"
 #include "os/file.h"
 #include "report/markdown.h"

@@ -12,7 +12,7 @@ enum {
 struct number_text gpu_duration(uint64_t nanoseconds) {
     static const char *const units[] = {"ns", "us", "ms"};
     double amount = (double)nanoseconds;
-    for (size_t unit = 0; unit < sizeof units / sizeof *units; unit++) {
+    for (size_t unit = 0; unit < COUNT_OF(units); unit++) {
         if (amount < 999.5) {
             struct number_text out;
             snprintf(out.text, sizeof out.text, "%.3g %s", amount, units[unit]);

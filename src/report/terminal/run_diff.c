@@ -1,6 +1,5 @@
 #include "report/terminal/run_diff.h"
 
-#include "base/number.h"
 #include "report/outcome.h"
 #include "report/terminal/view.h"
 

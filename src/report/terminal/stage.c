@@ -1,6 +1,5 @@
 #include "report/terminal/stage.h"
 
-#include "base/number.h"
 #include "report/outcome.h"
 #include "report/quote.h"
 #include "report/terminal/view.h"

@@ -1,6 +1,5 @@
 #include "report/terminal/summary.h"
 
-#include "base/number.h"
 #include "base/signal_name.h"
 #include "report/outcome.h"
 #include "report/terminal/stage.h"

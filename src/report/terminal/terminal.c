@@ -1,7 +1,6 @@
 /* The report for people. A terminal gets a progress line and what needs attention; a pipe gets a
  * plain line for every test. */
 #include "base/escape.h"
-#include "base/number.h"
 #include "model/run_kind.h"
 #include "report/report.h"
 #include "report/terminal/bench.h"

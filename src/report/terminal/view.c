@@ -1,6 +1,5 @@
 #include "report/terminal/view.h"
 
-#include "base/number.h"
 #include "report/output.h"
 #include "report/quote.h"
 #include "report/terminal/gpu.h"

@@ -10,7 +10,6 @@
 
 #include <limits.h>
 #include <math.h>
-#include <stddef.h>
 
 struct setting {
     struct ctest_tree *tree;

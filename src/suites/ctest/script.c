@@ -1,6 +1,5 @@
 #include "suites/ctest/script.h"
 
-#include "base/table.h"
 #include "base/text.h"
 #include "os/path_lookup.h"
 #include "os/regex_search.h"

@@ -7,13 +7,8 @@
 #include <ctype.h>
 
 static const char *common_folder(struct arena *arena, string_list files) {
-    const char *folder = path_folder(arena, files.items[0]);
-    for (size_t i = 1; i < files.count; i++) {
-        while (strcmp(folder, ".") != 0 && !path_below(folder, files.items[i])) {
-            folder = path_folder(arena, folder);
-        }
-    }
-    return folder;
+    size_t length = path_common_length(files);
+    return length ? arena_copy(arena, files.items[0], length - 1) : ".";
 }
 
 /** A pattern for their endings. Beside a kernel.cl lie files that it includes, so it is named. */

@@ -13,10 +13,9 @@ static enum choice_kind named_kind(const struct script_table *table, const char 
     const char *names[] = {
         [CHOICE_SWITCH] = "switch", [CHOICE_ONE_OF] = "choice", [CHOICE_NUMBER] = "number",
         [CHOICE_PATH] = "path",     [CHOICE_LIST] = "list",     [CHOICE_TEXT] = "text"};
-    for (size_t kind = 0; kind < COUNT_OF(names); kind++) {
-        if (strcmp(name, names[kind]) == 0) {
-            return (enum choice_kind)kind;
-        }
+    const char *const *named = ROW_NAMED(names, name);
+    if (named) {
+        return (enum choice_kind)(named - names);
     }
     script_fail(
         table->lua, "type", "the type \"%.80s\" of %s is not one of %s", name, table->what,
