@@ -25,8 +25,8 @@ struct arena_block {
     char bytes[];
 };
 
-struct arena_duty {
-    struct arena_duty *older;
+struct arena_cleanup {
+    struct arena_cleanup *older;
     void (*release)(void *thing);
     void *thing;
 };
@@ -70,14 +70,14 @@ char *arena_format(struct arena *arena, const char *format, ...) {
 }
 
 void arena_defer(struct arena *arena, void (*release)(void *thing), void *thing) {
-    struct arena_duty *duty = ARENA_NEW(arena, struct arena_duty, 1);
-    *duty = (struct arena_duty){arena->duties, release, thing};
-    arena->duties = duty;
+    struct arena_cleanup *cleanup = ARENA_NEW(arena, struct arena_cleanup, 1);
+    *cleanup = (struct arena_cleanup){arena->cleanups, release, thing};
+    arena->cleanups = cleanup;
 }
 
-static void do_duties(struct arena *arena) {
-    for (; arena->duties; arena->duties = arena->duties->older) {
-        arena->duties->release(arena->duties->thing);
+static void run_cleanups(struct arena *arena) {
+    for (; arena->cleanups; arena->cleanups = arena->cleanups->older) {
+        arena->cleanups->release(arena->cleanups->thing);
     }
 }
 
@@ -90,7 +90,7 @@ static void free_blocks(struct arena_block *block) {
 }
 
 void arena_reset(struct arena *arena) {
-    do_duties(arena);
+    run_cleanups(arena);
     if (arena->newest) {
         free_blocks(arena->newest->older);
         arena->newest->older = NULL;
@@ -99,7 +99,7 @@ void arena_reset(struct arena *arena) {
 }
 
 void arena_destroy(struct arena *arena) {
-    do_duties(arena);
+    run_cleanups(arena);
     free_blocks(arena->newest);
     *arena = (struct arena){0};
 }

@@ -8,7 +8,7 @@ struct arena {
     struct arena_block *newest;
     char *next;
     size_t room;
-    struct arena_duty *duties;
+    struct arena_cleanup *cleanups;
 };
 
 /** Returns `size` zeroed bytes, aligned for pointers and doubles. */

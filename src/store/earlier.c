@@ -24,17 +24,17 @@ static const char *first_id(struct arena *arena, const struct run *run) {
 }
 
 /** A bit for each flag that changes what the tests cost, and that only the command line tells. */
-static unsigned burdens_of(const struct run *run) {
+static unsigned costly_flags(const struct run *run) {
     static const char *const flags[] = {"--wrap", "--debugger", "--profile", "--coverage"};
-    unsigned burdens = 0;
+    unsigned bits = 0;
     for (size_t i = 0; i < run->command.count && strcmp(run->command.items[i], "--") != 0; i++) {
         for (size_t j = 0; j < COUNT_OF(flags); j++) {
             struct slice rest = slice_of(run->command.items[i]);
             bool is_flag = slice_take(&rest, flags[j]) && (!rest.length || rest.data[0] == '=');
-            burdens |= (unsigned)is_flag << j;
+            bits |= (unsigned)is_flag << j;
         }
     }
-    return burdens;
+    return bits;
 }
 
 bool earlier_chose_alike(const struct run *one, const struct run *other) {
@@ -44,7 +44,7 @@ bool earlier_chose_alike(const struct run *one, const struct run *other) {
 
 static bool has_same_suites(const struct run *old, const struct run *run) {
     return run->suites.count && strings_equal(old->suites, run->suites) &&
-           string_equal(old->build.name, run->build.name) && burdens_of(old) == burdens_of(run);
+           string_equal(old->build.name, run->build.name) && costly_flags(old) == costly_flags(run);
 }
 
 static bool has_same_tests(const struct run *old, const struct run *run) {

@@ -2,7 +2,7 @@
 
 #include "store/compare.h"
 
-struct matchmaker {
+struct pairing_builder {
     struct arena *arena;
     struct pairing pairing;
     struct table entries[SIDES]; /**< By the id on that side. */
@@ -11,14 +11,14 @@ struct matchmaker {
 };
 
 /** `model` is `new` if there is one, and else `old`. */
-static void add_entry(struct matchmaker *maker, const struct test *model, const struct test *old,
+static void add_entry(struct pairing_builder *builder, const struct test *model, const struct test *old,
                       const struct test *new) {
-    struct pairing *pairing = &maker->pairing;
+    struct pairing *pairing = &builder->pairing;
     struct pairing_entry *entry = &pairing->entries[pairing->planned.count];
     struct test *planned = &entry->planned;
     *entry = (struct pairing_entry){.planned = *model, .tests = {old, new}};
     planned->index = pairing->planned.count;
-    planned->suite = maker->suite;
+    planned->suite = builder->suite;
     planned->fixtures = (struct fixtures){0};
     planned->after = planned->depends = (test_list){0};
     if (!new && planned->error_reason) {
@@ -29,21 +29,21 @@ static void add_entry(struct matchmaker *maker, const struct test *model, const 
     }
     for (enum side side = 0; side < SIDES; side++) {
         if (entry->tests[side]) {
-            table_put(&maker->entries[side], entry->tests[side]->id, entry);
+            table_put(&builder->entries[side], entry->tests[side]->id, entry);
         }
     }
-    LIST_PUSH(maker->arena, &pairing->planned, planned);
+    LIST_PUSH(builder->arena, &pairing->planned, planned);
 }
 
-static void add_entries(struct matchmaker *maker, const struct graph *old,
+static void add_entries(struct pairing_builder *builder, const struct graph *old,
                         const struct graph *new) {
-    struct arena *arena = maker->arena;
-    string_list *only_in = maker->pairing.only_in;
+    struct arena *arena = builder->arena;
+    string_list *only_in = builder->pairing.only_in;
     const size_t *matches =
         compare_match(arena, test_ids(arena, new->tests), test_ids(arena, old->tests));
     for (size_t i = 0; i < new->tests.count; i++) {
         bool paired = matches[i] != COMPARE_UNMATCHED;
-        add_entry(maker, new->tests.items[i], paired ? old->tests.items[matches[i]] : NULL,
+        add_entry(builder, new->tests.items[i], paired ? old->tests.items[matches[i]] : NULL,
                   new->tests.items[i]);
         if (!paired) {
             LIST_PUSH(arena, &only_in[SIDE_NEW], new->tests.items[i]->id);
@@ -51,7 +51,7 @@ static void add_entries(struct matchmaker *maker, const struct graph *old,
     }
     for (size_t i = 0; i < old->tests.count; i++) {
         const struct test *test = old->tests.items[i];
-        if (table_get(&maker->entries[SIDE_OLD], test->id)) {
+        if (table_get(&builder->entries[SIDE_OLD], test->id)) {
             continue;
         }
         LIST_PUSH(arena, &only_in[SIDE_OLD], test->id);
@@ -60,7 +60,7 @@ static void add_entries(struct matchmaker *maker, const struct graph *old,
             is_awaited = is_awaited || old->nodes[old->nodes[i].next.items[j]].kind == NODE_TEST;
         }
         if (is_awaited || test_is_fixture(test)) {
-            add_entry(maker, test, test, NULL);
+            add_entry(builder, test, test, NULL);
         }
     }
 }
@@ -92,30 +92,30 @@ static void tie_fixtures(struct arena *arena, struct pairing_entry *entry) {
     entry->supports = entry->supports || test_is_fixture(&entry->planned);
 }
 
-static void tie(struct matchmaker *maker, enum side side, test_list earlier, test_list *ties) {
+static void tie(struct pairing_builder *builder, enum side side, test_list earlier, test_list *ties) {
     for (size_t i = 0; i < earlier.count; i++) {
-        struct pairing_entry *other = table_get(&maker->entries[side], earlier.items[i]->id);
+        struct pairing_entry *other = table_get(&builder->entries[side], earlier.items[i]->id);
         if (other) {
             other->supports = true;
-            LIST_PUSH(maker->arena, ties, &other->planned);
+            LIST_PUSH(builder->arena, ties, &other->planned);
         }
     }
 }
 
 /* A failure in OLD fails nothing, so there the ties only order, and the needs are kept apart. */
-static void tie_old(struct matchmaker *maker, const struct graph *old, size_t position) {
+static void tie_old(struct pairing_builder *builder, const struct graph *old, size_t position) {
     const struct test *test = old->tests.items[position];
-    struct pairing_entry *entry = table_get(&maker->entries[SIDE_OLD], test->id);
+    struct pairing_entry *entry = table_get(&builder->entries[SIDE_OLD], test->id);
     if (!entry) {
         return;
     }
-    tie(maker, SIDE_OLD, test->after, &entry->planned.after);
-    tie(maker, SIDE_OLD, test->depends, &entry->planned.after);
-    string_list needs = graph_setups_of(old, maker->arena, position);
+    tie(builder, SIDE_OLD, test->after, &entry->planned.after);
+    tie(builder, SIDE_OLD, test->depends, &entry->planned.after);
+    string_list needs = graph_setups_of(old, builder->arena, position);
     for (size_t i = 0; i < needs.count; i++) {
-        const struct pairing_entry *needed = table_get(&maker->entries[SIDE_OLD], needs.items[i]);
+        const struct pairing_entry *needed = table_get(&builder->entries[SIDE_OLD], needs.items[i]);
         if (needed) {
-            LIST_PUSH(maker->arena, &entry->old_needs, needed->planned.index);
+            LIST_PUSH(builder->arena, &entry->old_needs, needed->planned.index);
         }
     }
 }
@@ -123,24 +123,24 @@ static void tie_old(struct matchmaker *maker, const struct graph *old, size_t po
 struct pairing pairing_make(struct arena *arena, const struct graph *old, const struct graph *new) {
     struct suite *suite = ARENA_NEW(arena, struct suite, 1);
     *suite = (struct suite){.path = ".", .name = "bench", .folder = "/", .source = "/"};
-    struct matchmaker maker = {.arena = arena, .suite = suite};
-    maker.pairing.entries =
+    struct pairing_builder builder = {.arena = arena, .suite = suite};
+    builder.pairing.entries =
         ARENA_NEW(arena, struct pairing_entry, old->tests.count + new->tests.count);
-    add_entries(&maker, old, new);
-    for (size_t i = 0; i < maker.pairing.planned.count; i++) {
-        struct pairing_entry *entry = &maker.pairing.entries[i];
+    add_entries(&builder, old, new);
+    for (size_t i = 0; i < builder.pairing.planned.count; i++) {
+        struct pairing_entry *entry = &builder.pairing.entries[i];
         tie_fixtures(arena, entry);
         if (entry->tests[SIDE_NEW]) {
-            tie(&maker, SIDE_NEW, entry->tests[SIDE_NEW]->after, &entry->planned.after);
-            tie(&maker, SIDE_NEW, entry->tests[SIDE_NEW]->depends, &entry->planned.depends);
+            tie(&builder, SIDE_NEW, entry->tests[SIDE_NEW]->after, &entry->planned.after);
+            tie(&builder, SIDE_NEW, entry->tests[SIDE_NEW]->depends, &entry->planned.depends);
         }
     }
     for (size_t i = 0; i < old->tests.count; i++) {
-        tie_old(&maker, old, i);
+        tie_old(&builder, old, i);
     }
-    table_destroy(&maker.entries[SIDE_OLD]);
-    table_destroy(&maker.entries[SIDE_NEW]);
-    return maker.pairing;
+    table_destroy(&builder.entries[SIDE_OLD]);
+    table_destroy(&builder.entries[SIDE_NEW]);
+    return builder.pairing;
 }
 
 bool pairing_is_comparable(const struct pairing_entry *entry) {

@@ -6,7 +6,7 @@
 #include "suites/test_list.h"
 
 struct search {
-    struct gv_voice *voice;
+    struct gv_logger *logger;
     const struct request *request;
     struct catalog *catalog;
     struct arena *arena;
@@ -35,7 +35,7 @@ static struct counts count_kinds(test_list tests) {
 
 static void log_counts(const struct search *search, const char *verb, test_list tests) {
     struct counts counts = count_kinds(tests);
-    gv_log(search->voice, GV_INFO,
+    gv_log(search->logger, GV_INFO,
            "%s %zu OpenCL kernels, %zu CUDA kernels and %zu miscellaneous tests", verb,
            counts.opencl, counts.cuda, counts.other);
 }
@@ -45,7 +45,7 @@ static bool read_lists(const struct search *search, string_list files, string_li
     listed_tests listed = {0};
     struct error err;
     if (!test_list_read(search->arena, files, &listed, &err)) {
-        gv_log(search->voice, GV_ERROR, "%s", err.message);
+        gv_log(search->logger, GV_ERROR, "%s", err.message);
         return false;
     }
     for (size_t i = 0; i < listed.count; i++) {
@@ -66,13 +66,13 @@ static bool find_tool(const struct search *search, struct reader_options *option
     options->interpreter = strchr(python, '/') ? path_absolute(search->arena, python)
                                                : path_find_program(search->arena, python);
     if (!path_is_file(options->tool)) {
-        gv_log(search->voice, GV_CRITICAL,
+        gv_log(search->logger, GV_CRITICAL,
                "The GPUVerify script %s does not exist; --force-gpuverify-script names another",
                options->tool);
         return false;
     }
     if (!options->interpreter || !path_is_file(options->interpreter)) {
-        gv_log(search->voice, GV_CRITICAL,
+        gv_log(search->logger, GV_CRITICAL,
                "The interpreter %s does not exist; --python names another", python);
         return false;
     }
@@ -91,13 +91,13 @@ static enum gv_exit read_suite(const struct search *search, bool is_folder) {
     }
     for (size_t i = 0; i < options.named_files.count; i++) {
         if (!path_exists(options.named_files.items[i])) {
-            gv_log(search->voice, GV_ERROR, "File %s does not exist", options.named_files.items[i]);
+            gv_log(search->logger, GV_ERROR, "File %s does not exist", options.named_files.items[i]);
             return GV_FILE_SEARCH_ERROR;
         }
     }
     struct error err;
     if (request->suites.match && !regex_check(request->suites.match, REGEX_PYTHON, &err)) {
-        gv_log(search->voice, GV_ERROR, "--test-filename-regex: %s", err.message);
+        gv_log(search->logger, GV_ERROR, "--test-filename-regex: %s", err.message);
         return GV_GENERAL_ERROR;
     }
     options.match = request->suites.match
@@ -105,7 +105,7 @@ static enum gv_exit read_suite(const struct search *search, bool is_folder) {
                         : NULL;
     options.may_be_empty = true;
     if (!reader_read_suite(search->catalog, search->root, NULL, &options, &err)) {
-        gv_log(search->voice, GV_ERROR, "%s", err.message);
+        gv_log(search->logger, GV_ERROR, "%s", err.message);
         return GV_FILE_SEARCH_ERROR;
     }
     return GV_SUCCESS;
@@ -123,7 +123,7 @@ static enum gv_exit leave_out_ignored(const struct search *search, test_list *te
         const char *below = path_below(search->root, paths.items[i]);
         struct test *test = table_get(&search->catalog->by_id, below ? below : paths.items[i]);
         if (!path_exists(paths.items[i])) {
-            gv_log(search->voice, GV_ERROR, "The kernel file \"%s\" to ignore does not exist",
+            gv_log(search->logger, GV_ERROR, "The kernel file \"%s\" to ignore does not exist",
                    paths.items[i]);
             return GV_CONFIGURATION_ERROR;
         }
@@ -131,7 +131,7 @@ static enum gv_exit leave_out_ignored(const struct search *search, test_list *te
             is_ignored[test->index] = true;
             LIST_PUSH(search->arena, &ignored, test);
         } else {
-            gv_log(search->voice, GV_WARNING,
+            gv_log(search->logger, GV_WARNING,
                    "Could not ignore kernel \"%s\" because it was not in the list of found kernels",
                    paths.items[i]);
         }
@@ -191,7 +191,7 @@ static void log_parse_error(const struct search *search, const char *path, const
     struct slice rest = slice_of(reason);
     bool has_line = slice_take(&rest, path) && slice_take(&rest, ":");
     int digits = has_line ? (int)strspn(rest.data, "0123456789") : 0;
-    gv_log(search->voice, GV_ERROR, "KernelParseError : Line %.*s in \"%s\"%s%s",
+    gv_log(search->logger, GV_ERROR, "KernelParseError : Line %.*s in \"%s\"%s%s",
            digits ? digits : 1, digits ? rest.data : "1", path, digits ? "" : ": ",
            digits ? rest.data + digits : reason);
 }
@@ -202,9 +202,9 @@ static enum gv_exit prepare_kernels(const struct search *search, test_list tests
         struct kernel kernel = prepare_kernel(search, tests.items[i]);
         struct counts kind = count_kinds((test_list){tests.items + i, 1});
         LIST_PUSH(search->arena, kernels, kernel);
-        gv_log(search->voice, GV_DEBUG, "Parsing kernel \"%s\" for test parameters", kernel.path);
+        gv_log(search->logger, GV_DEBUG, "Parsing kernel \"%s\" for test parameters", kernel.path);
         if (!kind.opencl && !kind.cuda && !kind.other) {
-            gv_log(search->voice, GV_WARNING, "Not a valid kernel:\"%s\"", kernel.path);
+            gv_log(search->logger, GV_WARNING, "Not a valid kernel:\"%s\"", kernel.path);
         }
         if (tests.items[i]->error_reason) {
             log_parse_error(search, kernel.path, tests.items[i]->error_reason);
@@ -216,13 +216,13 @@ static enum gv_exit prepare_kernels(const struct search *search, test_list tests
     return GV_SUCCESS;
 }
 
-enum gv_exit gv_discover(struct gv_voice *voice, const struct request *request,
+enum gv_exit gv_discover(struct gv_logger *logger, const struct request *request,
                          struct catalog *catalog, test_list *tests, kernel_list *kernels) {
-    struct search search = {voice, request, catalog, &catalog->arena,
+    struct search search = {logger, request, catalog, &catalog->arena,
                             path_absolute(&catalog->arena, request->operands.items[0])};
     bool is_folder = path_is_folder(search.root);
     if (!is_folder && !path_is_file(search.root)) {
-        gv_log(voice, GV_ERROR, "\"%s\" does not refer an existing directory or file", search.root);
+        gv_log(logger, GV_ERROR, "\"%s\" does not refer an existing directory or file", search.root);
         return GV_FILE_SEARCH_ERROR;
     }
     enum gv_exit code = read_suite(&search, is_folder);
@@ -237,11 +237,11 @@ enum gv_exit gv_discover(struct gv_voice *voice, const struct request *request,
     }
     log_counts(&search, "Running", *tests);
     if (!tests->count) {
-        gv_log(voice, GV_ERROR, "Could not find any OpenCL, CUDA kernels or miscellaneous tests");
+        gv_log(logger, GV_ERROR, "Could not find any OpenCL, CUDA kernels or miscellaneous tests");
         return GV_FILE_SEARCH_ERROR;
     }
     if (request->shuffle.on) {
-        gv_log(voice, GV_INFO, "Randomising the order of execution");
+        gv_log(logger, GV_INFO, "Randomising the order of execution");
     }
     return prepare_kernels(&search, *tests, kernels);
 }

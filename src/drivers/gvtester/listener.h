@@ -2,12 +2,12 @@
  * report of gvtester.c. */
 #pragma once
 
-#include "drivers/gvtester/voice.h"
+#include "drivers/gvtester/logger.h"
 #include "model/event.h"
 #include "store/kernel.h"
 
 struct gv_listener {
-    struct gv_voice *voice;
+    struct gv_logger *logger;
     kernel_list kernels; /**< By position; their results are filled in. */
     const char *csv_path;
     int csv_fd; /**< -1 sends the rows to standard output. */

@@ -61,7 +61,7 @@ const char *gv_describe(struct arena *arena, const struct kernel *kernel) {
     return buffer_finish(&text, arena);
 }
 
-void gv_summarise(struct gv_voice *voice, kernel_list kernels) {
+void gv_summarise(struct gv_logger *logger, kernel_list kernels) {
     size_t opencl = 0;
     size_t outcomes[MAYBE_TRUE + 1] = {0};
     size_t expected_failures = 0;
@@ -72,7 +72,7 @@ void gv_summarise(struct gv_voice *voice, kernel_list kernels) {
         expected_failures += kernel->passed == MAYBE_TRUE && kernel->returned != 0;
     }
     gv_print(
-        voice,
+        logger,
         GV_BAR
         "\n\nSummary:\n# of tests:%zu\n# OpenCL kernels:%zu\n# CUDA kernels:%zu\n# of passes:%zu\n"
         "# of expected failures (xfail):%zu\n# of unexpected failures:%zu\n# of tests "
@@ -81,11 +81,11 @@ void gv_summarise(struct gv_voice *voice, kernel_list kernels) {
         expected_failures, outcomes[MAYBE_FALSE], outcomes[MAYBE_NONE]);
 }
 
-static const char *canonical_path(struct gv_voice *voice, struct arena *arena, const char *path,
+static const char *canonical_path(struct gv_logger *logger, struct arena *arena, const char *path,
                                   const char *prefix) {
     const char *canonical = kernel_canonical_path(arena, path, prefix);
     if (!canonical) {
-        gv_log(voice, GV_ERROR,
+        gv_log(logger, GV_ERROR,
                "CanonicalisationError : Cannot construct a canonical path from \"%s\" using prefix "
                "\"%s\"",
                path, prefix);
@@ -93,13 +93,13 @@ static const char *canonical_path(struct gv_voice *voice, struct arena *arena, c
     return canonical;
 }
 
-void gv_dump(struct gv_voice *voice, kernel_list kernels, const char *prefix) {
+void gv_dump(struct gv_logger *logger, kernel_list kernels, const char *prefix) {
     struct arena arena = {0};
-    gv_summarise(voice, kernels);
-    gv_print(voice, "Printing results of %zu tests\n", kernels.count);
+    gv_summarise(logger, kernels);
+    gv_print(logger, "Printing results of %zu tests\n", kernels.count);
     for (size_t i = 0; i < kernels.count; i++, arena_reset(&arena)) {
-        const char *name = canonical_path(voice, &arena, kernels.items[i].path, prefix);
-        gv_print(voice, "\n" GV_BAR "\nTest:%s\n%s\n" GV_BAR "\n",
+        const char *name = canonical_path(logger, &arena, kernels.items[i].path, prefix);
+        gv_print(logger, "\n" GV_BAR "\nTest:%s\n%s\n" GV_BAR "\n",
                  name ? name : " No canonical name", gv_describe(&arena, &kernels.items[i]));
     }
     arena_destroy(&arena);
@@ -113,12 +113,12 @@ struct side {
     struct table kernels;
 };
 
-static struct side index_side(struct gv_voice *voice, struct arena *arena,
+static struct side index_side(struct gv_logger *logger, struct arena *arena,
                               struct gv_results results, const char *prefix) {
     struct side side = {.name = results.name};
     for (size_t i = 0; i < results.kernels.count; i++) {
         struct kernel *kernel = &results.kernels.items[i];
-        const char *name = canonical_path(voice, arena, kernel->path, prefix);
+        const char *name = canonical_path(logger, arena, kernel->path, prefix);
         name = name ? name : kernel->path;
         if (!table_put(&side.kernels, name, kernel)) {
             LIST_PUSH(arena, &side.names, name);
@@ -134,20 +134,20 @@ struct differences {
     struct gv_comparison verdict;
 };
 
-static void compare_old_tests(struct gv_voice *voice, struct arena *arena, const struct side *old,
+static void compare_old_tests(struct gv_logger *logger, struct arena *arena, const struct side *old,
                               const struct side *new, struct differences *found) {
     for (size_t i = 0; i < old->names.count; i++) {
         const char *name = old->names.items[i];
         const struct kernel *before = table_get(&old->kernels, name);
         const struct kernel *after = table_get(&new->kernels, name);
         if (!after) {
-            gv_log(voice, GV_WARNING, "Test \"%s\" present in \"%s\" was missing from \"%s\"", name,
+            gv_log(logger, GV_WARNING, "Test \"%s\" present in \"%s\" was missing from \"%s\"", name,
                    old->name, new->name);
             found->missing++;
             found->verdict.is_worse = true;
         } else if (before->passed != after->passed) {
-            gv_log(voice, GV_WARNING, GV_BAR);
-            gv_log(voice, GV_WARNING,
+            gv_log(logger, GV_WARNING, GV_BAR);
+            gv_log(logger, GV_WARNING,
                    "Test \"%s\" result has changed.\nTest \"%s\" from \"%s\":\n\n%s\nTest \"%s\" "
                    "from \"%s\"\n%s",
                    name, name, old->name, gv_describe(arena, before), name, new->name,
@@ -157,7 +157,7 @@ static void compare_old_tests(struct gv_voice *voice, struct arena *arena, const
             found->verdict.new_failures +=
                 before->passed == MAYBE_NONE && after->passed == MAYBE_FALSE;
         } else if (before->passed == MAYBE_FALSE && before->returned != after->returned) {
-            gv_log(voice, GV_WARNING,
+            gv_log(logger, GV_WARNING,
                    "Test \"%s\" still fails, but with another code: %s in \"%s\", %s in \"%s\"",
                    name, gv_code_name(arena, before->returned), old->name,
                    gv_code_name(arena, after->returned), new->name);
@@ -165,13 +165,13 @@ static void compare_old_tests(struct gv_voice *voice, struct arena *arena, const
     }
 }
 
-static void compare_new_tests(struct gv_voice *voice, const struct side *old,
+static void compare_new_tests(struct gv_logger *logger, const struct side *old,
                               const struct side *new, struct differences *found) {
     for (size_t i = 0; i < new->names.count; i++) {
         const char *name = new->names.items[i];
         if (!table_get(&old->kernels, name)) {
             const struct kernel *kernel = table_get(&new->kernels, name);
-            gv_log(voice, GV_WARNING,
+            gv_log(logger, GV_WARNING,
                    "Test \"%s\" was executed in \"%s\" but was not present in \"%s\"", name,
                    new->name, old->name);
             found->added++;
@@ -187,27 +187,27 @@ static const char *relation(const struct differences *found) {
     return found->changed || found->added ? "<" : "=";
 }
 
-struct gv_comparison gv_compare(struct gv_voice *voice, struct gv_results old_results,
+struct gv_comparison gv_compare(struct gv_logger *logger, struct gv_results old_results,
                                 struct gv_results new_results, const char *prefix) {
     struct arena arena = {0};
     struct differences found = {0};
-    gv_log(voice, GV_INFO, "Performing comparison of \"%s\" run and the run recorded in \"%s\"",
+    gv_log(logger, GV_INFO, "Performing comparison of \"%s\" run and the run recorded in \"%s\"",
            new_results.name, old_results.name);
-    struct side old = index_side(voice, &arena, old_results, prefix);
-    struct side new = index_side(voice, &arena, new_results, prefix);
-    gv_log(voice, GV_INFO, "\"%s\" has %zu test(s)", old.name, old.names.count);
-    gv_log(voice, GV_INFO, "\"%s\" has %zu test(s)", new.name, new.names.count);
-    compare_old_tests(voice, &arena, &old, &new, &found);
-    gv_log(voice, GV_INFO, GV_BAR "\n");
-    compare_new_tests(voice, &old, &new, &found);
-    gv_log(voice, GV_INFO, GV_BAR "\n");
+    struct side old = index_side(logger, &arena, old_results, prefix);
+    struct side new = index_side(logger, &arena, new_results, prefix);
+    gv_log(logger, GV_INFO, "\"%s\" has %zu test(s)", old.name, old.names.count);
+    gv_log(logger, GV_INFO, "\"%s\" has %zu test(s)", new.name, new.names.count);
+    compare_old_tests(logger, &arena, &old, &new, &found);
+    gv_log(logger, GV_INFO, GV_BAR "\n");
+    compare_new_tests(logger, &old, &new, &found);
+    gv_log(logger, GV_INFO, GV_BAR "\n");
     gv_log(
-        voice, GV_INFO,
+        logger, GV_INFO,
         "Summary:\n# of changed tests:%zu\n# of missing tests:%zu\n"
         "The above is number of tests in \"%s\" that aren't present in \"%s\"\n# of new tests:%zu\n"
         "The above is number of tests in \"%s\" that aren't present in \"%s\"",
         found.changed, found.missing, old.name, new.name, found.added, new.name, old.name);
-    gv_log(voice, GV_INFO, "%s %s %s", old.name, relation(&found), new.name);
+    gv_log(logger, GV_INFO, "%s %s %s", old.name, relation(&found), new.name);
     table_destroy(&old.kernels);
     table_destroy(&new.kernels);
     arena_destroy(&arena);

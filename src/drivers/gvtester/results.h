@@ -2,7 +2,7 @@
  * they are the original's. */
 #pragma once
 
-#include "drivers/gvtester/voice.h"
+#include "drivers/gvtester/logger.h"
 #include "store/kernel.h"
 
 /** gvtester's name for a code, or else the signal's, or else the number. */
@@ -11,10 +11,10 @@ const char *gv_code_name(struct arena *arena, int code);
 /** A kernel, as Python's str() gives it. */
 const char *gv_describe(struct arena *arena, const struct kernel *kernel);
 
-void gv_summarise(struct gv_voice *voice, kernel_list kernels);
+void gv_summarise(struct gv_logger *logger, kernel_list kernels);
 
 /** For --read-pickle. */
-void gv_dump(struct gv_voice *voice, kernel_list kernels, const char *prefix);
+void gv_dump(struct gv_logger *logger, kernel_list kernels, const char *prefix);
 
 struct gv_results {
     const char *name;
@@ -26,5 +26,5 @@ struct gv_comparison {
     size_t new_failures; /**< Tests that fail, and that the old list lacks or did not run. */
 };
 
-struct gv_comparison gv_compare(struct gv_voice *voice, struct gv_results old_results,
+struct gv_comparison gv_compare(struct gv_logger *logger, struct gv_results old_results,
                                 struct gv_results new_results, const char *prefix);

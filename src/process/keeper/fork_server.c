@@ -33,7 +33,7 @@ static void reply_init(struct reply *reply) {
     reply->header.msg_controllen = sizeof reply->control;
 }
 
-struct brood {
+struct server_state {
     struct arena arena;
     int socket; /**< -1 once the runner is gone. */
     int lifeline;
@@ -43,24 +43,24 @@ struct brood {
     double strays_deadline; /**< While processes of a dead keeper may be left: when to give up. */
 };
 
-static void add_keeper(struct brood *brood, pid_t pid) {
+static void add_keeper(struct server_state *state, pid_t pid) {
     /* The list shrinks too, so it is pushed to only when it is longer than it has ever been. */
-    if (brood->keepers.count < brood->capacity) {
-        brood->keepers.items[brood->keepers.count++] = pid;
+    if (state->keepers.count < state->capacity) {
+        state->keepers.items[state->keepers.count++] = pid;
     } else {
-        LIST_PUSH(&brood->arena, &brood->keepers, pid);
-        brood->capacity++;
+        LIST_PUSH(&state->arena, &state->keepers, pid);
+        state->capacity++;
     }
 }
 
-static void answer_request(struct brood *brood, bool on_terminal) {
+static void answer_request(struct server_state *state, bool on_terminal) {
     int ends[2] = {-1, -1};
     pid_t pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
     if (pid == 0) {
         close(ends[0]);
-        close(brood->socket);
-        close(brood->child_events);
-        keeper_main(ends[1], brood->lifeline, on_terminal);
+        close(state->socket);
+        close(state->child_events);
+        keeper_main(ends[1], state->lifeline, on_terminal);
     }
     struct reply reply;
     reply_init(&reply);
@@ -73,17 +73,17 @@ static void answer_request(struct brood *brood, bool on_terminal) {
         rights->cmsg_type = SCM_RIGHTS;
         rights->cmsg_len = CMSG_LEN(sizeof(int));
         memcpy(CMSG_DATA(rights), &ends[0], sizeof(int));
-        add_keeper(brood, pid);
+        add_keeper(state, pid);
     }
-    if (sendmsg(brood->socket, &reply.header, MSG_NOSIGNAL) < 0) {
-        shutdown(brood->socket, SHUT_RDWR);
+    if (sendmsg(state->socket, &reply.header, MSG_NOSIGNAL) < 0) {
+        shutdown(state->socket, SHUT_RDWR);
     }
     close(ends[0]);
     close(ends[1]);
 }
 
-static void reap(struct brood *brood) {
-    process_tree_clear_child_events(brood->child_events);
+static void reap(struct server_state *state) {
+    process_tree_clear_child_events(state->child_events);
     int status = 0;
     for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG | WUNTRACED)) > 0;) {
         /* A test can stop its parent, and a keeper that is stopped keeps no clock. */
@@ -91,11 +91,11 @@ static void reap(struct brood *brood) {
             kill(pid, SIGCONT);
             continue;
         }
-        for (size_t i = 0; i < brood->keepers.count; i++) {
-            if (brood->keepers.items[i] == pid) {
-                brood->keepers.items[i] = brood->keepers.items[--brood->keepers.count];
-                brood->strays_deadline =
-                    status ? clock_now() + STRAY_PATIENCE : brood->strays_deadline;
+        for (size_t i = 0; i < state->keepers.count; i++) {
+            if (state->keepers.items[i] == pid) {
+                state->keepers.items[i] = state->keepers.items[--state->keepers.count];
+                state->strays_deadline =
+                    status ? clock_now() + STRAY_PATIENCE : state->strays_deadline;
             }
         }
     }
@@ -112,24 +112,24 @@ static _Noreturn void fork_server_main(int socket, int lifeline, bool hands_down
     if (!hands_down) {
         process_tree_close_others(socket, lifeline);
     }
-    struct brood brood = {
+    struct server_state state = {
         .socket = socket, .lifeline = lifeline, .child_events = process_tree_child_events()};
-    while (brood.socket >= 0 || brood.keepers.count || brood.strays_deadline > 0) {
-        struct pollfd polled[] = {{.fd = brood.child_events, .events = POLLIN},
-                                  {.fd = brood.socket, .events = POLLIN}};
+    while (state.socket >= 0 || state.keepers.count || state.strays_deadline > 0) {
+        struct pollfd polled[] = {{.fd = state.child_events, .events = POLLIN},
+                                  {.fd = state.socket, .events = POLLIN}};
         poll(polled, 2,
-             clock_poll_timeout(brood.strays_deadline > 0 ? brood.strays_deadline : INFINITY));
+             clock_poll_timeout(state.strays_deadline > 0 ? state.strays_deadline : INFINITY));
         bool on_terminal = false;
-        if (polled[1].revents && recv(brood.socket, &on_terminal, sizeof on_terminal, 0) > 0) {
-            answer_request(&brood, on_terminal);
+        if (polled[1].revents && recv(state.socket, &on_terminal, sizeof on_terminal, 0) > 0) {
+            answer_request(&state, on_terminal);
         } else if (polled[1].revents) {
-            close(brood.socket);
-            brood.socket = -1;
+            close(state.socket);
+            state.socket = -1;
         }
-        reap(&brood);
-        if (brood.strays_deadline > 0 && (!process_tree_signal(SIGKILL, brood.keepers) ||
-                                          clock_now() >= brood.strays_deadline)) {
-            brood.strays_deadline = 0;
+        reap(&state);
+        if (state.strays_deadline > 0 && (!process_tree_signal(SIGKILL, state.keepers) ||
+                                          clock_now() >= state.strays_deadline)) {
+            state.strays_deadline = 0;
         }
     }
     _exit(0);

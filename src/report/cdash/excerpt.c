@@ -60,30 +60,30 @@ void excerpt_add_file(struct excerpt *excerpt, struct dashboard *dashboard,
 }
 
 /** Output on its way into an excerpt. Its end waits, since a tag may start there. */
-struct sieve {
+struct tag_filter {
     struct excerpt *excerpt;
     bool has_measurements; /**< If not, nothing else shows those tags, so they stay. */
     struct buffer waiting;
 };
 
-static void sift(struct sieve *sieve, size_t may_wait) {
-    struct slice rest = buffer_slice(&sieve->waiting);
+static void filter_tags(struct tag_filter *filter, size_t may_wait) {
+    struct slice rest = buffer_slice(&filter->waiting);
     const char *plain = rest.data;
     for (struct printed_tag tag; printed_next(&rest, &tag); plain = rest.data) {
-        bool stays = tag.kind == PRINTED_MEASUREMENT && !sieve->has_measurements;
+        bool stays = tag.kind == PRINTED_MEASUREMENT && !filter->has_measurements;
         const char *end = stays ? rest.data : tag.whole.data;
-        excerpt_add(sieve->excerpt, (struct slice){plain, (size_t)(end - plain)});
+        excerpt_add(filter->excerpt, (struct slice){plain, (size_t)(end - plain)});
     }
     size_t waits = rest.length < may_wait ? rest.length : may_wait;
-    excerpt_add(sieve->excerpt, (struct slice){rest.data, rest.length - waits});
-    keep_last(&sieve->waiting, waits);
+    excerpt_add(filter->excerpt, (struct slice){rest.data, rest.length - waits});
+    keep_last(&filter->waiting, waits);
 }
 
 static bool visit_sieve(void *context, struct slice piece, struct error *err) {
-    struct sieve *sieve = context;
-    buffer_append(&sieve->waiting, piece.data, piece.length);
-    if (sieve->waiting.length > (size_t)3 * PRINTED_LONGEST_TAG) {
-        sift(sieve, PRINTED_LONGEST_TAG);
+    struct tag_filter *filter = context;
+    buffer_append(&filter->waiting, piece.data, piece.length);
+    if (filter->waiting.length > (size_t)3 * PRINTED_LONGEST_TAG) {
+        filter_tags(filter, PRINTED_LONGEST_TAG);
     }
     return !interrupt_signal() || FAIL(err, "interrupted");
 }
@@ -110,20 +110,20 @@ bool excerpt_is_unwanted(struct dashboard *dashboard, const struct result *resul
 
 void excerpt_add_output(struct excerpt *excerpt, struct dashboard *dashboard,
                         const struct result *result) {
-    struct sieve sieve = {.excerpt = excerpt, .has_measurements = result->measurements.count > 0};
+    struct tag_filter filter = {.excerpt = excerpt, .has_measurements = result->measurements.count > 0};
     if (has_whole_output(dashboard, result)) {
-        content_visit(dashboard, result->output_file, UINT64_MAX, visit_sieve, &sieve);
+        content_visit(dashboard, result->output_file, UINT64_MAX, visit_sieve, &filter);
     } else {
         if (result->output_cut) {
             dashboard_warn(dashboard, "only the last %s of the output of %s is sent: %s is gone",
                            number_size(result->output.length).text, result->id,
                            result->output_file ? result->output_file : "the rest");
-            buffer_add(&sieve.waiting, "[the start of the output is gone]\n");
+            buffer_add(&filter.waiting, "[the start of the output is gone]\n");
         }
-        buffer_append(&sieve.waiting, result->output.data, result->output.length);
+        buffer_append(&filter.waiting, result->output.data, result->output.length);
     }
-    sift(&sieve, 0);
-    buffer_destroy(&sieve.waiting);
+    filter_tags(&filter, 0);
+    buffer_destroy(&filter.waiting);
 }
 
 /** The nearest offset at or before `offset` that splits no character. */

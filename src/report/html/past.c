@@ -139,7 +139,7 @@ static void add_reference(struct html_past *past, const struct report_context *c
 
 /** Writes rows of [test, run, status, seconds, memory, GPU nanoseconds], where a test is the first
  * position that has its key, and a run is an index into `runs`. */
-struct chronicle {
+struct past_writer {
     struct arena *arena;
     struct table positions; /**< By key. */
     struct table numbers;   /**< Of the runs, by id. */
@@ -153,12 +153,12 @@ static size_t *keep_number(struct arena *arena, size_t number) {
     return kept;
 }
 
-static size_t number_run(struct chronicle *chronicle, const struct history_row *result) {
-    size_t *number = table_get(&chronicle->numbers, result->id);
+static size_t number_run(struct past_writer *writer, const struct history_row *result) {
+    size_t *number = table_get(&writer->numbers, result->id);
     if (!number) {
-        struct buffer *runs = &chronicle->runs;
-        number = keep_number(chronicle->arena, chronicle->numbers.count);
-        table_put(&chronicle->numbers, arena_string(chronicle->arena, result->id), number);
+        struct buffer *runs = &writer->runs;
+        number = keep_number(writer->arena, writer->numbers.count);
+        table_put(&writer->numbers, arena_string(writer->arena, result->id), number);
         buffer_add(runs, runs->length ? ",\n{" : "\n{");
         record_string(runs, "id", result->id);
         record_string(runs, "started", result->started);
@@ -170,14 +170,14 @@ static size_t number_run(struct chronicle *chronicle, const struct history_row *
 }
 
 static void take_result(void *context, const struct history_row *result) {
-    struct chronicle *chronicle = context;
-    struct buffer *rows = &chronicle->rows;
-    const size_t *position = table_get(&chronicle->positions, result->key);
+    struct past_writer *writer = context;
+    struct buffer *rows = &writer->rows;
+    const size_t *position = table_get(&writer->positions, result->key);
     if (!position) {
         return;
     }
     buffer_format(rows, "%s[%zu,%zu,\"%s\"", rows->length ? ",\n" : "\n", *position,
-                  number_run(chronicle, result), status_name(result->status));
+                  number_run(writer, result), status_name(result->status));
     if (result->usage.measured) {
         buffer_put(rows, ',');
         number_add_seconds(rows, result->usage.seconds);
@@ -192,11 +192,11 @@ static void take_result(void *context, const struct history_row *result) {
 }
 
 static void restart(void *context) {
-    struct chronicle *chronicle = context;
-    table_destroy(&chronicle->numbers);
-    chronicle->numbers = (struct table){0};
-    chronicle->runs.length = 0;
-    chronicle->rows.length = 0;
+    struct past_writer *writer = context;
+    table_destroy(&writer->numbers);
+    writer->numbers = (struct table){0};
+    writer->runs.length = 0;
+    writer->rows.length = 0;
 }
 
 static int depth_for(size_t tests) {
@@ -207,29 +207,29 @@ static int depth_for(size_t tests) {
 static void add_history(struct html_past *past, const struct report_context *context,
                         const struct run *run, struct buffer *json) {
     struct arena *arena = &past->arena;
-    struct chronicle chronicle = {.arena = arena};
+    struct past_writer writer = {.arena = arena};
     for (size_t i = run->tests.count; i-- > 0;) {
         const char *id = run->tests.items[i];
         size_t length = test_stable_id(id).length;
-        table_put(&chronicle.positions, id[length] ? arena_copy(arena, id, length) : id,
+        table_put(&writer.positions, id[length] ? arena_copy(arena, id, length) : id,
                   keep_number(arena, i));
     }
     struct index_question question = {
-        .take = take_result, .restart = restart, .context = &chronicle};
+        .take = take_result, .restart = restart, .context = &writer};
     struct error err;
     buffer_add(json, ",\n\"history\": {");
     if (earlier_results(context->store, run, depth_for(run->tests.count), question, &err)) {
-        buffer_format(json, "\"runs\": [%s],\n\"rows\": [", buffer_string(&chronicle.runs));
-        buffer_add(json, buffer_string(&chronicle.rows));
+        buffer_format(json, "\"runs\": [%s],\n\"rows\": [", buffer_string(&writer.runs));
+        buffer_add(json, buffer_string(&writer.rows));
         buffer_put(json, ']');
     } else {
         record_string(json, "trouble", err.message);
     }
     buffer_put(json, '}');
-    table_destroy(&chronicle.positions);
-    table_destroy(&chronicle.numbers);
-    buffer_destroy(&chronicle.runs);
-    buffer_destroy(&chronicle.rows);
+    table_destroy(&writer.positions);
+    table_destroy(&writer.numbers);
+    buffer_destroy(&writer.runs);
+    buffer_destroy(&writer.rows);
 }
 
 void html_past_write(struct html_past *past, const struct report_context *context,

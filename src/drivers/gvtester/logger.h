@@ -21,7 +21,7 @@ enum gv_exit {
 };
 
 /** Start with `level` set. Everything is made safe for a terminal, and written at once. */
-struct gv_voice {
+struct gv_logger {
     enum gv_level level;
     int output_error; /**< The errno of the first failure to write standard output. */
 };
@@ -31,9 +31,9 @@ struct gv_voice {
 const char *gv_level_name(enum gv_level level);
 
 /** Writes "LEVEL:text" and a newline, if the level is high enough. */
-void gv_log(struct gv_voice *voice, enum gv_level level, const char *format, ...)
+void gv_log(struct gv_logger *logger, enum gv_level level, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-void gv_print(struct gv_voice *voice, const char *format, ...)
+void gv_print(struct gv_logger *logger, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
-void gv_print_bytes(struct gv_voice *voice, struct slice bytes);
+void gv_print_bytes(struct gv_logger *logger, struct slice bytes);

@@ -1,4 +1,4 @@
-#include "drivers/gvtester/voice.h"
+#include "drivers/gvtester/logger.h"
 
 #include "base/escape.h"
 #include "base/job_log.h"
@@ -22,8 +22,8 @@ static int say(int fd, struct slice text) {
     return failure;
 }
 
-void gv_log(struct gv_voice *voice, enum gv_level level, const char *format, ...) {
-    if (level < voice->level) {
+void gv_log(struct gv_logger *logger, enum gv_level level, const char *format, ...) {
+    if (level < logger->level) {
         return;
     }
     struct buffer text = {0};
@@ -34,13 +34,13 @@ void gv_log(struct gv_voice *voice, enum gv_level level, const char *format, ...
     buffer_destroy(&text);
 }
 
-void gv_print_bytes(struct gv_voice *voice, struct slice bytes) {
-    voice->output_error = voice->output_error ? voice->output_error : say(STDOUT_FILENO, bytes);
+void gv_print_bytes(struct gv_logger *logger, struct slice bytes) {
+    logger->output_error = logger->output_error ? logger->output_error : say(STDOUT_FILENO, bytes);
 }
 
-void gv_print(struct gv_voice *voice, const char *format, ...) {
+void gv_print(struct gv_logger *logger, const char *format, ...) {
     struct buffer text = {0};
     BUFFER_FORMAT_ARGUMENTS(&text, format);
-    gv_print_bytes(voice, buffer_slice(&text));
+    gv_print_bytes(logger, buffer_slice(&text));
     buffer_destroy(&text);
 }
