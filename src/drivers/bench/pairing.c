@@ -11,8 +11,8 @@ struct pairing_builder {
 };
 
 /** `model` is `new` if there is one, and else `old`. */
-static void add_entry(struct pairing_builder *builder, const struct test *model, const struct test *old,
-                      const struct test *new) {
+static void add_entry(struct pairing_builder *builder, const struct test *model,
+                      const struct test *old, const struct test *new) {
     struct pairing *pairing = &builder->pairing;
     struct pairing_entry *entry = &pairing->entries[pairing->planned.count];
     struct test *planned = &entry->planned;
@@ -92,7 +92,8 @@ static void tie_fixtures(struct arena *arena, struct pairing_entry *entry) {
     entry->supports = entry->supports || test_is_fixture(&entry->planned);
 }
 
-static void tie(struct pairing_builder *builder, enum side side, test_list earlier, test_list *ties) {
+static void tie(struct pairing_builder *builder, enum side side, test_list earlier,
+                test_list *ties) {
     for (size_t i = 0; i < earlier.count; i++) {
         struct pairing_entry *other = table_get(&builder->entries[side], earlier.items[i]->id);
         if (other) {

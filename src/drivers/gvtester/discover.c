@@ -91,7 +91,8 @@ static enum gv_exit read_suite(const struct search *search, bool is_folder) {
     }
     for (size_t i = 0; i < options.named_files.count; i++) {
         if (!path_exists(options.named_files.items[i])) {
-            gv_log(search->logger, GV_ERROR, "File %s does not exist", options.named_files.items[i]);
+            gv_log(search->logger, GV_ERROR, "File %s does not exist",
+                   options.named_files.items[i]);
             return GV_FILE_SEARCH_ERROR;
         }
     }
@@ -222,7 +223,8 @@ enum gv_exit gv_discover(struct gv_logger *logger, const struct request *request
                             path_absolute(&catalog->arena, request->operands.items[0])};
     bool is_folder = path_is_folder(search.root);
     if (!is_folder && !path_is_file(search.root)) {
-        gv_log(logger, GV_ERROR, "\"%s\" does not refer an existing directory or file", search.root);
+        gv_log(logger, GV_ERROR, "\"%s\" does not refer an existing directory or file",
+               search.root);
         return GV_FILE_SEARCH_ERROR;
     }
     enum gv_exit code = read_suite(&search, is_folder);

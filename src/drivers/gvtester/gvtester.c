@@ -110,7 +110,8 @@ static bool open_outputs(struct gvtester *gvtester, struct error *err) {
     listener->stop_on_fail = gvtester->request->policy.stop_on_failure;
     listener->csv_path = options->csv_file;
     if (options->write_pickle[0] &&
-        !destination_prepare(&gvtester->pickle, &gvtester->driver->arena, options->write_pickle, err)) {
+        !destination_prepare(&gvtester->pickle, &gvtester->driver->arena, options->write_pickle,
+                             err)) {
         return false;
     }
     if (!options->csv_file || !options->csv_file[0]) {
@@ -161,8 +162,9 @@ static int conclude(struct gvtester *gvtester, const struct stream *stream) {
     if (gvtester->pickle.name && !write_pickle(gvtester, &err)) {
         return fail(gvtester, GV_FILE_OPEN_ERROR, &err);
     }
-    bool failed = gvtester->baseline.name ? is_worse_than_baseline(gvtester) || !run_is_complete(run)
-                                       : !run_has_passed(run);
+    bool failed = gvtester->baseline.name
+                      ? is_worse_than_baseline(gvtester) || !run_is_complete(run)
+                      : !run_has_passed(run);
     if (logger->level != GV_CRITICAL) {
         gv_print(logger, "Time taken to run tests: %f\n", run->seconds);
     }
@@ -177,9 +179,10 @@ static int run_tests(struct gvtester *gvtester, test_list tests) {
         return fail(gvtester, GV_FILE_OPEN_ERROR, &err);
     }
     live_run_describe(&live, gvtester->tests.catalog.suites.items[0]->source);
-    bool ok = test_set_replace(&gvtester->tests, tests, &err) && choose_store(gvtester, &err) &&
-              execution_init(&execution, gvtester->driver, gvtester->request, &gvtester->tests, &err) &&
-              live_run_plan(&live, &execution, &err) && live_run_begin(&live, &err);
+    bool ok =
+        test_set_replace(&gvtester->tests, tests, &err) && choose_store(gvtester, &err) &&
+        execution_init(&execution, gvtester->driver, gvtester->request, &gvtester->tests, &err) &&
+        live_run_plan(&live, &execution, &err) && live_run_begin(&live, &err);
     if (ok) {
         execution.policy.keep_output = gvtester->options->time_as_csv;
         execution.policy.slow_after = 0;
@@ -209,12 +212,13 @@ static int run(struct gvtester *gvtester) {
         gv_log(&gvtester->logger, GV_ERROR, "Write log and comparison log cannot be the same.");
         return GV_GENERAL_ERROR;
     }
-    if (options->compare_run[0] && !read_pickle(gvtester, options->compare_run, &gvtester->baseline)) {
+    if (options->compare_run[0] &&
+        !read_pickle(gvtester, options->compare_run, &gvtester->baseline)) {
         return GV_FILE_OPEN_ERROR;
     }
     test_list tests = {0};
-    enum gv_exit code = gv_discover(&gvtester->logger, gvtester->request, &gvtester->tests.catalog, &tests,
-                                    &gvtester->listener.kernels);
+    enum gv_exit code = gv_discover(&gvtester->logger, gvtester->request, &gvtester->tests.catalog,
+                                    &tests, &gvtester->listener.kernels);
     return code == GV_SUCCESS ? run_tests(gvtester, tests) : (int)code;
 }
 
@@ -234,10 +238,10 @@ static int act(struct gvtester *gvtester) {
 
 bool drive_gvtester(struct driver *driver, const struct request *request, struct error *err) {
     struct gvtester gvtester = {.driver = driver,
-                          .request = request,
-                          .options = &request->gvtester,
-                          .logger = {.level = request->gvtester.level},
-                          .listener = {.logger = &gvtester.logger, .csv_fd = -1}};
+                                .request = request,
+                                .options = &request->gvtester,
+                                .logger = {.level = request->gvtester.level},
+                                .listener = {.logger = &gvtester.logger, .csv_fd = -1}};
     int code = act(&gvtester);
     /* A reader that has left, as `less` may, is no failure to gvtester. */
     if (gvtester.logger.output_error && gvtester.logger.output_error != EPIPE) {

@@ -47,8 +47,9 @@ static bool print_output(struct gv_logger *logger, const struct result *result, 
     return ok;
 }
 
-static bool report_failure(struct gv_logger *logger, struct arena *arena, const struct kernel *kernel,
-                           const struct result *result, struct error *err) {
+static bool report_failure(struct gv_logger *logger, struct arena *arena,
+                           const struct kernel *kernel, const struct result *result,
+                           struct error *err) {
     for (size_t i = 0; i < kernel->patterns.count; i++) {
         if (kernel->patterns.items[i].matched == MAYBE_FALSE) {
             gv_log(logger, GV_ERROR, "%s: Regex \"%s\" failed to match output!", kernel->path,

@@ -141,8 +141,8 @@ static void compare_old_tests(struct gv_logger *logger, struct arena *arena, con
         const struct kernel *before = table_get(&old->kernels, name);
         const struct kernel *after = table_get(&new->kernels, name);
         if (!after) {
-            gv_log(logger, GV_WARNING, "Test \"%s\" present in \"%s\" was missing from \"%s\"", name,
-                   old->name, new->name);
+            gv_log(logger, GV_WARNING, "Test \"%s\" present in \"%s\" was missing from \"%s\"",
+                   name, old->name, new->name);
             found->missing++;
             found->verdict.is_worse = true;
         } else if (before->passed != after->passed) {

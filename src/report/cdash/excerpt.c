@@ -110,7 +110,8 @@ bool excerpt_is_unwanted(struct dashboard *dashboard, const struct result *resul
 
 void excerpt_add_output(struct excerpt *excerpt, struct dashboard *dashboard,
                         const struct result *result) {
-    struct tag_filter filter = {.excerpt = excerpt, .has_measurements = result->measurements.count > 0};
+    struct tag_filter filter = {.excerpt = excerpt,
+                                .has_measurements = result->measurements.count > 0};
     if (has_whole_output(dashboard, result)) {
         content_visit(dashboard, result->output_file, UINT64_MAX, visit_sieve, &filter);
     } else {

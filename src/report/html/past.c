@@ -214,8 +214,7 @@ static void add_history(struct html_past *past, const struct report_context *con
         table_put(&writer.positions, id[length] ? arena_copy(arena, id, length) : id,
                   keep_number(arena, i));
     }
-    struct index_question question = {
-        .take = take_result, .restart = restart, .context = &writer};
+    struct index_question question = {.take = take_result, .restart = restart, .context = &writer};
     struct error err;
     buffer_add(json, ",\n\"history\": {");
     if (earlier_results(context->store, run, depth_for(run->tests.count), question, &err)) {
