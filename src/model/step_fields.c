@@ -42,6 +42,8 @@ const struct field step_fields[] = {
     {FIELD(SLICE, NULL, content)},
     {FIELD_LIST(STRING, NULL, launcher)},
     {FIELD_LIST(STRING, NULL, command)},
+    {FIELD(COUNT, NULL, launcher_length)},
+    {FIELD(FLAG, NULL, launches_elsewhere)},
     {FIELD(STRING, NULL, folder)},
     {FIELD_LIST(STRING, NULL, environment)},
     {FIELD_LIST(STRING, NULL, required_files)},

@@ -39,6 +39,16 @@ const char *step_own_path(const struct step *step, string_list environment) {
     return sign ? sign + 1 : NULL;
 }
 
+struct step step_split(struct step step) {
+    size_t length = step.launcher_length;
+    if (length) {
+        step.launcher = (string_list){step.command.items, length};
+        step.command = (string_list){step.command.items + length, step.command.count - length};
+        step.launcher_length = 0;
+    }
+    return step;
+}
+
 bool steps_have_budgets(step_list steps) {
     for (size_t i = 0; i < steps.count; i++) {
         if (steps.items[i].budgets.count) {

@@ -57,7 +57,10 @@ struct step {
     struct slice content;
     string_list launcher; /**< Starts the ranks of an MPI program; a wrapper goes inside it. */
     string_list command;
-    const char *folder; /**< Where it starts; absolute. */
+    /** If the command itself starts with a launcher: how many words come before the program. */
+    unsigned launcher_length;
+    bool launches_elsewhere; /**< That launcher's ranks are children of a cluster's daemons. */
+    const char *folder;      /**< Where it starts; absolute. */
     /** NAME=VALUE sets a variable, and NAME alone removes it. The last entry for a name wins. */
     string_list environment;
     string_list required_files;
@@ -108,6 +111,9 @@ struct needs {
     bool counts_gpus;      /**< It says how many GPUs it needs, even if none. */
     unsigned ranks;        /**< Of MPI; 0 if it is not started through a launcher. */
     bool has_own_launcher; /**< Its steps came with one. */
+    bool wants_affinity;   /**< It is to have a core to itself for each slot. */
+    unsigned cores;        /**< It is pinned to so many; see machine/binding.h. */
+    unsigned binding;      /**< The `enum binding_change` values that hold for it. */
 };
 
 /** Fixtures by name. A name means nothing outside its suite. */
@@ -167,6 +173,9 @@ void needs_add_gpus(struct arena *arena, struct needs *needs, unsigned count);
 
 /** The value that `environment` gives PATH, if the step `uses_own_path`; or NULL. */
 const char *step_own_path(const struct step *step, string_list environment);
+
+/** The step with the launcher in its command, if it has one, moved to `launcher`. */
+struct step step_split(struct step step);
 
 bool steps_have_budgets(step_list steps);
 

@@ -26,6 +26,7 @@ static const struct {
     {"gpu-listings", fuzz_gpu_listings},
     {"header", fuzz_header},
     {"journal", fuzz_journal},
+    {"launcher", fuzz_launcher},
     {"log", fuzz_runs},
     {"options", fuzz_options},
     {"pickle", fuzz_runs},

@@ -28,7 +28,7 @@ void outside_set(const struct input *input);
 
 /* fuzz_words.c */
 fuzz_target fuzz_cmake_regex, fuzz_python_regex, fuzz_shell, fuzz_tags, fuzz_text, fuzz_values,
-    fuzz_options;
+    fuzz_options, fuzz_launcher;
 /* fuzz_suites.c */
 fuzz_target fuzz_header, fuzz_cmake_syntax, fuzz_ctest, fuzz_resource_file, fuzz_resource_groups,
     fuzz_test_list;

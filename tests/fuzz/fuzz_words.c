@@ -10,6 +10,7 @@
 #include "engine/slurm/line.h"
 #include "fuzz.h"
 #include "machine/gpus.h"
+#include "machine/launcher.h"
 #include "os/text_file.h"
 #include "plan/tags.h"
 #include "report/cdash/cdash.h"
@@ -126,4 +127,22 @@ void fuzz_options(const struct input *input) {
                               input->err) ||
                 input->err->message[0]);
     }
+}
+
+/* A tool that is put in front of the program is the program from then on. */
+void fuzz_launcher(const struct input *input) {
+    struct arena *arena = input->arena;
+    string_list words = strings_split(arena, input->text, " ");
+    struct launcher_hints hints = {STRINGS("own"), STRINGS("-p"), STRINGS("-a", "b")};
+    struct launcher_reading first;
+    struct launcher_reading again;
+    if (!launcher_read(arena, words, &hints, &first)) {
+        return;
+    }
+    REQUIRE(first.length < words.count && !first.length == (first.trouble != NULL));
+    string_list wrapped = {0};
+    strings_extend(arena, &wrapped, (string_list){words.items, first.length});
+    STRINGS_ADD(arena, &wrapped, "/tool", "-n", "7");
+    REQUIRE(!first.length || (launcher_read(arena, wrapped, &hints, &again) &&
+                              again.length == first.length && again.ranks == first.ranks));
 }

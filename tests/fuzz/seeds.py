@@ -195,6 +195,13 @@ WRITTEN = {
         "-j4\0-R\0^a\0--timeout=1.5\0--repeat\0until-fail:3\0--shard\0" "1/2\0-I\0" "1,9,2\0--\0-x",
         "--max-output\0" "2MiB\0--gpus\0a,b\0--tags\0@a\0--slurm=-N2 'a'\0--threshold\0" "5%\0-vq",
     ],
+    "launcher": [
+        "env -u A B=1 mpiexec.hydra --mca a b -genv A=1 -wdir x -np 2 a : -n 1 b",
+        "cmake -E env --unset=A --modify B=reset: -- srun -lK1 -N2 --ntasks-per-node=3 /a",
+        "flux run -n2 a",
+        "jsrun -n 2 -a3 a",
+        "own -p 2 -a b c",
+    ],
     "printed": [
         "<CTestMeasurement name=\"a&amp;\" type='numeric/double'>1&#x41;</CTestMeasurement>",
         '<DartMeasurementFile name="b"><![CDATA[f]]></DartMeasurementFile>',
