@@ -124,17 +124,22 @@ bool path_glob_all(struct arena *arena, const char *folder, const char *pattern,
            FAIL(err, "cannot read a folder in which to look for %s/%s", folder, pattern);
 }
 
-static bool entry_is_folder(DIR *folder, const struct dirent *entry) {
+/** DT_DIR for a folder, DT_LNK for a link to one, and DT_REG for all else. */
+static unsigned char kind_of_entry(DIR *folder, const struct dirent *entry) {
     struct stat status;
-    return entry->d_type == DT_DIR ||
-           (entry->d_type == DT_UNKNOWN &&
-            fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-            S_ISDIR(status.st_mode));
+    if (entry->d_type != DT_UNKNOWN && entry->d_type != DT_LNK) {
+        return entry->d_type == DT_DIR ? DT_DIR : DT_REG;
+    }
+    if (fstatat(dirfd(folder), entry->d_name, &status, 0) != 0 || !S_ISDIR(status.st_mode)) {
+        return DT_REG;
+    }
+    fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW);
+    return S_ISDIR(status.st_mode) ? DT_DIR : DT_LNK;
 }
 
 bool path_walk(struct arena *arena, const char *root,
                bool (*skips)(const char *name, bool is_folder), const char *what,
-               string_list *files, struct error *err) {
+               string_list *files, string_list *links, struct error *err) {
     string_list folders = {0};
     LIST_PUSH(arena, &folders, "");
     bool ok = true;
@@ -143,10 +148,11 @@ bool path_walk(struct arena *arena, const char *root,
         DIR *folder = opendir(path);
         for (struct dirent *entry; folder && (errno = 0, entry = readdir(folder));) {
             const char *name = entry->d_name;
-            bool is_folder = entry_is_folder(folder, entry);
-            if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && !skips(name, is_folder)) {
+            unsigned char kind = kind_of_entry(folder, entry);
+            if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && !skips(name, kind != DT_REG)) {
                 const char *below = path_join(arena, folders.items[i], arena_string(arena, name));
-                LIST_PUSH(arena, is_folder ? &folders : files, below);
+                string_list *list = kind == DT_DIR ? &folders : kind == DT_LNK ? links : files;
+                LIST_PUSH(arena, list, below);
             }
         }
         ok = ok && (!errno || FAIL_ERRNO(err, "cannot look for %s in %s", what, path));

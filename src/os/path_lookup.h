@@ -39,8 +39,9 @@ bool path_glob_all(struct arena *arena, const char *folder, const char *pattern,
                    struct error *err);
 
 /** Pushes the path below `root` of all that is no folder, at any depth, but for the entries that
- *  `skips` names. Links to folders are not followed, so it cannot go round in a circle. If a folder
- *  cannot be read, it fails with "cannot look for `what`", but still searches the others. */
+ *  `skips` names. Links to folders are not followed, so it cannot go round in a circle; they go to
+ * `links`. If a folder cannot be read, it fails with "cannot look for `what`", but still searches
+ * the others. */
 bool path_walk(struct arena *arena, const char *root,
                bool (*skips)(const char *name, bool is_folder), const char *what,
-               string_list *files, struct error *err);
+               string_list *files, string_list *links, struct error *err);

@@ -158,6 +158,14 @@ class Ignored(Case):
         self.assertEqual(list(ignored(self.tare("run", "build", code=0))), ["MINE"])
         self.refuses("ci", "--strict", saying="MakeCommand is ignored")
 
+    def test_properties_that_reach_no_test(self):
+        early = "set_tests_properties(a PROPERTIES WILL_FAIL ON)\n"
+        self.tree(early, "add_test(a true)\nset_tests_properties(a PROPERTIES LABELS x y)\n")
+        run = self.tare("run", code=0)
+        self.assertEqual(
+            {name: at[-2:] for name, at in ignored(run).items()}, {"WILL_FAIL": ":1", "y": ":3"}
+        )
+
     def test_the_action_for_no_tests(self):
         self.tree(add_test("a", "true", DISABLED="ON"))
         self.refuses("run", env={"CTEST_NO_TESTS_ACTION": "error"}, saying="is disabled")
@@ -239,6 +247,17 @@ class Places(Case):
             self.tree(add_test("a", str(program), "x"), at=folder)
         self.assertEqual(self.tare("run", "old", code=0).err, "")
         self.assertIn("new was copied or moved from", self.tare("run", "new", code=0).err)
+
+    def test_a_link_to_more_tests_is_named(self):
+        for folder in "suite/own", "elsewhere/deep":
+            self.write(f"{folder}/a.feature", "Feature: f\n Scenario: s\n  When I run `true`\n")
+            self.write(f"{folder}/kernel.cl", "//pass\n//\n")
+        self.write("data/input", "")
+        for link, target in ("more", "../elsewhere"), ("data", "../data"), ("again", "own"):
+            (self.folder / "suite" / link).symlink_to(target)
+        for words in [], ["--tool", "true"]:
+            run = self.tare("run", "suite", *words, code=0)
+            self.assertEqual((len(run.tests), ignored(run)), (1, {"the link more": "suite"}))
 
     def test_no_format_passes_over_a_folder_that_it_cannot_read(self):
         def without_privilege():

@@ -21,9 +21,12 @@ static const char *find_near(struct arena *arena, const struct step *step, const
         const char *folder = step->program_folders.items[i];
         const char *beside =
             arena_format(arena, "%s/%s/%s", path_folder(arena, path), folder, path_name(path));
+        if (path_is_file(beside)) {
+            return beside;
+        }
         const char *below = arena_format(arena, "%s/%s/%s", step->folder, folder, name);
-        if (path_is_file(beside) || path_is_file(below)) {
-            return path_is_file(beside) ? beside : below;
+        if (strchr(name, '/') && path_is_file(below)) {
+            return below;
         }
     }
     return NULL;

@@ -35,10 +35,10 @@ static const struct {
     bool takes_pairs;
 } keywords[KEYWORDS] = {
     [COMMAND] = {"COMMAND", .is_needed = true},
-    [DISCOVERY_ARGS] = {"DISCOVERY_ARGS"},
+    [DISCOVERY_ARGS] = {.name = "DISCOVERY_ARGS"},
     [DISCOVERY_MATCH] = {"DISCOVERY_MATCH", .is_needed = true, .takes_one = true},
     [TEST_NAME] = {"TEST_NAME", .is_needed = true, .takes_one = true},
-    [TEST_ARGS] = {"TEST_ARGS"},
+    [TEST_ARGS] = {.name = "TEST_ARGS"},
     [DISCOVERY_PROPERTIES] = {"DISCOVERY_PROPERTIES", .takes_pairs = true},
     [TEST_PROPERTIES] = {"TEST_PROPERTIES", .takes_pairs = true},
     [TEST_LIST] = {"TEST_LIST", .takes_one = true},

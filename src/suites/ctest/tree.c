@@ -98,6 +98,11 @@ static void apply(struct ctest_tree *tree, struct ctest_test *test, const char *
 static void set_test_property(struct ctest_tree *tree, const char *name, const char *property,
                               const char *value, bool is_copy) {
     struct ctest_test *last = table_get(&tree->by_name, name);
+    if (!last && !tree->has_strays) {
+        tree->has_strays = true;
+        ignored_add(tree->arena, &tree->ignored, property, ctest_tree_place(tree),
+                    arena_format(tree->arena, "there is no test called %.200s before it", name));
+    }
     if (!last) {
         return;
     }
@@ -143,10 +148,9 @@ bool ctest_tree_call(void *context, const struct ctest_call *call, struct error 
     struct ctest_tree *tree = context;
     tree->call = call;
     if (strcmp(call->name, "discover_tests") == 0) {
-        LIST_PUSH(tree->arena, &tree->warnings,
-                  arena_format(tree->arena, "%s: discover_tests() finds no test in what `%s` lists",
-                               ctest_tree_place(tree),
-                               strings_join(tree->arena, call->arguments, " ")));
+        strings_format(tree->arena, &tree->warnings,
+                       "%s: discover_tests() finds no test in what `%s` lists",
+                       ctest_tree_place(tree), strings_join(tree->arena, call->arguments, " "));
         return true;
     }
     if (strcmp(call->name, "add_test") == 0) {
@@ -161,6 +165,13 @@ bool ctest_tree_call(void *context, const struct ctest_call *call, struct error 
         return FAIL(err, "%s() lacks the word PROPERTIES", call->name);
     }
     string_list pairs = {names.items + names.count + 1, call->arguments.count - names.count - 1};
+    /* gtest_discover_tests(... PROPERTIES LABELS "a;b") writes LABELS a b. */
+    if (pairs.count % 2 && !tree->has_odd_pairs) {
+        tree->has_odd_pairs = true;
+        ignored_add(tree->arena, &tree->ignored, pairs.items[pairs.count - 1],
+                    ctest_tree_place(tree),
+                    "it stands as the name of a property, and has no value");
+    }
     bool is_of_tests = strcmp(call->name, "set_tests_properties") == 0;
     if (!is_of_tests) {
         set_folder_properties(tree, call->folder, pairs);
@@ -289,6 +300,7 @@ bool ctest_tree_finish(struct ctest_tree *tree, struct catalog *catalog, string_
     table_destroy(&taken);
     strings_extend(tree->arena, &catalog->warnings, tree->warnings);
     note_unheeded(tree, &catalog->ignored);
+    ignored_extend(tree->arena, &catalog->ignored, tree->ignored);
     return ok;
 }
 

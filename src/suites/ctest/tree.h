@@ -40,10 +40,14 @@ struct ctest_tree {
     struct table strings;   /**< Those that many tests repeat. */
     struct table patterns;  /**< Why each is bad, or "". */
     struct table warned;
+    /* Only the first of each of these troubles is named. */
     bool warned_of_namesakes;
+    bool has_strays; /**< Properties of a test that is not there. */
+    bool has_odd_pairs;
     size_t copied; /**< What all calls have cost by setting a value on more than one test. */
     string_list warnings;
     LIST(struct ctest_unheeded) unheeded;
+    ignored_list ignored;
 };
 
 /** For ctest_script's `on_call`, with the tree as its context. */

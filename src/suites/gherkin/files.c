@@ -24,8 +24,8 @@ static bool skips_for_steps(const char *name, bool is_folder) {
 }
 
 bool files_find_features(struct arena *arena, const char *folder, string_list *found,
-                         struct error *err) {
-    bool ok = path_walk(arena, folder, skips_for_features, "*.feature", found, err);
+                         string_list *links, struct error *err) {
+    bool ok = path_walk(arena, folder, skips_for_features, "*.feature", found, links, err);
     strings_sort_unique(found);
     return ok;
 }
@@ -48,7 +48,7 @@ bool files_find_steps(struct arena *arena, const char *root, const char *folder,
         const char *steps = path_join(arena, folder, "steps");
         string_list names = {0};
         if (path_is_folder(steps) &&
-            !path_walk(arena, steps, skips_for_steps, "*.lua", &names, err)) {
+            !path_walk(arena, steps, skips_for_steps, "*.lua", &names, &(string_list){0}, err)) {
             return false;
         }
         for (size_t i = 0; i < names.count; i++) {

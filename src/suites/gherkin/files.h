@@ -11,7 +11,7 @@ bool files_is_feature(const char *path);
  *  folders and node_modules are passed over. A folder that cannot be read is a failure, but the
  *  others are still searched. */
 bool files_find_features(struct arena *arena, const char *folder, string_list *found,
-                         struct error *err);
+                         string_list *links, struct error *err);
 
 /** Pushes each Lua file of `steps` in `folder` and in those above it: up to `root`, or on to a
  *  folder called "features" if there is one. All paths are absolute. */

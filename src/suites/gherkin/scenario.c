@@ -1,7 +1,6 @@
 #include "suites/gherkin/scenario.h"
 
 #include "base/escape.h"
-#include "base/text.h"
 
 enum {
     MOST_MEBIBYTES = 256,
@@ -98,8 +97,8 @@ static const char *fill_tag(struct compiler *compiler, const char *tag) {
         return tag;
     }
     char *filled = arena_string(compiler->arena, fill(compiler, tag));
-    for (char *at = filled; *at; at++) {
-        *at = text_is_blank(*at) ? '_' : *at;
+    for (char *at = filled; (at = strpbrk(at, " \t\n"));) {
+        *at = '_';
     }
     return filled;
 }

@@ -7,6 +7,7 @@
 #include "os/text_file.h"
 #include "suites/gherkin/files.h"
 #include "suites/gherkin/glossary.h"
+#include "suites/links.h"
 
 enum {
     MOST_FILE_BYTES = 64 << 20
@@ -178,6 +179,11 @@ static bool read_file(struct reading *reading, const char *name, const char *sho
     return ok;
 }
 
+static bool is_feature(void *unused, const char *name) {
+    (void)unused;
+    return files_is_feature(name);
+}
+
 static bool read_files(struct reading *reading) {
     struct arena *arena = &reading->catalog->arena;
     const char *path = reading->suite->path;
@@ -185,7 +191,9 @@ static bool read_files(struct reading *reading) {
         return read_file(reading, path_name(path), path);
     }
     string_list names = {0};
-    bool ok = files_find_features(arena, path, &names, reading->err);
+    string_list links = {0};
+    bool ok = files_find_features(arena, path, &names, &links, reading->err);
+    links_name_unfollowed(reading->catalog, reading->suite, links, is_feature, NULL);
     for (size_t i = 0; ok && i < names.count; i++) {
         const char *shown = path_join(arena, strcmp(path, ".") == 0 ? "" : path, names.items[i]);
         ok = read_file(reading, names.items[i], shown);
@@ -236,7 +244,7 @@ bool gherkin_suite_fits(struct arena *arena, const char *path,
         return files_is_feature(path);
     }
     string_list found = {0};
-    files_find_features(arena, path, &found, ERROR_IGNORED);
+    files_find_features(arena, path, &found, &(string_list){0}, ERROR_IGNORED);
     return found.count > 0;
 }
 

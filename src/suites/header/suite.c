@@ -4,6 +4,7 @@
 #include "os/path_lookup.h"
 #include "os/regex_search.h"
 #include "suites/header/header.h"
+#include "suites/links.h"
 
 #include <unistd.h>
 
@@ -40,36 +41,45 @@ static bool is_passed_over(const char *name, bool is_folder) {
     return strcmp(name, ".git") == 0 || strcmp(name, ".tare") == 0;
 }
 
+static bool is_matched(void *regex, const char *name) {
+    return regex_search(regex, slice_of(name)) == REGEX_FOUND;
+}
+
 /* A link to a folder is no test, and is not followed, as in gvtester. */
-static bool find_matching(struct arena *arena, const char *root,
+static bool find_matching(struct catalog *catalog, const struct suite *suite,
                           const struct reader_options *options, string_list *files,
                           struct error *err) {
+    struct arena *arena = &catalog->arena;
     struct regex *match =
         regex_compile(options->match ? options->match : DEFAULT_MATCH, REGEX_PYTHON, err);
     string_list all = {0};
+    string_list links = {0};
     bool ok = (match || FAIL_AT(err, "--match")) &&
-              (options->only_named || path_walk(arena, root, is_passed_over, "tests", &all, err));
+              (options->only_named ||
+               path_walk(arena, suite->folder, is_passed_over, "tests", &all, &links, err));
     for (size_t i = 0; ok && i < all.count; i++) {
         const char *name = path_name(all.items[i]);
         enum regex_answer answer = regex_search(match, slice_of(name));
         ok = answer != REGEX_GAVE_UP ||
              FAIL(err, "--match backtracks past the limit on the file name %s", name);
-        if (answer == REGEX_FOUND && !path_is_folder(path_join(arena, root, all.items[i]))) {
+        if (answer == REGEX_FOUND) {
             LIST_PUSH(arena, files, all.items[i]);
         }
     }
+    links_name_unfollowed(catalog, suite, links, is_matched, match);
     regex_free(match);
     return ok;
 }
 
-static bool find_files(struct arena *arena, const struct suite *suite,
+static bool find_files(struct catalog *catalog, const struct suite *suite,
                        const struct reader_options *options, string_list *files,
                        struct error *err) {
+    struct arena *arena = &catalog->arena;
     if (!path_is_folder(suite->path)) {
         LIST_PUSH(arena, files, path_name(suite->path));
         return true;
     }
-    bool ok = find_matching(arena, suite->folder, options, files, err);
+    bool ok = find_matching(catalog, suite, options, files, err);
     for (size_t i = 0; i < options->named_files.count; i++) {
         const char *path = path_from(arena, suite->folder, options->named_files.items[i]);
         const char *below = path_below(suite->folder, path);
@@ -154,7 +164,7 @@ bool header_suite_read(struct catalog *catalog, struct suite *suite,
         STRINGS_ADD(arena, &tool, options->interpreter, options->tool);
     }
     if ((!options->interpreter && !find_tool(arena, options->tool, &tool, err)) ||
-        !find_files(arena, suite, options, &files, err)) {
+        !find_files(catalog, suite, options, &files, err)) {
         return false;
     }
     size_t first = catalog->tests.count;
