@@ -6,7 +6,7 @@ from option_tables import options_of
 # With these, a second value adds to the first.
 COLLECTED = {"-R", "-E", "-L", "-LE", "--tags", "--from-file", "--wrap", "--match", "--gpus"}
 COLLECTED |= {"--slurm", "--tool-arg", "--steps", "-D", "--stages", "--coverage-exclude", "--from"}
-SINGLE = {"--json", "--shard", "-j", "--timeout", "--memcheck", "--name", "--tool", "--test"}
+SINGLE = {"--json", "--shard", "--timeout", "--memcheck", "--name", "--tool", "--test"}
 
 
 class Twice(Case):

@@ -44,7 +44,8 @@ static void check_taken_over(struct arena *arena, option_table table, const stru
     }
 }
 
-static void check_typed_again(struct arena *arena, option_table table, const struct option *option) {
+static void check_typed_again(struct arena *arena, option_table table,
+                              const struct option *option) {
     struct command_line stored = line_with(arena, table, option, "a=1");
     struct command_line same = line_with(arena, table, option, "a=1");
     struct command_line other = line_with(arena, table, option, "a=2");

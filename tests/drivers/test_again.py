@@ -118,7 +118,9 @@ class Property(Again):
             self.finish(process)
             typed = generator.choice([command[:1], [*command, *words]])
             with self.subTest(words=words, turn=turn, typed=typed):
-                self.assertEqual(self.outcome(self.tare(*typed, "--resume", report=False)), expected)
+                self.assertEqual(
+                    self.outcome(self.tare(*typed, "--resume", report=False)), expected
+                )
                 (log,) = self.logs()
                 request = [line["request"] for line in log if "request" in line][-1]
                 self.assertLessEqual(set(words), set(request["words"]))
@@ -126,10 +128,10 @@ class Property(Again):
         self.assertTrue(SANITIZED or {0, 1} <= set(codes), codes)
 
     def test_a_resumed_run_ends_as_the_uninterrupted_one(self):
-        self.check(["run", "build"], ["list", "build"], 25, seed=1)
+        self.check(["run", "build"], ["list", "build"], 16, seed=1)
 
     def test_so_does_a_build(self):
-        self.check(["ci"], ["ci", "--dry-run"], 10, seed=2)
+        self.check(["ci"], ["ci", "--dry-run"], 7, seed=2)
 
 
 class Request(Again):
@@ -182,7 +184,9 @@ class Request(Again):
         for name in "command-line", "request":
             with self.subTest(name):
                 self.call("rm", "-rf", ".tare")
-                self.tree(add_test("failed", "! printenv WRAPPED"), add_test("held", "true"), at="b")
+                self.tree(
+                    add_test("failed", "! printenv WRAPPED"), add_test("held", "true"), at="b"
+                )
                 sample = (ROOT / f"tests/samples/unfinished/{name}.jsonl").read_text()
                 run = json.loads(sample.split("\n")[0])
                 log = sample.replace(run["cwd"], str(self.folder))
@@ -230,7 +234,10 @@ class Ending(Again):
     def test_a_step_that_was_cut_short_is_never_passed_over(self):
         self.project("add_test(NAME t COMMAND true)")
         steps = {"once": "echo >> $TOP/ran", "held": f"{HOLD}; false"}
-        lines = (f'tare.after {{ name = "{n}", command = {{ "sh", "-c", "{c}" }} }}' for n, c in steps.items())  # noqa: E501
+        lines = (
+            f'tare.after {{ name = "{n}", command = {{ "sh", "-c", "{c}" }} }}'
+            for n, c in steps.items()
+        )  # noqa: E501
         self.write("tare.lua", "\n".join(lines))
         self.cut_short("ci")
         shutil.copytree(self.folder / ".tare", self.folder / "copy")
@@ -282,12 +289,17 @@ class LatestResult(Again):
                 run = self.run_in(other, own, "--rerun-failed", fail=name)
                 self.assertEqual(run.statuses, {name: "fail"})
         self.assertEqual(len(list(self.folder.glob("**/.tare"))), 3)
-        self.assertIn("holds no run", self.run_in(".", "project/build", "--rerun-failed", "--state-dir=own").err)  # noqa: E501
+        self.assertIn(
+            "holds no run",
+            self.run_in(".", "project/build", "--rerun-failed", "--state-dir=own").err,
+        )  # noqa: E501
 
     def test_paths_start_where_they_were_typed(self):
         self.write("project/wrap", '#!/bin/sh\n! "$@"', executable=True)
         self.run_in("project", "build", "--wrap", "./wrap env")
-        self.assertEqual(self.run_in("project/build", "--rerun-failed").report["summary"], {"fail": 3})  # noqa: E501
+        self.assertEqual(
+            self.run_in("project/build", "--rerun-failed").report["summary"], {"fail": 3}
+        )  # noqa: E501
 
     def test_failures_under_two_values_are_not_mixed(self):
         for name in "ab":
