@@ -4,8 +4,6 @@
 #include "base/text.h"
 #include "model/test.h"
 
-#include <ctype.h>
-
 /* In a sentence $s is the subject, $t the test, $c the checker, $a the actual value and $e the
  * expected one. What follows a | is left out if nothing was expected. */
 static const struct {
@@ -124,7 +122,8 @@ static void add_stable_part(struct buffer *out, const struct cause *cause) {
     const char *subject = cause->subject ? cause->subject : "";
     bool is_free_text = kinds[cause->kind].is_free_text;
     for (const char *at = subject; *at;) {
-        if (*at == '/' && (at == subject || !isalnum((unsigned char)at[-1]))) {
+        /* After anything else, as in ./cpu/solve or [0-9]+/cpu/nan, no absolute path starts. */
+        if (*at == '/' && (at == subject || strchr(" \t\n\"'`=:,;([<^|", at[-1]))) {
             at = last_slash(at);
         }
         size_t length = is_free_text ? strcspn(at, " ") : 1;
