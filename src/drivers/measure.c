@@ -140,18 +140,7 @@ static void print_result(struct screen *screen, const struct result *result) {
 static void write_result(struct buffer *json, const struct result *result, string_list command) {
     buffer_format(json, "{\"format\": %d", RECORD_FORMAT);
     record_strings(json, "command", command);
-    record_string(json, "reason", result->reason);
-    if (result->exited) {
-        record_whole(json, "exit_code", (uint64_t)result->exit_code);
-    }
-    record_string(json, "signal", result->signal ? signal_name_of(result->signal).text : NULL);
-    record_seconds(json, "seconds", result->usage.seconds);
-    if (result->usage.cpu_seconds > 0) {
-        record_seconds(json, "cpu_seconds", result->usage.cpu_seconds);
-    }
-    if (result->usage.peak_memory) {
-        record_whole(json, "peak_memory", result->usage.peak_memory);
-    }
+    record_fields(json, result_outcome_fields, result, RECORD_WHOLE_PATHS);
     record_fields(json, result_extra_fields, result, RECORD_WHOLE_PATHS);
     buffer_add(json, "}\n");
 }

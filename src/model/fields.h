@@ -6,6 +6,8 @@
 
 /* In result_fields.c. */
 extern const struct field result_fields[];
+/** How it ended and what it cost, which `tare measure` writes too. */
+extern const struct field result_outcome_fields[];
 /** The part of a result that few have: GPU time, measurements, defects, attachments and so on. */
 extern const struct field result_extra_fields[];
 extern const struct field attachment_fields[];

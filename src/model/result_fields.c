@@ -130,6 +130,19 @@ static bool has_output(const void *owner) {
 
 #undef FIELD_OWNER
 #define FIELD_OWNER struct result
+const struct field result_outcome_fields[] = {
+    {FIELD(STRING, "reason", reason)},
+    {FIELD(STRUCT, "cause", cause), .members = cause_fields, FIELD_WITH(cause.kind)},
+    {FIELD(NAME, "change", change), .name = change_name, .names = CHANGE_COUNT},
+    {FIELD(COUNT, "exit_code", exit_code), FIELD_GIVEN(exited)},
+    {FIELD(SIGNAL, "signal", signal)},
+    {FIELD(SECONDS, "seconds", usage.seconds), FIELD_GIVEN(usage.measured)},
+    /* A process that could not be ended was never reaped, and so told nothing of its cost. */
+    {FIELD(SECONDS, "cpu_seconds", usage.cpu_seconds)},
+    {FIELD(WHOLE, "peak_memory", usage.peak_memory)},
+    {0},
+};
+
 const struct field result_extra_fields[] = {
     {FIELD(INLINE, NULL, gpu), .members = gpu_usage_fields, FIELD_WITH(gpu.profiler),
      .settle = settle_gpu},
@@ -159,15 +172,7 @@ const struct field result_fields[] = {
     {FIELD(NAME, "status", status), .flags = FIELD_NEEDED, .name = status_name,
      .names = STATUS_COUNT,
      .refusal = "\"status\" must be pass, xfail, flaky, skip, fail, timeout, error or not_run"},
-    {FIELD(STRING, "reason", reason)},
-    {FIELD(STRUCT, "cause", cause), .members = cause_fields, FIELD_WITH(cause.kind)},
-    {FIELD(NAME, "change", change), .name = change_name, .names = CHANGE_COUNT},
-    {FIELD(COUNT, "exit_code", exit_code), FIELD_GIVEN(exited)},
-    {FIELD(SIGNAL, "signal", signal)},
-    {FIELD(SECONDS, "seconds", usage.seconds), FIELD_GIVEN(usage.measured)},
-    /* A process that could not be ended was never reaped, and so told nothing of its cost. */
-    {FIELD(SECONDS, "cpu_seconds", usage.cpu_seconds)},
-    {FIELD(WHOLE, "peak_memory", usage.peak_memory)},
+    {FIELD_GROUP(result_outcome_fields)},
     {FIELD(COUNT, "attempts", attempts), .flags = FIELD_ALWAYS},
     {FIELD(STRING, "suite", suite)},
     {FIELD(STRING, "host", host)},

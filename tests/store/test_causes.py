@@ -112,6 +112,21 @@ class Causes(Case):
         self.assertEqual(report["known"], ["unbuilt", "unknown", "needs", "prints"])
         self.assertEqual(report["changed"], ["other"])
 
+    def test_a_slash_within_a_pattern_or_a_relative_path_starts_no_absolute_path(self):
+        for device in "cpu", "gpu":
+            self.tree(
+                add_test("prints", "true", PASS_REGULAR_EXPRESSION=f".*/{device}/ok"),
+                f"add_test(unbuilt ./{device}/solver)\n",
+            )
+            self.tare("run", code=1)
+        report = self.tare("compare", "last~1", "last", code=0).report
+        self.assertEqual(report["changed"], ["prints", "unbuilt"])
+
+    def test_measure_gives_the_cause_too(self):
+        run = self.tare("measure", "--json", "-", "--", "sh", "-c", "exit 3", code=3)
+        report = json.loads(run.out)
+        self.assertEqual((report["cause"]["kind"], report["exit_code"]), ("exit_code", 3))
+
     def test_a_failed_fixture_names_the_test_where_it_began(self):
         self.tree(
             by_variable("mesh", FIXTURES_SETUP="grid"),
