@@ -37,3 +37,8 @@ struct journal_kernel {
     uint64_t size; /**< With the name, its NUL and padding to 8 bytes. */
     char name[];
 };
+
+/* Of exit_recorder.c: the mark in a tool's words, and how the names of its files start. */
+#define RECORDER_TAG "{rank}"
+#define RECORDER_SAID "said-"
+#define RECORDER_ENDING "ending-"

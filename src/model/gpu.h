@@ -67,3 +67,7 @@ void gpu_tally_destroy(struct gpu_tally *tally);
 
 /** The choices of --profiler, ended by NULL. */
 extern const char *const GPU_PROFILERS[];
+
+/* A file that each vendor's driver makes. */
+#define GPU_DRIVER_NVIDIA "/dev/nvidiactl"
+#define GPU_DRIVER_AMD "/dev/kfd"

@@ -117,6 +117,9 @@ void findings_read_compute_sanitizer(struct findings *findings, const char *line
     findings_keep(&findings->text, line);
     if (text_starts_with(message, "ERROR SUMMARY: ") && !findings->has_ended) {
         read_compute_summary(findings, message + strlen("ERROR SUMMARY: "));
+    } else if (text_starts_with(message, "Target application terminated before first")) {
+        /* The program never used CUDA, and gets no summary. */
+        findings->finished++;
     } else if (text_starts_with(message, "Error: ") || text_starts_with(message, "Internal ")) {
         findings_fail(findings, message);
     } else if (kind) {

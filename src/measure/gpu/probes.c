@@ -4,7 +4,6 @@
 #include "os/file.h"
 #include "os/host.h"
 #include "os/path_lookup.h"
-#include "probes/format.h"
 
 #include <inttypes.h>
 
@@ -23,6 +22,23 @@ const char *probes_find(struct arena *arena, const char *name) {
         }
     }
     return NULL;
+}
+
+bool probes_enclose(struct arena *arena, const char *folder, string_list tool, string_list *words,
+                    struct error *err) {
+    const char *recorder = probes_find(arena, PROBE_EXIT_RECORDER);
+    if (!recorder) {
+        return FAIL(err,
+                    "cannot find " PROBE_EXIT_RECORDER " in probes/ or ../lib/tare/ beside tare's "
+                    "binary; `cmake --install` puts it there");
+    }
+    STRINGS_ADD(arena, words, recorder, folder, arena_format(arena, "%zu", tool.count));
+    strings_extend(arena, words, tool);
+    return true;
+}
+
+const char *probes_quote_percent(struct arena *arena, const char *path) {
+    return strings_join(arena, strings_split(arena, path, "%"), "%%");
 }
 
 const char *probes_variable(struct arena *arena, const char *folder) {

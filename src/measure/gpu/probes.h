@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "model/gpu.h"
+#include "probes/format.h"
 
 #define PROBE_OPENCL "libtare-opencl.so"
 #define PROBE_CUDA "libtare-cuda.so"
@@ -11,6 +12,14 @@
 
 /** The path of one of the above, or NULL if this tare lacks it. */
 const char *probes_find(struct arena *arena, const char *name);
+
+/** The words that run a program under `tool`, with the exit recorder on both sides of it. Its files
+ *  go to `folder`, and RECORDER_TAG in the tool's words becomes a name that no other rank has. */
+bool probes_enclose(struct arena *arena, const char *folder, string_list tool, string_list *words,
+                    struct error *err);
+
+/** `path` as NVIDIA's tools and valgrind take it, for which a percent sign starts a macro. */
+const char *probes_quote_percent(struct arena *arena, const char *path);
 
 /** The variable that tells probes to write to `folder`. */
 const char *probes_variable(struct arena *arena, const char *folder);

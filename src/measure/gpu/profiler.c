@@ -3,42 +3,48 @@
 #include "measure/gpu/probes.h"
 #include "os/path_lookup.h"
 
-static const char NVIDIA[] = "/dev/nvidiactl";
-static const char AMD[] = "/dev/kfd";
+static const char NVIDIA[] = GPU_DRIVER_NVIDIA;
+static const char AMD[] = GPU_DRIVER_AMD;
 
-/* In the order of choice. Each process writes a file of its own, named by its id. */
+/* In the order of choice. Each process writes a file of its own, named by its rank's tag and
+ * its id. */
 static const struct profiler profilers[] = {
     {"nsys",
      NVIDIA,
-     /* By default a graph is one record, which the summaries leave out. */
-     {"profile", "-t", "cuda", "--sample=none", "--cuda-graph-trace=node", "-o", "@/nsys-%p"},
+     /* By default a graph is one record, which the summaries leave out, and nsys waits for what
+      * the program leaves running, or else ends it. */
+     {"profile", "-t", "cuda", "--sample=none", "--cuda-graph-trace=node", "--wait=primary",
+      "--kill=none", "-o", "@/nsys-" RECORDER_TAG "-%p"},
      {".csv"},
+     .doubles_percent = true,
      .report = ".nsys-rep",
      .conversion = {"stats", "--report", "cuda_gpu_kern_sum,cuda_gpu_mem_time_sum", "--format",
                     "csv", "--output", "."}},
     {"rocprofv3",
      AMD,
      {"--stats", "--kernel-trace", "--memory-copy-trace", "--output-format", "csv",
-      "--output-directory", "@", "--output-file", "%pid%", "--"},
+      "--output-directory", "@", "--output-file", RECORDER_TAG "-%pid%", "--"},
      {"kernel_stats.csv", "memory_copy_stats.csv"},
+     .quieting = "ROCPROF_LOG_LEVEL=fatal",
      .sees_opencl = true},
     {"rocprof",
      AMD,
      {"--stats", "-o", "@/results.csv"},
      {".stats.csv"},
      .sees_opencl = true,
-     .has_one_file = true,
-     .uses_shell = true},
+     .has_one_file = true},
     {"ncu",
      NVIDIA,
      {"--csv", "--page", "raw", "--print-units", "base", "--metrics", "gpu__time_duration.sum",
       "--clock-control", "none", "--cache-control", "none", "--target-processes=all", "--log-file",
-      "@/ncu-%p.csv"},
+      "@/ncu-" RECORDER_TAG "-%p.csv"},
+     .doubles_percent = true,
      .tables = {".csv"}},
     {"nvprof",
      NVIDIA,
      {"--print-gpu-summary", "-u", "us", "--profile-child-processes", "--csv", "--log-file",
-      "@/nvprof-%p.csv"},
+      "@/nvprof-" RECORDER_TAG "-%p.csv"},
+     .doubles_percent = true,
      .tables = {".csv"}},
 };
 

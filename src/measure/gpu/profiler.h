@@ -13,9 +13,10 @@ struct profiler {
     const char *tables[3];      /**< The endings of the files to read. */
     const char *report;         /**< The ending of files that must first be turned into those. */
     const char *conversion[10]; /**< The words in front of such a file. */
+    const char *quieting; /**< NAME=VALUE that silences its library inside the program; or NULL. */
     bool sees_opencl;
     bool has_one_file; /**< So it cannot profile several ranks. */
-    bool uses_shell;   /**< It would expand the program's arguments. */
+    bool doubles_percent; /**< In a path, "%%" is a percent sign. */
 };
 
 struct profiler_choice {

@@ -32,6 +32,9 @@ static bool add_probes(struct gpu_session *session, char *const *environment, st
     if (session->environment.count) {
         LIST_PUSH(arena, &session->environment, probes_variable(arena, session->folder));
     }
+    if (session->choice.profiler) {
+        STRINGS_ADD(arena, &session->environment, session->choice.profiler->quieting);
+    }
     /* A launcher need not pass its environment to other machines. */
     if (session->environment.count && session->has_ranks) {
         LIST_PUSH(arena, &session->command, "/usr/bin/env");
@@ -41,34 +44,17 @@ static bool add_probes(struct gpu_session *session, char *const *environment, st
     return true;
 }
 
-static bool write_command(const struct gpu_session *session, string_list command,
-                          struct error *err) {
-    struct buffer words = {0};
-    for (size_t i = 0; i < command.count; i++) {
-        buffer_append(&words, command.items[i], strlen(command.items[i]) + 1);
-    }
-    bool ok = file_write(path_join(session->arena, session->folder, "command"),
-                         buffer_slice(&words), err);
-    buffer_destroy(&words);
-    return ok;
-}
-
 static bool add_profiler(struct gpu_session *session, struct error *err) {
     struct arena *arena = session->arena;
     const struct profiler *profiler = session->choice.profiler;
-    const char *recorder = probes_find(arena, PROBE_EXIT_RECORDER);
-    if (!recorder) {
-        return FAIL(err,
-                    "cannot find " PROBE_EXIT_RECORDER " in probes/ or ../lib/tare/ beside tare's "
-                    "binary; `cmake --install` puts it there");
-    }
     if (session->has_ranks && profiler->has_one_file) {
         return FAIL(err, "%s cannot profile ranks; use rocprofv3", profiler->name);
     }
-    strings_extend(arena, &session->command,
-                   profiler_command(arena, &session->choice, profiler->words, session->folder));
-    STRINGS_ADD(arena, &session->command, recorder, session->folder);
-    return true;
+    const char *folder = profiler->doubles_percent ? probes_quote_percent(arena, session->folder)
+                                                   : session->folder;
+    return probes_enclose(arena, session->folder,
+                          profiler_command(arena, &session->choice, profiler->words, folder),
+                          &session->command, err);
 }
 
 bool gpu_session_open(struct gpu_session *session, struct arena *arena,
@@ -85,9 +71,6 @@ bool gpu_session_open(struct gpu_session *session, struct arena *arena,
     if (!add_probes(session, request->environment, err) ||
         (profiler && !add_profiler(session, err))) {
         return false;
-    }
-    if (profiler && profiler->uses_shell) {
-        return write_command(session, request->command, err);
     }
     strings_extend(arena, &session->command, request->command);
     return true;
@@ -122,7 +105,7 @@ struct endings {
 };
 
 static struct endings read_endings(const struct gpu_session *session) {
-    string_list files = path_glob(session->arena, session->folder, "ending-*");
+    string_list files = path_glob(session->arena, session->folder, RECORDER_ENDING "*");
     struct endings endings = {.started = files.count};
     for (size_t i = 0; i < files.count; i++) {
         struct buffer text = {0};
@@ -156,6 +139,10 @@ int gpu_session_status(struct gpu_session *session, int status) {
             session->has_ranks ? arena_format(arena, "%s or its launcher", name) : name,
             describe_status(arena, status),
             endings.started ? "" : " before it started the program");
+    } else if (endings.started <
+               path_glob(arena, session->folder, RECORDER_SAID "*").count) {
+        session->failure =
+            arena_format(arena, "the profiler failed: %s did not start the program", name);
     } else if (endings.ended < endings.started) {
         session->failure =
             arena_format(arena, "the profiler failed: %s ended before the program", name);
