@@ -13,6 +13,18 @@ enum rank {
     RANK_SUITE_END,
 };
 
+/* What is shortened first in a file that is too large. */
+enum worth {
+    WORTH_OTHER_OUTPUT = 1,
+    WORTH_FAILED_OUTPUT,
+    WORTH_REASON,
+};
+
+enum {
+    /* GitLab takes a file of under 30 MB. */
+    MOST_BYTES = 29900 * 1000
+};
+
 struct tally {
     const char *suite;
     size_t tests;
@@ -55,7 +67,9 @@ static void open_verdict(struct buffer *text, const char *element, const struct 
     buffer_put(text, '>');
 }
 
-static void add_output(struct buffer *text, const struct result *result) {
+static void add_output(struct document *document, const struct result *result, enum worth worth) {
+    struct buffer *text = &document->text;
+    size_t start = text->length;
     if (result->output_cut) {
         buffer_format(text, "[the end of %s of output", number_size(result->output_bytes).text);
         if (result->output_file) {
@@ -65,6 +79,7 @@ static void add_output(struct buffer *text, const struct result *result) {
         buffer_add(text, "]\n");
     }
     escape_xml_content(text, result->output);
+    document_spare(document, start, worth);
 }
 
 /* Against a baseline the report is red just when the run is, so a known failure counts as skipped.
@@ -98,6 +113,7 @@ static bool add_result(struct junit *junit, const struct event *event, struct er
     buffer_add(text, ">\n");
     if (element) {
         open_verdict(text, element, result);
+        size_t start = text->length;
         /* GitLab shows this text, and not the message. */
         if (status_fails(result->status) && result->reason) {
             escape_xml_content(text, slice_of(result->reason));
@@ -106,6 +122,7 @@ static bool add_result(struct junit *junit, const struct event *event, struct er
             buffer_add(text, "\nrerun: ");
             escape_xml_content(text, slice_of(result->rerun));
         }
+        document_spare(&junit->report.document, start, WORTH_REASON);
         buffer_format(text, "</%s>\n", element);
     }
     if (!document_add(&junit->report.document, result->position, RANK_CASE, err)) {
@@ -113,7 +130,7 @@ static bool add_result(struct junit *junit, const struct event *event, struct er
     }
     if (result->output.length) {
         buffer_add(text, "      <system-out>");
-        add_output(text, result);
+        add_output(&junit->report.document, result, result_fails_run(result) ? WORTH_FAILED_OUTPUT : WORTH_OTHER_OUTPUT);
         buffer_add(text, "</system-out>\n");
     }
     buffer_add(text, "    </testcase>\n");
@@ -128,7 +145,7 @@ static bool add_attempt(struct document *document, const struct event *event, st
     }
     open_verdict(&document->text, "flakyFailure", event->result);
     buffer_add(&document->text, "<stackTrace/><system-out>");
-    add_output(&document->text, event->result);
+    add_output(document, event->result, WORTH_OTHER_OUTPUT);
     buffer_add(&document->text, "</system-out></flakyFailure>\n");
     return document_add(document, event->result->position, RANK_ATTEMPT, err);
 }
@@ -235,6 +252,7 @@ static bool finish(struct junit *junit, const struct run *run, struct error *err
     if (!add_suites(junit, run, &total, err) || !add_problems(document, run, &total, err)) {
         return false;
     }
+    document_fit(document, MOST_BYTES);
     total.seconds = run->seconds;
     open_tally(&document->text, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites", &total);
     buffer_add(&document->text, ">\n");
