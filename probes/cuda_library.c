@@ -18,18 +18,47 @@ static int find_loaded(struct dl_phdr_info *library, size_t size, void *path) {
     return is_cupti;
 }
 
-static void *open_cupti(void) {
-    char same_version[32];
-    snprintf(same_version, sizeof same_version, "libcupti.so.%d", CUDA_VERSION / 1000);
-    const char *names[] = {NULL, same_version, TARE_CUPTI_LIBRARY, "libcupti.so"};
-    dl_iterate_phdr(find_loaded, (void *)names);
+/** The major version of CUDA that the driver supports; 0 if there is none to ask. */
+static int driver_major(void) {
+    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    CUresult (*ask)(int *) = driver ? (__typeof__(ask))dlsym(driver, "cuDriverGetVersion") : NULL;
+    int version = 0;
+    return ask && ask(&version) == CUDA_SUCCESS ? version / 1000 : 0;
+}
+
+/* Until CUDA 12 the library's name has the minor version too. */
+static void *open_major(int major) {
+    char name[32];
     void *library = NULL;
-    for (size_t i = 0; i < sizeof names / sizeof *names && !library; i++) {
-        library = names[i] ? dlopen(names[i], RTLD_NOW) : NULL;
+    for (int minor = major < 12 ? 8 : 1; minor >= 1 && !library; minor--) {
+        snprintf(name, sizeof name, major < 12 ? "libcupti.so.%d.%d" : "libcupti.so.%d", major,
+                 minor);
+        library = dlopen(name, RTLD_NOW);
     }
+#ifdef TARE_CUPTI_LIBRARY
+    if (!library && major == CUDA_VERSION / 1000) {
+        library = dlopen(TARE_CUPTI_LIBRARY, RTLD_NOW);
+    }
+#endif
+    return library;
+}
+
+/* The newest that the probe can read, and that the driver can serve. */
+static void *open_cupti(void) {
+    const char *loaded = NULL;
+    dl_iterate_phdr(find_loaded, (void *)&loaded);
+    void *library = loaded ? dlopen(loaded, RTLD_NOW) : NULL;
+    int newest = CUDA_VERSION / 1000 > 12 ? CUDA_VERSION / 1000 : 12;
+    int driver = driver_major();
+    newest = driver && driver < newest ? driver : newest;
+    for (int major = newest; major >= 11 && !library; major--) {
+        library = open_major(major);
+    }
+    library = library ? library : dlopen("libcupti.so", RTLD_NOW);
     if (!library) {
-        journal_problem("it cannot load %s; add the folder of that file to LD_LIBRARY_PATH",
-                        same_version);
+        journal_problem("it cannot load the libcupti.so of CUDA %d or an earlier one; add the "
+                        "folder of that file to LD_LIBRARY_PATH",
+                        newest);
     }
     return library;
 }
