@@ -1,6 +1,7 @@
 #include "machine/gpu_tools.h"
 
 #include "base/text.h"
+#include "model/gpu.h"
 #include "os/path_lookup.h"
 
 #include <ctype.h>
@@ -46,7 +47,7 @@ static string_list count_rows(struct arena *arena, struct slice text, const char
     return names;
 }
 
-static string_list read_amd(struct arena *arena, struct slice text) {
+static string_list read_numbered(struct arena *arena, struct slice text) {
     return count_rows(arena, text, "");
 }
 
@@ -54,14 +55,28 @@ static string_list read_rocm(struct arena *arena, struct slice text) {
     return count_rows(arena, text, "card");
 }
 
+/* It lists what Level Zero shows, and so counts tiles just where ZE_AFFINITY_MASK does. */
+static string_list read_sycl(struct arena *arena, struct slice text) {
+    string_list names = {0};
+    for (struct slice line; text_next_line(&text, &line);) {
+        if (slice_take(&line, "[level_zero:gpu") ||
+            slice_take(&line, "[ext_oneapi_level_zero:gpu")) {
+            strings_format(arena, &names, "%zu", names.count);
+        }
+    }
+    return names;
+}
+
 static const struct tool {
-    const char *words[4];
+    const char *words[5];
     enum gpu_vendor vendor;
     string_list (*read)(struct arena *arena, struct slice text);
 } tools[] = {
     {{"nvidia-smi", "-L"}, VENDOR_NVIDIA, read_nvidia},
-    {{"amd-smi", "list", "--csv"}, VENDOR_AMD, read_amd},
+    {{"amd-smi", "list", "--csv"}, VENDOR_AMD, read_numbered},
     {{"rocm-smi", "--showuniqueid", "--csv"}, VENDOR_AMD, read_rocm},
+    {{"sycl-ls"}, VENDOR_INTEL, read_sycl},
+    {{"xpu-smi", "discovery", "--dump", "1,2"}, VENDOR_INTEL, read_numbered},
 };
 
 /** The last line that is not a GPU's, in brackets; or "". */
@@ -107,7 +122,25 @@ struct gpu_names gpu_tools_ask(struct pool *pool, struct arena *arena, double ti
     }
     return (struct gpu_names){.why_none = reasons.count
                                               ? strings_join(arena, reasons, ", and ")
-                                              : "PATH has no nvidia-smi, amd-smi or rocm-smi"};
+                                              : "PATH has no nvidia-smi, amd-smi, rocm-smi, sycl-ls or xpu-smi"};
+}
+
+enum gpu_vendor gpu_tools_vendor(struct pool *pool, struct arena *arena, double timeout) {
+    bool has_nvidia = path_exists(GPU_DRIVER_NVIDIA);
+    if (has_nvidia != path_exists(GPU_DRIVER_AMD)) {
+        return has_nvidia ? VENDOR_NVIDIA : VENDOR_AMD;
+    }
+    enum gpu_vendor vendor = VENDOR_UNKNOWN;
+    for (size_t i = 0; i < COUNT_OF(tools); i++) {
+        if (tools[i].vendor == vendor || !path_find_program(arena, tools[i].words[0])) {
+            continue;
+        }
+        if (vendor != VENDOR_UNKNOWN) {
+            return pool ? gpu_tools_ask(pool, arena, timeout).vendor : VENDOR_UNKNOWN;
+        }
+        vendor = tools[i].vendor;
+    }
+    return vendor;
 }
 
 bool gpu_tools_exist(struct arena *arena) {

@@ -1,4 +1,4 @@
-/* Asks nvidia-smi, amd-smi and rocm-smi which GPUs there are. gpus.c calls it. */
+/* Asks the vendors' tools which GPUs there are. gpus.c calls it. */
 #pragma once
 
 #include "process/pool/pool.h"
@@ -7,16 +7,21 @@ enum gpu_vendor {
     VENDOR_UNKNOWN,
     VENDOR_NVIDIA,
     VENDOR_AMD,
+    VENDOR_INTEL,
 };
 
 struct gpu_names {
-    string_list names; /**< As CUDA_VISIBLE_DEVICES or ROCR_VISIBLE_DEVICES takes them. */
+    string_list names; /**< As the vendor's variable takes them. */
     enum gpu_vendor vendor;
     const char *why_none;
 };
 
 /** The GPUs of the first tool that lists any. Each gets `timeout` seconds. */
 struct gpu_names gpu_tools_ask(struct pool *pool, struct arena *arena, double timeout);
+
+/** Whose GPUs the machine has, by its drivers, or else by the tools in PATH. Only if those are of
+ *  several vendors are the tools asked, and with no `pool` the vendor is then unknown. */
+enum gpu_vendor gpu_tools_vendor(struct pool *pool, struct arena *arena, double timeout);
 
 /** Whether PATH has one of the tools. */
 bool gpu_tools_exist(struct arena *arena);

@@ -13,6 +13,7 @@
 #define CUDA "CUDA_VISIBLE_DEVICES"
 #define ROCR "ROCR_VISIBLE_DEVICES"
 #define HIP "HIP_VISIBLE_DEVICES"
+#define ZE "ZE_AFFINITY_MASK"
 
 /* Without the persistence daemon, nvidia-smi has to wake each GPU first. */
 static const double TOOL_SECONDS = 60;
@@ -26,11 +27,17 @@ static string_list split(struct arena *arena, const char *text) {
     return items;
 }
 
-/** A number or a UUID in its one spelling; NULL for anything else. */
+/** A number, a tile of Intel's such as 0.1, or a UUID, in its one spelling; NULL for anything else. */
 static const char *tidy_name(struct arena *arena, const char *name) {
     uint64_t number = 0;
     if (number_parse_whole(name, INT_MAX, &number)) {
         return arena_format(arena, "%d", (int)number);
+    }
+    string_list parts = strings_split(arena, name, ".");
+    uint64_t tile = 0;
+    if (parts.count == 2 && number_parse_whole(parts.items[0], INT_MAX, &number) &&
+        number_parse_whole(parts.items[1], INT_MAX, &tile)) {
+        return arena_format(arena, "%d.%d", (int)number, (int)tile);
     }
     bool is_instance = strncasecmp(name, "MIG-", 4) == 0;
     if ((!is_instance && strncasecmp(name, "GPU-", 4) != 0) || !name[4]) {
@@ -95,7 +102,7 @@ static string_list read_compound(struct arena *arena, const char *outer, const c
 }
 
 static const char *blame_variables(struct arena *arena) {
-    const char *const variables[] = {CUDA, ROCR, HIP, NULL};
+    const char *const variables[] = {CUDA, ROCR, HIP, ZE, NULL};
     string_list settings = {0};
     for (size_t i = 0; variables[i]; i++) {
         const char *value = getenv(variables[i]);
@@ -110,7 +117,7 @@ static const char *blame_variables(struct arena *arena) {
 
 /* NVIDIA_VISIBLE_DEVICES is not among them: it tells a container's runtime what to mount, in the
  * host's numbers, and says "all" or even "void" where there are GPUs. */
-static struct gpu_names read_variables(struct arena *arena) {
+static struct gpu_names read_variables(struct arena *arena, enum gpu_vendor present) {
     const char *cuda = getenv(CUDA);
     const char *rocr = getenv(ROCR);
     const char *hip = getenv(HIP);
@@ -120,36 +127,53 @@ static struct gpu_names read_variables(struct arena *arena) {
         return amd;
     }
     string_list own = read_variable(arena, cuda, NULL);
-    if (strcmp(strings_join(arena, own, ","), strings_join(arena, amd.names, ",")) == 0) {
-        return (struct gpu_names){own, VENDOR_UNKNOWN, amd.why_none};
+    if (present == VENDOR_NVIDIA || (present != VENDOR_AMD && strings_equal(own, amd.names))) {
+        return (struct gpu_names){own, present == VENDOR_NVIDIA ? present : VENDOR_UNKNOWN,
+                                  amd.why_none};
     }
-    return path_find_program(arena, "nvidia-smi")
-               ? (struct gpu_names){own, VENDOR_NVIDIA, amd.why_none}
-               : amd;
+    return amd;
 }
 
 /* On AMD's GPUs the other variables count within what ROCR_VISIBLE_DEVICES leaves, and HIP reads
- * CUDA's only if it has none of its own. So one set of them can be right for either vendor. */
+ * CUDA's only if it has none of its own. So one set of them can be right for an unknown vendor. */
 static string_list visibility_of(struct arena *arena, const char *name, enum gpu_vendor vendor) {
     string_list entries = {0};
-    strings_format(arena, &entries, CUDA "=%s", vendor == VENDOR_AMD ? DEVICE_PLACE : name);
-    if (vendor != VENDOR_NVIDIA) {
+    bool is_unknown = vendor == VENDOR_UNKNOWN;
+    if (is_unknown || vendor == VENDOR_NVIDIA) {
+        strings_format(arena, &entries, CUDA "=%s", name);
+    }
+    if (is_unknown || vendor == VENDOR_AMD) {
         strings_format(arena, &entries, ROCR "=%s", name);
         STRINGS_ADD(arena, &entries, HIP "=" DEVICE_PLACE, "GPU_DEVICE_ORDINAL");
+    }
+    /* Some libraries read it on AMD's too, and Slurm sets it anew for each step. */
+    if (vendor == VENDOR_AMD) {
+        LIST_PUSH(arena, &entries, getenv(CUDA) ? CUDA "=" DEVICE_PLACE : CUDA);
+    }
+    if (vendor == VENDOR_INTEL || (is_unknown && isdigit((unsigned char)name[0]))) {
+        strings_format(arena, &entries, ZE "=%s", name);
     }
     return entries;
 }
 
 static struct gpu_names find_names(struct pool *pool, struct arena *arena,
                                    const struct gpu_options *options) {
+    double timeout = TOOL_SECONDS * (options->timeout_scale > 0 ? options->timeout_scale : 1);
+    bool has_others = getenv(CUDA) || getenv(ROCR) || getenv(HIP);
+    /* To Level Zero an empty mask is none. */
+    const char *mask = getenv(ZE) && *getenv(ZE) ? getenv(ZE) : NULL;
+    if (!options->names.count && !has_others && !mask) {
+        return gpu_tools_ask(pool, arena, timeout);
+    }
+    enum gpu_vendor present = gpu_tools_vendor(pool, arena, timeout);
     if (options->names.count) {
-        return (struct gpu_names){.names = options->names};
+        return (struct gpu_names){.names = options->names, .vendor = present};
     }
-    if (getenv(CUDA) || getenv(ROCR) || getenv(HIP)) {
-        return read_variables(arena);
+    if (mask && (present == VENDOR_INTEL || (present == VENDOR_UNKNOWN && !has_others))) {
+        return (struct gpu_names){read_variable(arena, mask, NULL), VENDOR_INTEL,
+                                  blame_variables(arena)};
     }
-    double scale = options->timeout_scale > 0 ? options->timeout_scale : 1;
-    return gpu_tools_ask(pool, arena, TOOL_SECONDS * scale);
+    return has_others ? read_variables(arena, present) : gpu_tools_ask(pool, arena, timeout);
 }
 
 device_list gpus_find(struct pool *pool, struct arena *arena, const struct gpu_options *options,
@@ -165,7 +189,8 @@ device_list gpus_find(struct pool *pool, struct arena *arena, const struct gpu_o
             .visibility = visibility_of(arena, found.names.items[i], found.vendor),
         };
         /* People take these numbers from nvidia-smi. */
-        if (options->names.count && !getenv("CUDA_DEVICE_ORDER")) {
+        if (options->names.count && !getenv("CUDA_DEVICE_ORDER") &&
+ (found.vendor == VENDOR_NVIDIA || found.vendor == VENDOR_UNKNOWN)) {
             LIST_PUSH(arena, &device.visibility, "CUDA_DEVICE_ORDER=PCI_BUS_ID");
         }
         LIST_PUSH(arena, &devices, device);
@@ -175,11 +200,12 @@ device_list gpus_find(struct pool *pool, struct arena *arena, const struct gpu_o
 }
 
 void gpus_adopt(struct arena *arena, device_list devices) {
+    enum gpu_vendor vendor = gpu_tools_vendor(NULL, arena, 0);
     for (size_t i = 0; i < devices.count; i++) {
         struct device *device = &devices.items[i];
         const char *name = tidy_name(arena, device->id);
         if (name && strcmp(device->type, DEVICE_GPUS) == 0) {
-            device->visibility = visibility_of(arena, name, VENDOR_UNKNOWN);
+            device->visibility = visibility_of(arena, name, vendor);
         }
     }
 }

@@ -9,7 +9,7 @@ enum {
     GPUS_MOST = 1024
 };
 
-/** The GPUs of the options, else of the *_VISIBLE_DEVICES variables, else of the vendors' tools.
+/** The GPUs of the options, else of the vendors' variables, else of the vendors' tools.
  *  If there are none, `why_none` says why. No other job may be running in `pool`. */
 device_list gpus_find(struct pool *pool, struct arena *arena, const struct gpu_options *options,
                       const char **why_none);

@@ -82,7 +82,7 @@ class Case(unittest.TestCase):
         self.addCleanup(shutil.rmtree, self.folder)
         hidden = ("CTEST_", "TARE_STATE_DIR", "NO_COLOR", "VERIFIER_MODE", "CMAKE_", "GIT_")
         hidden += ("GITHUB_",)
-        hidden += ("CUDA_VISIBLE_", "ROCR_VISIBLE_", "HIP_VISIBLE_", "CUDA_DEVICE_ORDER")
+        hidden += ("CUDA_VISIBLE_", "ROCR_VISIBLE_", "HIP_VISIBLE_", "CUDA_DEVICE_ORDER", "ZE_")
         self.env = {key: value for key, value in os.environ.items() if not key.startswith(hidden)}
         self.env["PATH"] = f"{Path(sys.executable).parent}:{self.env['PATH']}"
         # Keepers have no terminal, so the sanitizers report to files.
