@@ -1,25 +1,29 @@
-"""--sanitizer, --memcheck and --profile, with the real tools but for compute-sanitizer."""
+"""--sanitizer, --memcheck and --profile, with the real tools wherever they run without a GPU."""
 
 import shutil
 from pathlib import Path
 
 from harness import ROOT, Case, add_test
 
-# Writes its log in the form that NVIDIA documents, and exits as its program does.
+# Writes its log in the form that NVIDIA documents, and exits as its program does, unless that
+# never used CUDA. Its id is 7, as it can be on each node.
 COMPUTE_SANITIZER = """#!/bin/sh
 while [ "${1#--}" != "$1" ]; do
-    [ "$1" = --log-file ] && log=$(echo "$2" | sed "s/%p/$$/")
+    [ "$1" = --log-file ] && log=$(echo "$2" | sed "s/%p/7/")
     shift 2
 done
 [ "$MODE" = broken ] && exit 0
 "$@"
 code=$?
 say() { printf '========= %s\\n' "$@" >>"$log"; }
-say COMPUTE-SANITIZER
+echo '========= COMPUTE-SANITIZER' >"$log"
 case $MODE in
 bad)
     say 'Invalid __global__ write of size 4 bytes' '    at 0x70 in fill(int *)' '' \\
         'Leaked 64 bytes at 0x7f0000000000' '' 'Something that is new' 'ERROR SUMMARY: 3 errors' ;;
+race) say 'Error: Race reported between Write access at f()+0x90' \\
+    'RACECHECK SUMMARY: 1 hazard displayed (1 error, 0 warnings)' ;;
+plain) say 'Target application terminated before first instrumented API call'; code=0 ;;
 unsupported) say 'Error: Device not supported.' 'ERROR SUMMARY: 0 errors' ;;
 *) say 'LEAK SUMMARY: 0 bytes leaked in 0 allocations' 'ERROR SUMMARY: 0 errors' ;;
 esac
@@ -148,6 +152,7 @@ class MemoryCheckers(Checked):
     def test_compute_sanitizer(self):
         self.write("bin/compute-sanitizer", COMPUTE_SANITIZER, executable=True)
         modes = {"clean": "pass", "bad": "fail", "broken": "error", "unsupported": "error"}
+        modes.update(race="fail", plain="pass")
         self.tree(*(add_test(mode, "true", ENVIRONMENT=f"MODE={mode}") for mode in modes))
         path = {"PATH": f"{self.folder}/bin:{self.env['PATH']}"}
         run = self.tare("run", "--memcheck", "compute-sanitizer", env=path, code=1)
@@ -156,6 +161,47 @@ class MemoryCheckers(Checked):
             defects(run.tests["bad"]), {"Invalid Pointer Write": 1, "Memory Leak": 1, "Other": 1}
         )
         self.assertIn("Device not supported", run.tests["unsupported"]["reason"])
+
+    def test_a_test_without_cuda_keeps_its_ending(self):
+        self.write("bin/compute-sanitizer", COMPUTE_SANITIZER, executable=True)
+        self.tree(add_test("code", "exit 3"), add_test("signal", "kill -TERM $$"))
+        env = {"PATH": f"{self.folder}/bin:{self.env['PATH']}", "MODE": "plain"}
+        tests = self.tare("run", "--memcheck", "compute-sanitizer", env=env, code=1).tests
+        self.assertEqual(tests["code"]["exit_code"], 3)
+        self.assertEqual(tests["signal"]["reason"], "killed by SIGTERM")
+
+    def test_the_real_compute_sanitizer(self):
+        """Without a driver it can run only a program that is linked statically."""
+        real = self.conda("cuda-sanitizer-api") / "bin/compute-sanitizer"
+        self.call("cc", "-static", self.write("a.c", "int main(void) { return 3; }"))
+        self.env.update(MODE="plain", TMPDIR=str(self.folder))
+        logs = []
+        for tool in real, self.write("stand-in", COMPUTE_SANITIZER, executable=True):
+            self.call(tool, "--require-cuda-init", "no", "--log-file", "log", "./a.out")
+            logs.append(self.read("log"))
+        self.assertEqual(*logs)
+        self.tree(add_test("a", "./a.out", "-"))
+        env = {"PATH": f"{real.parent}:{self.env['PATH']}"}
+        self.tare("run", "--memcheck", "compute-sanitizer", env=env, code=1)
+
+    def test_ranks_with_the_same_process_id_keep_their_logs(self):
+        self.need("valgrind")
+        self.build()
+        self.write("bin/compute-sanitizer", COMPUTE_SANITIZER, executable=True)
+        node = "unshare -Urpf --mount-proc"
+        if self.call(*node.split(), "true", check=False).returncode:
+            self.skipTest("there are no user namespaces")
+        ranks = f'MODE=bad DEFECT=overflow {node} "$@"; MODE=clean {node} "$@"'
+        self.write("bin/mpirun", f"#!/bin/sh\nshift 2; {ranks}\n", executable=True)
+        script = 'test "$0" = {rank} && exec ./program $DEFECT'
+        self.write(
+            "tare.lua",
+            f"tare.test {{ name='t', ranks=2, command={{'sh','-c','{script}','{{rank}}'}} }}",
+        )
+        self.env["PATH"] = f"{self.folder}/bin:{self.env['PATH']}"
+        for tool in "valgrind", "compute-sanitizer":
+            test = self.tare("run", "--memcheck", tool, "--launcher=mpirun", code=1).tests["t"]
+            self.assertIn("Invalid Pointer Write", defects(test))
 
     def test_what_cannot_work_is_refused_before_any_test(self):
         self.tree(add_test("a", "/bin/sh", "-c", ": >ran"))

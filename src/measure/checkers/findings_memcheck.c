@@ -14,7 +14,7 @@ struct sign {
 };
 
 static const struct sign valgrind_signs[] = {
-    {" lost in loss record ", LEAK},
+    {" in loss record ", LEAK},
     {"Invalid read", "Invalid Pointer Read"},
     {"Invalid write", "Invalid Pointer Write"},
     {"Invalid free", "Freeing Invalid Memory"},
@@ -29,9 +29,12 @@ static const struct sign valgrind_signs[] = {
 static const struct sign compute_sanitizer_signs[] = {
     {"Leaked ", LEAK},
     {"Program hit ", "CUDA API Error"},
+    {"Uninitialized ", "Uninitialized Memory Read"},
     {" read of size ", "Invalid Pointer Read"},
     {" write of size ", "Invalid Pointer Write"},
     {" atomic of size ", "Invalid Pointer Write"},
+    {"Race reported between ", "Data Race"},
+    {" hazard detected ", "Data Race"},
     {"Malloc/Free error", "Freeing Invalid Memory"},
     {0},
 };
@@ -115,14 +118,15 @@ void findings_read_compute_sanitizer(struct findings *findings, const char *line
     message += message[0] == ' ';
     const char *kind = message[0] != ' ' ? kind_of(compute_sanitizer_signs, message) : NULL;
     findings_keep(&findings->text, line);
-    if (text_starts_with(message, "ERROR SUMMARY: ") && !findings->has_ended) {
-        read_compute_summary(findings, message + strlen("ERROR SUMMARY: "));
+    if (text_starts_with_any(message, STRINGS("ERROR SUMMARY: ", "RACECHECK SUMMARY: ")) &&
+        !findings->has_ended) {
+        read_compute_summary(findings, text_after(message, "SUMMARY: "));
     } else if (text_starts_with(message, "Target application terminated before first")) {
         /* The program never used CUDA, and gets no summary. */
         findings->finished++;
-    } else if (text_starts_with(message, "Error: ") || text_starts_with(message, "Internal ")) {
-        findings_fail(findings, message);
     } else if (kind) {
         findings_count(findings, kind, 1);
+    } else if (text_starts_with_any(message, STRINGS("Error: ", "Internal "))) {
+        findings_fail(findings, message);
     }
 }

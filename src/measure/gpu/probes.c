@@ -4,8 +4,11 @@
 #include "os/file.h"
 #include "os/host.h"
 #include "os/path_lookup.h"
+#include "probes/format.h"
 
 #include <inttypes.h>
+
+const char PROBES_TAG[] = RECORDER_TAG;
 
 const char *probes_find(struct arena *arena, const char *name) {
     static const char *const places[] = {"probes", "../lib/tare"};

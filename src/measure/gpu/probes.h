@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "model/gpu.h"
-#include "probes/format.h"
 
 #define PROBE_OPENCL "libtare-opencl.so"
 #define PROBE_CUDA "libtare-cuda.so"
@@ -13,8 +12,11 @@
 /** The path of one of the above, or NULL if this tare lacks it. */
 const char *probes_find(struct arena *arena, const char *name);
 
+/** In a tool's words, it stands for a name that no other rank has. */
+extern const char PROBES_TAG[];
+
 /** The words that run a program under `tool`, with the exit recorder on both sides of it. Its files
- *  go to `folder`, and RECORDER_TAG in the tool's words becomes a name that no other rank has. */
+ *  go to `folder`, and it fills in PROBES_TAG. */
 bool probes_enclose(struct arena *arena, const char *folder, string_list tool, string_list *words,
                     struct error *err);
 

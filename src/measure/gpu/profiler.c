@@ -2,6 +2,7 @@
 
 #include "measure/gpu/probes.h"
 #include "os/path_lookup.h"
+#include "probes/format.h"
 
 static const char NVIDIA[] = GPU_DRIVER_NVIDIA;
 static const char AMD[] = GPU_DRIVER_AMD;

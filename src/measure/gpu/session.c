@@ -7,6 +7,7 @@
 #include "model/test.h"
 #include "os/file.h"
 #include "os/path_lookup.h"
+#include "probes/format.h"
 
 #include <stdlib.h>
 #include <sys/wait.h>

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "measure/checkers/findings.h"
+#include "measure/gpu/probes.h"
 #include "model/test.h"
 #include "os/file.h"
 #include "os/path_lookup.h"
@@ -12,10 +13,18 @@ enum {
     LARGEST_LOADER_CACHE = 64 << 20
 };
 
-/* Sets the variables that come before "--". Older gperftools would give all ranks one file. */
-static const char SET_AND_EXECUTE[] =
-    "while [ \"$1\" != -- ]; do case $1 in *PROFILE=*) export \"$1.$$\";; *) export \"$1\";; esac; "
-    "shift; done; shift; exec \"$@\"";
+/* Process ids repeat from node to node. So each rank takes a tag in the folder $0, and puts it for
+ * the mark $1 in the next $2 words. It then sets the variables that come before "--". */
+static const char TAG_SET_AND_EXECUTE[] =
+    "tare_tag=$(command -p mktemp \"$0/tag-XXXXXX\" 2>/dev/null) || tare_tag=$$\n"
+    "tare_mark=$1 tare_left=$2; shift 2\n"
+    "for tare_word; do\n"
+    "  case $((tare_left -= 1))$tare_word in [!-]*\"$tare_mark\"*)\n"
+    "    tare_word=${tare_word%\"$tare_mark\"*}${tare_tag##*-}${tare_word##*\"$tare_mark\"}\n"
+    "  esac\n"
+    "  shift; set -- \"$@\" \"$tare_word\"\n"
+    "done\n"
+    "while [ \"$1\" != -- ]; do export \"$1\"; shift; done; shift; exec \"$@\"";
 
 static bool is(const char *choice, const char *name) {
     return choice && strcmp(choice, name) == 0;
@@ -72,6 +81,10 @@ static bool check_tools(struct arena *arena, const struct instrument_choice *cho
                     is(choice->memcheck, "valgrind") ? "install the package valgrind"
                                                      : "it is in the CUDA toolkit's bin folder");
     }
+    if (is(choice->memcheck, "compute-sanitizer") &&
+        !probes_enclose(arena, "", (string_list){0}, &(string_list){0}, err)) {
+        return false;
+    }
     if (choice->profile && !instruments_find_pprof(arena)) {
         return FAIL(err, "--profile: there is no program google-pprof or pprof in PATH; install "
                          "gperftools (on Debian, google-perftools)");
@@ -100,7 +113,7 @@ static const char *value_of(string_list changes, const char *name) {
 /* A program may hold several sanitizers, so all are set. The last value of an option wins: the
  * user's own stand between the defaults and those without which a report could go unseen. */
 static void add_sanitizer(struct arena *arena, string_list changes, string_list of_suite,
-                          const char *logs, string_list *environment) {
+                          const char *log, string_list *environment) {
     static const char *const variables[][2] = {
         {"ASAN_OPTIONS", "print_legend=0"},
         {"LSAN_OPTIONS", ""},
@@ -108,24 +121,14 @@ static void add_sanitizer(struct arena *arena, string_list changes, string_list 
         {"TSAN_OPTIONS", ""},
         {"UBSAN_OPTIONS", "print_stacktrace=1:report_error_type=1"},
     };
-    char quote = strchr(logs, '"') ? '\'' : '"';
+    char quote = strchr(log, '"') ? '\'' : '"';
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
         const char *asked = environment_find(of_suite, variables[i][0]);
         strings_format(
-            arena, environment, "%s=%s:%s%s%s:print_summary=1:color=never:log_path=%c%s/%s%c",
+            arena, environment, "%s=%s:%s%s%s:print_summary=1:color=never:log_path=%c%s%c",
             variables[i][0], variables[i][1], value_of(changes, variables[i][0]), asked ? ":" : "",
-            asked ? strchr(asked, '=') + 1 : "", quote, logs, INSTRUMENTS_SANITIZER_LOG, quote);
+            asked ? strchr(asked, '=') + 1 : "", quote, log, quote);
     }
-}
-
-/** Both memory checkers put the process id for %p. */
-static const char *memcheck_log(struct arena *arena, const char *logs) {
-    struct buffer path = {0};
-    for (; *logs; logs++) {
-        buffer_append(&path, *logs == '%' ? "%%" : logs, *logs == '%' ? 2 : 1);
-    }
-    buffer_add(&path, "/" INSTRUMENTS_MEMCHECK_LOG ".%p");
-    return buffer_finish(&path, arena);
 }
 
 static bool has_option(string_list options, const char *name) {
@@ -169,13 +172,23 @@ static void add_compute_sanitizer(struct arena *arena, string_list options, cons
     }
 }
 
+/* Both put the process id for %p. compute-sanitizer exits with 0 after any program that did not use
+ * CUDA, so it needs the exit recorder. */
 static void add_memcheck(struct arena *arena, const struct instrument_choice *choice,
-                         const char *logs, string_list *words) {
+                         const char *logs, const char *tag, string_list *words) {
     const char *path = choice->settings.program;
     path = path ? path : path_find_program(arena, choice->memcheck);
-    LIST_PUSH(arena, words, path ? path : choice->memcheck);
-    (is(choice->memcheck, "valgrind") ? add_valgrind : add_compute_sanitizer)(
-        arena, choice->settings.options, memcheck_log(arena, logs), words);
+    const char *log = arena_format(arena, "%s/" INSTRUMENTS_MEMCHECK_LOG "%s.%%p",
+                                   probes_quote_percent(arena, logs), tag);
+    string_list tool = {0};
+    LIST_PUSH(arena, &tool, path ? path : choice->memcheck);
+    if (is(choice->memcheck, "valgrind")) {
+        add_valgrind(arena, choice->settings.options, log, &tool);
+        strings_extend(arena, words, tool);
+    } else {
+        add_compute_sanitizer(arena, choice->settings.options, log, &tool);
+        probes_enclose(arena, logs, tool, words, ERROR_IGNORED);
+    }
 }
 
 static void add_profile(struct arena *arena, const char *profile, string_list changes,
@@ -199,23 +212,29 @@ struct instruments instruments_prepare(struct arena *arena, const struct instrum
                                        string_list changes, const char *logs, size_t step,
                                        bool is_wrapped) {
     struct instruments made = {0};
+    string_list checker = {0};
+    const char *tag = is_wrapped ? arena_format(arena, "-%s", PROBES_TAG) : "";
     if (choice->sanitizer) {
-        add_sanitizer(arena, changes, choice->settings.sanitizer_options, logs, &made.environment);
+        add_sanitizer(arena, changes, choice->settings.sanitizer_options,
+                      arena_format(arena, "%s/" INSTRUMENTS_SANITIZER_LOG "%s", logs, tag),
+                      &made.environment);
     }
     if (choice->profile) {
-        const char *path = arena_format(arena, "%s/%s-%zu", logs, INSTRUMENTS_PROFILE_LOG, step);
+        const char *path =
+            arena_format(arena, "%s/" INSTRUMENTS_PROFILE_LOG "-%zu%s", logs, step, tag);
         add_profile(arena, choice->profile, changes, path, &made.environment);
     }
-    if (is_wrapped && made.environment.count) {
-        const char *shell[] = {"/bin/sh", "-c", SET_AND_EXECUTE, "sh"};
-        strings_extend(arena, &made.words, (string_list){shell, COUNT_OF(shell)});
+    if (choice->memcheck) {
+        add_memcheck(arena, choice, logs, tag, &checker);
+    }
+    if (is_wrapped) {
+        STRINGS_ADD(arena, &made.words, "/bin/sh", "-c", TAG_SET_AND_EXECUTE, logs, PROBES_TAG,
+                    arena_format(arena, "%zu", made.environment.count + 1 + checker.count));
         strings_extend(arena, &made.words, made.environment);
         LIST_PUSH(arena, &made.words, "--");
         /* A wrapper may have been built with the sanitizer too, but is not to be profiled. */
         made.environment = choice->profile ? (string_list){0} : made.environment;
     }
-    if (choice->memcheck) {
-        add_memcheck(arena, choice, logs, &made.words);
-    }
+    strings_extend(arena, &made.words, checker);
     return made;
 }
