@@ -70,6 +70,14 @@ static struct process read_process(struct arena *arena, pid_t pid) {
                             arena_copy(arena, open + 1, (size_t)(close - open - 1))};
 }
 
+bool process_tree_is_below(struct arena *arena, pid_t ancestor) {
+    pid_t pid = getppid();
+    while (pid > 1 && pid != ancestor) {
+        pid = read_process(arena, pid).parent;
+    }
+    return pid == ancestor;
+}
+
 bool process_tree_lists_children(void) {
     return !getenv("TARE_SCAN_PROC") && path_exists("/proc/thread-self/children");
 }

@@ -24,6 +24,9 @@ void process_tree_clear_child_events(int fd);
 /** Every process below this one, parents first, but for the children in `spared` and theirs. */
 pid_list process_tree_descendants(struct arena *arena, pid_list spared);
 
+/** Whether `ancestor` is among the ancestors of this process. */
+bool process_tree_is_below(struct arena *arena, pid_t ancestor);
+
 /** Whether the kernel lists each thread's children in /proc, so that no scan is needed. */
 bool process_tree_lists_children(void);
 

@@ -14,6 +14,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -28,6 +29,7 @@ struct wrapping {
     double started;
     pid_t rank; /**< 0 once it has ended. */
     int status;
+    bool is_below_keeper;
 };
 
 static void set_variable(struct arena *arena, const char *entry) {
@@ -63,6 +65,15 @@ static bool read_words(struct arena *arena, string_list words, string_list *comm
     LIST_PUSH(arena, command, NULL);
     command->count--;
     return true;
+}
+
+static bool is_below_keeper(struct arena *arena) {
+    string_list keeper = strings_split(arena, getenv(RANKS_KEEPER), " ");
+    struct utsname host = {0};
+    uname(&host);
+    unsetenv(RANKS_KEEPER);
+    return keeper.count == 2 && strcmp(keeper.items[0], host.nodename) == 0 &&
+           process_tree_is_below(arena, (pid_t)strtol(keeper.items[1], NULL, 10));
 }
 
 static bool create_file(struct wrapping *wrapping, const char *folder, struct error *err) {
@@ -130,15 +141,16 @@ static void tell_cost(struct wrapping *wrapping) {
     const struct usage *reaped = &wrapping->reaped;
     /* Under mpirun, the tasks of Slurm's step are not the ranks. */
     const char *const sizes[] = {"JSM_NAMESPACE_SIZE", "OMPI_COMM_WORLD_SIZE", "PMI_SIZE",
-                                 "SLURM_STEP_NUM_TASKS", NULL};
+ "FLUX_JOB_SIZE",                                 "SLURM_STEP_NUM_TASKS", NULL};
     const char *ranks = NULL;
     for (size_t i = 0; !ranks && sizes[i]; i++) {
         ranks = getenv(sizes[i]);
     }
     uint64_t peak = reaped->peak_memory > sampler->peak ? reaped->peak_memory : sampler->peak;
-    tell(wrapping, arena_format(&wrapping->arena, "%s %.6f %.6f %ju\n", ranks ? ranks : "0",
+    tell(wrapping, arena_format(&wrapping->arena, "%s %.6f %.6f %ju %d\n", ranks ? ranks : "0",
                                 clock_now() - wrapping->started,
-                                fmax(reaped->cpu_seconds, sampler->cpu_seconds), (uintmax_t)peak));
+                                fmax(reaped->cpu_seconds, sampler->cpu_seconds), (uintmax_t)peak,
+ wrapping->is_below_keeper));
 }
 
 /* The rank stays in this process's group, so it gets each signal itself, and once. */
@@ -148,6 +160,7 @@ static bool run_rank(struct wrapping *wrapping, string_list command, struct erro
     sigprocmask(SIG_SETMASK, &all, NULL);
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_DFL);
+    wrapping->is_below_keeper = is_below_keeper(&wrapping->arena);
     process_tree_adopt_orphans("rank-wrapper");
     int child_events = process_tree_child_events();
     struct launch launch = {

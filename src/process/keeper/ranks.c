@@ -6,23 +6,22 @@
 #include "os/file.h"
 #include "os/host.h"
 #include "os/path_lookup.h"
+#include "process/keeper/reach.h"
 
 #include <math.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 enum {
     LONGEST_REPORT = 200
 };
 
-bool ranks_run_elsewhere(const char *program) {
-    return strcmp(path_name(program), "srun") == 0 || strcmp(path_name(program), "jsrun") == 0;
-}
-
 /* Slurm sets these anew for each step. The others reach the ranks by themselves, and may be
  * secrets, which do not belong on a command line. */
 static bool is_overwritten(struct arena *arena, const char *entry) {
     const char *name = arena_copy(arena, entry, strcspn(entry, "="));
-    return text_ends_with(name, "_VISIBLE_DEVICES") || text_ends_with(name, "GPU_DEVICE_ORDINAL");
+    return text_ends_with(name, "_VISIBLE_DEVICES") || text_ends_with(name, "GPU_DEVICE_ORDINAL") ||
+ text_ends_with(name, "ZE_AFFINITY_MASK");
 }
 
 static void remove_folder(void *folder) {
@@ -41,6 +40,9 @@ static void insert_rank_wrapper(struct arena *arena, const char *self, const cha
         }
     }
     strings_extend(arena, &words, by_node);
+    struct utsname host = {0};
+    uname(&host);
+    strings_format(arena, &words, RANKS_KEEPER "=%s %d", host.nodename, (int)getpid());
     LIST_PUSH(arena, &words, "--");
     strings_extend(arena, &words,
                    (string_list){arguments->items + place, arguments->count - place});
@@ -48,15 +50,34 @@ static void insert_rank_wrapper(struct arena *arena, const char *self, const cha
     *arguments = (string_list){words.items, words.count - 1};
 }
 
+static bool has_budget_on_cost(const struct step *step) {
+    for (size_t i = 0; i < step->budgets.count; i++) {
+        enum metric metric = step->budgets.items[i].metric;
+        if (metric == METRIC_CPU_SECONDS || metric == METRIC_PEAK_MEMORY) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool hands_work_over(string_list command) {
+    return command.count && reach_of(command) >= REACH_ANYWHERE;
+}
+
+/* Only a scheduler's nodes are sure to see tare, so other launchers get wrappers only if a budget
+ * must be sure of the ranks' cost. */
 bool ranks_prepare(struct wrappers *wrappers, struct arena *arena, const struct job *job,
                    const struct step *step, string_list changes, string_list *arguments,
                    struct error *err) {
-    bool launches_elsewhere =
-        step->launcher.count && (job->spans_nodes || ranks_run_elsewhere(arguments->items[0]));
-    *wrappers = (struct wrappers){.are_elsewhere = launches_elsewhere ||
-                                                   ranks_run_elsewhere(arguments->items[0]) ||
-                                                   ranks_run_elsewhere(step->command.items[0])};
-    if (!launches_elsewhere || !job->output_name) {
+    string_list launcher = {arguments->items, step->launcher.count};
+    enum reach reach = launcher.count ? reach_of(launcher) : REACH_HERE;
+    bool is_scheduled = launcher.count && (job->spans_nodes || reach == REACH_SCHEDULER);
+    bool must_ask = launcher.count && !is_scheduled && has_budget_on_cost(step);
+    bool is_hidden = hands_work_over(job->wrapper) || hands_work_over(step->command);
+    *wrappers = (struct wrappers){
+        .are_elsewhere = is_scheduled || must_ask || is_hidden || reach != REACH_HERE,
+        .may_be_here = must_ask};
+    if (!(is_scheduled || (must_ask && !is_hidden)) || !job->output_name) {
         return true;
     }
     const char *self = host_own_program(arena);
@@ -76,21 +97,26 @@ bool ranks_prepare(struct wrappers *wrappers, struct arena *arena, const struct 
 struct report {
     struct usage usage; /**< Measured only if all the ranks have told theirs. */
     size_t started;
+    size_t here; /**< Those that are below the keeper. */
     bool has_unstarted;
+    bool is_uncounted; /**< The launcher did not tell the wrappers how many they are. */
 };
 
 /** Adds the figures in `text`, if it has those of one of `count` ranks. */
-static bool add_rank(struct arena *arena, const char *text, size_t count, struct usage *sum) {
+static bool add_rank(struct arena *arena, const char *text, size_t count, struct report *report) {
+    struct usage *sum = &report->usage;
     string_list words = {0};
     struct usage rank = {0};
     uint64_t ranks = 0;
     if (!text_ends_with(text, "\n") || !shell_split(arena, text, &words, ERROR_IGNORED) ||
-        words.count != 4 || !number_parse_whole(words.items[0], UINT32_MAX, &ranks) ||
-        ranks != count || !number_parse_real(words.items[1], &rank.seconds) ||
+        words.count != 5 || !number_parse_whole(words.items[0], UINT32_MAX, &ranks) ||
+        (ranks && ranks != count) || !number_parse_real(words.items[1], &rank.seconds) ||
         !number_parse_real(words.items[2], &rank.cpu_seconds) ||
         !number_parse_whole(words.items[3], INT64_MAX, &rank.peak_memory)) {
         return false;
     }
+    report->here += words.items[4][0] == '1';
+    report->is_uncounted |= !ranks;
     sum->seconds = fmax(sum->seconds, rank.seconds);
     sum->cpu_seconds += rank.cpu_seconds;
     sum->peak_memory += rank.peak_memory;
@@ -107,7 +133,7 @@ static struct report collect(const char *folder) {
         struct buffer text = {0};
         file_read_start(path, LONGEST_REPORT, &text, ERROR_IGNORED);
         report.has_unstarted |= strcmp(buffer_string(&text), RANKS_UNSTARTED) == 0;
-        report.usage.measured &= add_rank(&arena, buffer_string(&text), paths.count, &report.usage);
+        report.usage.measured &= add_rank(&arena, buffer_string(&text), paths.count, &report);
         buffer_destroy(&text);
         unlink(path);
     }
@@ -127,7 +153,10 @@ struct verdict ranks_conclude(struct ranks_tally *tally, const struct wrappers *
                               const struct result *result, struct verdict verdict,
                               struct usage *usage) {
     struct report report = wrappers->folder ? collect(wrappers->folder) : (struct report){0};
-    if (wrappers->are_elsewhere) {
+    bool are_here = wrappers->may_be_here && report.usage.measured && report.here == report.started;
+    /* A rank that did not see the run's folder has left no file. */
+    report.usage.measured &= !report.is_uncounted;
+    if (wrappers->are_elsewhere && !are_here) {
         *usage = report.usage.measured
                      ? report.usage
                      : (struct usage){.measured = true, .seconds = usage->seconds};

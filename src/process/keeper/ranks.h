@@ -1,6 +1,7 @@
-/* Ranks that srun or jsrun starts. They are children of the cluster's daemons, not of a keeper,
- * so each gets a rank wrapper: a tare in front of it, which sets its GPUs, measures it, and ends
- * it once its test is over. A wrapper reports through a file in the run's folder.
+/* Ranks that are, or may be, children of a cluster's daemons and not of a keeper. Each gets a rank
+ * wrapper: a tare in front of it, which sets its GPUs, measures it, and ends it once its test is
+ * over. A wrapper reports through a file in the run's folder. Without wrappers, what such ranks
+ * cost is missing.
  *
  * launch.c puts the wrapper into the command, the supervisor collects the files, and cli/ calls
  * rank_wrapper_main(). */
@@ -15,14 +16,16 @@
 #define RANKS_COMMAND "rank-wrapper"
 
 /** What a wrapper's file says if its rank could not be executed. Otherwise it is empty while the
- *  rank runs, and then has the number of ranks, seconds, CPU seconds and bytes. */
+ *  rank runs, and then has the number of ranks (0 if unknown), seconds, CPU seconds, bytes, and 1 if
+ *  the keeper is among its ancestors. */
 #define RANKS_UNSTARTED "unstarted"
 
-/** Whether the work of `program` is done by processes that are not below it. */
-bool ranks_run_elsewhere(const char *program);
+/** Among a wrapper's variables: "HOST PID" of the keeper. */
+#define RANKS_KEEPER "TARE_KEEPER"
 
 struct wrappers {
-    bool are_elsewhere; /**< The ranks are, also if the test's own command is srun. */
+    bool are_elsewhere; /**< The ranks may be, also if the test's own command is srun. */
+    bool may_be_here;   /**< If every wrapper says so, the keeper's own figures hold. */
     const char *folder; /**< NULL if they have no wrappers. It goes when the arena does. */
 };
 
