@@ -4,7 +4,7 @@
 #include "base/table.h"
 #include "base/text.h"
 #include "os/path_lookup.h"
-#include "process/keeper/ranks.h"
+#include "process/keeper/reach.h"
 
 #include <stdlib.h>
 
@@ -69,6 +69,44 @@ struct mpi_launcher mpi_find(struct pool *pool, struct arena *arena, string_list
     return launcher;
 }
 
+/* From 23.11 on, srun refuses a number of nodes beside an arbitrary distribution. */
+static void drop_node_count(string_list *words) {
+    size_t kept = 1;
+    for (size_t i = 1; i < words->count; i++) {
+        const char *word = words->items[i];
+        if (strcmp(word, "-N") == 0 || strcmp(word, "--nodes") == 0) {
+            i++;
+        } else if (!text_starts_with_any(word, STRINGS("-N", "--nodes="))) {
+            words->items[kept++] = word;
+        }
+    }
+    words->count = kept;
+}
+
+static bool has_word(string_list words, const char *part) {
+    for (size_t i = 1; i < words.count; i++) {
+        if (strstr(words.items[i], part)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The first is refused from Slurm 26.05 on, and the second from 23.11 on. */
+string_list mpi_srun_environment(struct arena *arena, string_list words, string_list environment) {
+    string_list fitted = {0};
+    strings_extend(arena, &fitted, environment);
+    if (is_called(words, "srun") && has_word(words, "--gres") && has_word(words, "gpu")) {
+        LIST_PUSH(arena, &fitted, "SLURM_GPUS_PER_NODE");
+    }
+    const char *distribution = getenv("SLURM_DISTRIBUTION");
+    if (is_called(words, "srun") && has_word(words, "--nodes") && distribution &&
+        text_starts_with(distribution, "arbitrary")) {
+        LIST_PUSH(arena, &fitted, "SLURM_DISTRIBUTION");
+    }
+    return fitted;
+}
+
 /* Other launchers than srun stay on the node that they start on, and need not know its name. */
 static void place_ranks(struct arena *arena, string_list *words, string_list nodes) {
     const char *list = strings_join(arena, nodes, ",");
@@ -81,6 +119,7 @@ static void place_ranks(struct arena *arena, string_list *words, string_list nod
     if (!strings_contain(*words, "--overlap")) {
         LIST_PUSH(arena, words, "--overlap");
     }
+    drop_node_count(words);
     LIST_PUSH(arena, words, "--distribution=arbitrary");
     strings_format(arena, words, "--nodelist=%s", list);
 }
@@ -185,7 +224,8 @@ static void confine_step(struct arena *arena, const struct needs *needs, struct 
     uint64_t gpus = must_ask ? number_in("SLURM_GPUS_ON_NODE") : 0;
     if (node &&
         (needs->resources.count || (gpus && needs->ranks <= number_in("SLURM_CPUS_ON_NODE")))) {
-        LIST_PUSH(arena, &step->launcher, "--nodes=1");
+        STRINGS_ADD(arena, &step->launcher,
+                    has_word(step->launcher, "arbitrary") ? NULL : "--nodes=1");
         strings_format(arena, &step->launcher, "--nodelist=%s", node);
         if (gpus) {
             ask_for_own_gpus(arena, step, gpus);
@@ -194,6 +234,7 @@ static void confine_step(struct arena *arena, const struct needs *needs, struct 
         /* srun would do the same, with a warning in the test's output. */
         strings_format(arena, &step->launcher, "--nodes=%u", needs->ranks);
     }
+    step->environment = mpi_srun_environment(arena, step->launcher, step->environment);
 }
 
 void mpi_confine(struct arena *arena, test_list tests, bool is_chosen) {
@@ -243,7 +284,7 @@ void mpi_try_launchers(struct pool *pool, struct arena *arena, test_list tests) 
              j++) {
             const struct step *step = &test->steps.items[j];
             if (!test->needs.ranks || test->needs.has_own_launcher || !step->launcher.count ||
-                ranks_run_elsewhere(step->launcher.items[0]) || !may_hide_failure(step)) {
+                reach_of(step->launcher) == REACH_SCHEDULER || !may_hide_failure(step)) {
                 continue;
             }
             char *key = strings_join(arena, step->launcher, " ");

@@ -22,6 +22,10 @@ struct mpi_launcher mpi_find(struct pool *pool, struct arena *arena, string_list
 string_list mpi_words(struct arena *arena, const struct mpi_launcher *launcher, unsigned ranks,
                       string_list nodes);
 
+/** `environment`, and after it the removal of the job's variables that srun would refuse beside
+ *  these `words` of its own. */
+string_list mpi_srun_environment(struct arena *arena, string_list words, string_list environment);
+
 /** Whether the launcher is srun, and its words say nothing of GPUs. */
 bool mpi_inherits_gpus(string_list words);
 

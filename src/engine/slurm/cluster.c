@@ -41,8 +41,8 @@ static string_list srun_environment(struct cluster *cluster) {
 static bool start_workers(struct cluster *cluster, const struct cluster_request *request,
                           string_list worker, struct error *err) {
     struct arena *arena = &cluster->links.arena;
-    struct step step = {.folder = path_absolute(arena, "."),
-                        .environment = srun_environment(cluster)};
+    struct step step = {.folder = path_absolute(arena, ".")};
+    string_list environment = srun_environment(cluster);
     struct buffer greeting = {0};
     greeting_write(&request->greeting, &greeting);
     cluster->first_link = cluster->links.all.count;
@@ -53,6 +53,7 @@ static bool start_workers(struct cluster *cluster, const struct cluster_request 
                     "--mpi=none", "--export=ALL", "--cpu-bind=none", "--job-name=tare-worker");
         strings_format(arena, &step.command, "--nodelist=%s", cluster->allocation.names.items[i]);
         grants_ask(&cluster->allocation.grants, arena, (index_list){&i, 1}, &step.command);
+        step.environment = mpi_srun_environment(arena, step.command, environment);
         strings_extend(arena, &step.command, worker);
         struct link *link = links_start(&cluster->links, step, false, err);
         ok = link != NULL;

@@ -50,7 +50,9 @@ void cluster_place_ranks(const struct cluster *cluster, const struct task *task,
         step_list steps = {0};
         for (size_t i = 0; i < job->steps.count; i++) {
             LIST_PUSH(arena, &steps, job->steps.items[i]);
-            steps.items[i].launcher = steps.items[i].launcher.count ? launcher : (string_list){0};
+            struct step *step = &steps.items[i];
+            step->launcher = step->launcher.count ? launcher : (string_list){0};
+            step->environment = mpi_srun_environment(arena, step->launcher, step->environment);
         }
         job->steps = steps;
         job->spans_nodes = task->placed.ranks.count > 0;
