@@ -28,6 +28,8 @@ LONG = (
     "drivers.test_gvtester.BesideTheOriginal.test_gpuverifys_suite",
     "report.test_html.InBrowser",
     "cli.test_docs",
+    "machine.test_mpi.OtherMpis",
+    "measure.test_nvidia",
 )
 
 

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from harness import TARE, Case, add_test, is_alive
-from slurm_cluster import OPEN_MPI, find_below, require_programs, start_cluster
+from slurm_cluster import OPEN_MPI, act_as_newest_srun, find_below, require_programs, start_cluster
 
 WHOLE = "--slurm=-N3 --exclusive"
 # The process that Slurm started, of which a test is a descendant.
@@ -120,6 +120,12 @@ class Spreading(Cluster):
         self.write("tare.lua", 'tare.test { name = "t", ranks = 5, command = { "true" } }')
         for jobs in "-j1", "-j8":
             self.tare("run", WHOLE, jobs, code=0, env={"SLURM_MPI_TYPE": "none"})
+
+    def test_what_newer_slurms_refuse(self):
+        act_as_newest_srun(self)
+        self.write("tare.lua", 'tare.test { name = "t", ranks = 2, command = { "true" } }')
+        env = {"SLURM_MPI_TYPE": "none", "SLURM_GPUS_PER_NODE": "1"}
+        self.tare("run", "--slurm=-N2 --exclusive", "--launcher=srun -N 1", env=env, code=0)
 
     def test_a_launcher_that_refuses_passes_no_test(self):
         # It takes no -host, as if it could not reach other nodes.

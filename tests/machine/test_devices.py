@@ -6,6 +6,7 @@ import shutil
 from harness import Case, add_test
 
 CUDA, ROCR, HIP = (f"{name}_VISIBLE_DEVICES" for name in ("CUDA", "ROCR", "HIP"))
+ZE = "ZE_AFFINITY_MASK"
 UUIDS = [f"GPU-{digit * 8}-aaaa-bbbb-cccc-0123456789ab" for digit in "123"]
 INSTANCES = ["MIG-44444444-aaaa-bbbb-cccc-0123456789ab", f"MIG-{UUIDS[1]}/2/0"]
 NVIDIA = "".join(f"GPU {i}: NVIDIA A100 (rev 1) (UUID: {uuid})\n" for i, uuid in enumerate(UUIDS))
@@ -137,6 +138,33 @@ class Finding(Devices):
         env = self.given(1, "--gpus=0", CUDA_DEVICE_ORDER="FASTEST_FIRST")
         self.assertEqual(env["CUDA_DEVICE_ORDER"], "FASTEST_FIRST")
 
+    def set_by_tare(self, count, *words, **env):
+        given = self.given(count, *words, **env)
+        return {name: given[name] for name in (CUDA, ROCR, HIP, ZE) if name in given}
+
+    def test_only_the_variables_of_the_vendor_that_is_there(self):
+        self.tool("nvidia-smi -L", NVIDIA)
+        self.assertEqual(self.set_by_tare(1, "--gpus=2"), {CUDA: "2"})
+        self.assertEqual(self.set_by_tare(1, **{CUDA: "2"}), {CUDA: "2"})
+        spec = {"version": {"major": 1, "minor": 0}, "local": [{"gpus": [{"id": "3"}]}]}
+        self.project(lua_test("t", "gpus = 1"))
+        run = self.tare("run", "--resource-spec-file", self.write("spec", json.dumps(spec)), code=0)
+        self.assertEqual({CUDA, ROCR, HIP, ZE} & set(variables(run.tests["t"])), {CUDA})
+        self.tool("nvidia-smi -L", DEAD, "exit 9")
+        self.tool("amd-smi list --csv", "gpu,gpu_bdf\n0,0000:0c:00.0\n")
+        self.assertEqual(self.set_by_tare(1, "--gpus=2"), {ROCR: "2", HIP: "0"})
+        self.assertEqual(self.set_by_tare(1, **{CUDA: "2"}), {CUDA: "0", ROCR: "2", HIP: "0"})
+
+    def test_intels_gpus(self):
+        self.assertEqual(self.set_by_tare(2, **{ZE: "0.1,1.0"}), {ZE: "0.1,1.0"})
+        self.tool("xpu-smi discovery --dump 1,2", 'Device ID,Device Name\n0,"Max 1550"\n')
+        self.assertEqual(self.set_by_tare(1), {ZE: "0"})
+        tiles = "".join(f"[level_zero:gpu][level_zero:{i}] Max 1550\n" for i in range(2))
+        self.tool("sycl-ls", tiles + "[opencl:gpu][opencl:0] Max 1550\n")
+        self.assertEqual(self.set_by_tare(2, **{ZE: ""}), {ZE: "0,1"})
+        self.assertEqual(self.set_by_tare(1, "--gpus=1"), {ZE: "1"})
+        self.assertEqual(self.given(1, **{ZE: "3", CUDA: "0,1"})[ZE], "3")
+
     def test_bad_flags(self):
         self.refuses("run", "--gpus=0,,1", saying='--gpus: "" is not a GPU\'s number or UUID')
         self.refuses("run", "--gpus=0-3", saying='"0-3" is not')
@@ -145,7 +173,7 @@ class Finding(Devices):
         self.refuses("run", "--gpus-per-test=-1", saying="from 0 to 1024")
 
     def test_a_dead_driver_is_never_green(self):
-        self.assertIn("PATH has no nvidia-smi, amd-smi or rocm-smi", self.why_none())
+        self.assertIn("PATH has no nvidia-smi, amd-smi, rocm-smi, sycl-ls or", self.why_none())
         self.tool("nvidia-smi -L", DEAD, "exit 9")
         self.assertRegex(self.why_none(), "nvidia-smi failed: .*9.*couldn't communicate")
         self.tool("nvidia-smi -L", "Unable to determine the device handle\n" + NVIDIA, "exit 15")

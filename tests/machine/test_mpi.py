@@ -3,9 +3,18 @@
 import os
 import re
 import signal
+import subprocess
+import sys
 
 from harness import TARE, Case, add_test, is_alive
-from slurm_cluster import OPEN_MPI, find_below, isolate, require_programs, start_cluster
+from slurm_cluster import (
+    OPEN_MPI,
+    act_as_newest_srun,
+    find_below,
+    isolate,
+    require_programs,
+    start_cluster,
+)
 
 # Each rank touches argv[1] MiB and burns argv[2] seconds. Then the last exits with argv[3].
 PROGRAM = r"""
@@ -116,6 +125,58 @@ class Choice(Launched):
         self.tare("run", "-j3", "--launcher=bin/mpirun", code=0)
 
 
+class Daemons(Launched):
+    """The launcher only hands its command to a shell that the test has started."""
+
+    def setUp(self):
+        super().setUp()
+        os.mkfifo(self.folder / "queue")
+        os.mkfifo(self.folder / "done")
+        serve = "while read -r _ <queue; do bash job >out 2>&1; echo $? >done; done"
+        daemon = subprocess.Popen(["bash", "-c", serve], cwd=self.folder, env=self.env)
+        self.addCleanup(daemon.wait)
+        self.addCleanup(daemon.kill)
+        hold = f"{sys.executable} -S -c 'grid = bytes(1) * 99000000'"
+        self.project(
+            lua_test("free", "true", "ranks = 1"),
+            lua_test("fits", hold, 'ranks = 1, budget = { memory = "1GB" }'),
+            lua_test("greedy", hold, 'ranks = 1, budget = { memory = "50MB" }'),
+        )
+
+    def run_with(self, name, variables):
+        client = f"""#!/bin/bash
+            shift 2; echo "{variables} $(printf '%q ' "$@")" >job
+            echo >queue; read -r code <done; cat out; exit $code"""
+        return self.tare("run", "-j1", "--launcher", self.write(name, client, True), code=1)
+
+    def test_ranks_that_can_be_counted_are_measured(self):
+        for name, free in ("flux", True), ("site-run", False), ("mpiexec", True):
+            run = self.run_with(name, "PMI_SIZE=1")
+            self.assertEqual(run.statuses, {"free": "pass", "fits": "pass", "greedy": "fail"})
+            self.assertGreater(run.tests["greedy"]["peak_memory"], 99e6)
+            self.assertEqual("peak_memory" in run.tests["free"], free, name)
+
+    def test_else_their_cost_is_missing(self):
+        for variables in "", "PMI_SIZE=2":
+            test = self.run_with("site-run", variables).tests["fits"]
+            self.assertIn("its memory was not measured", test["reason"])
+            self.assertNotIn("cpu_seconds", test)
+
+    def test_a_script_whose_ranks_stay_here_is_measured_as_usual(self):
+        script = self.write("site-run", '#!/bin/sh\nshift 2; "$@"\n', executable=True)
+        run = self.tare("run", "--launcher", script, code=1)
+        self.assertEqual(run.statuses, {"free": "pass", "fits": "pass", "greedy": "fail"})
+        self.assertGreater(run.tests["fits"]["peak_memory"], 99e6)
+
+    def test_a_command_that_is_itself_a_client(self):
+        commands = {"ssh node": False, "mpirun -H a,b": False, "mpirun -H localhost:4": True}
+        for name in "ssh", "mpirun":
+            self.write(name, "#!/bin/sh\n", executable=True)
+        self.tree(*(add_test(line, *f"{self.folder}/{line}".split()) for line in commands), at="t")
+        run = self.tare("run", "t", code=0)
+        self.assertEqual({name: "peak_memory" in run.tests[name] for name in commands}, commands)
+
+
 class OpenMpi(Launched):
     def setUp(self):
         super().setUp()
@@ -205,6 +266,47 @@ class OpenMpi(Launched):
                 (self.folder / name).unlink()
 
 
+class OtherMpis(Launched):
+    def check(self, package, compiler):
+        prefix = self.conda(package)
+        isolate(self)
+        self.env["PATH"] = f"{prefix}/bin:{self.env['PATH']}"
+        self.env[compiler] = "cc"
+        self.call(
+            "mpicc", self.write("ranks.c", PROGRAM), "-o", "ranks", f"-Wl,-rpath,{prefix}/lib"
+        )
+        show = "grep Cpus_allowed_list /proc/self/status"
+        many = os.cpu_count() + 1 if os.cpu_count() < 8 else 3
+        self.project(
+            lua_test("many", "exec ./ranks 30 0 0", f"ranks = {many}"),
+            lua_test("greedy", "exec ./ranks 60 0 0", 'ranks = 2, budget = { memory = "100MB" }'),
+            lua_test("failing", "exec ./ranks 0 0 5", "ranks = 2"),
+            lua_test("unpinned", show, "ranks = 1"),
+            lua_test("env", "echo $A $CUDA_VISIBLE_DEVICES", "ranks=2, gpus=1, env={A=1}"),
+        )
+        run = self.tare("run", "-j4", "--gpus=4", code=1)
+        failed = {name for name, status in run.statuses.items() if status != "pass"}
+        self.assertEqual(failed, {"greedy", "failing"}, run.out)
+        self.assertIn(f"{many} ranks add up", run.tests["many"]["output"])
+        self.assertGreater(run.tests["many"]["peak_memory"], many * 30 * MIB)
+        self.assertRegex(run.tests["greedy"]["reason"], r"\d.*budget")
+        self.assertEqual(run.tests["unpinned"]["output"], self.call("sh", "-c", show).stdout)
+        self.assertEqual(run.tests["env"]["output"], "1 4\n1 4\n")
+
+        self.project(lua_test("t", STUBBORN.replace("SLURM_PROCID", "PMI_RANK"), "ranks = 2"))
+        process = self.start("run")
+        pids = self.ranks()
+        process.send_signal(signal.SIGINT)
+        self.finish(process, 130)
+        self.assertFalse(any(map(is_alive, pids)))
+
+    def test_open_mpi_5(self):
+        self.check("openmpi=5", "OMPI_CC")
+
+    def test_mpich(self):
+        self.check("mpich", "MPICH_CC")
+
+
 class Srun(Launched):
     """tare without --slurm, inside an allocation."""
 
@@ -262,6 +364,14 @@ class Srun(Launched):
             (self.folder / "done").unlink()
             tests = self.tare("show", code=0).tests
             self.assertEqual([test.get("output", "") for test in tests.values()], ["", 3 * "0,1\n"])
+
+    def test_what_newer_slurms_refuse(self):
+        act_as_newest_srun(self)
+        self.project(lua_test("t", "true", "ranks = 1"))
+        self.env.update(SLURM_MPI_TYPE="none", SLURM_JOB_NUM_NODES="2")
+        self.tare("run", code=0, env={"SLURM_DISTRIBUTION": "arbitrary"})
+        words = "run", "--launcher=srun --overlap -N1 --gres=gpu:1"
+        self.tare(*words, code=0, env={"SLURM_GPUS_PER_NODE": "2"})
 
     def test_no_rank_outlives_tare_or_srun(self):
         self.project(lua_test("t", STUBBORN, "ranks = 2"))

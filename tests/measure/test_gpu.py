@@ -256,7 +256,7 @@ class Profilers(GpuCase):
             with self.subTest(name):
                 test = self.scenario(steps, "--profiler", name, code=0)
                 self.assertEqual((test["gpu_seconds"], test["profiler"]), (0.002, name))
-                self.assertNotIn("Generating", test["output"])
+                self.assertEqual(test["output"], '$HOME " b\n')
                 kept = test["attachments"][0]
                 self.assertEqual(kept["role"], "profile")
                 self.assertIn("relax", Path(kept["file"]).read_text())
@@ -304,6 +304,7 @@ class Profilers(GpuCase):
                 self.assertEqual(test["status"], "fail")
                 self.assertRegex(test["reason"], saying)
                 self.assertNotIn("gpu_seconds", test)
+                self.assertEqual("no permission" in test.get("output", ""), fault == "refuses")
 
     def test_budgets(self):
         self.install("ncu")
@@ -329,12 +330,13 @@ class Profilers(GpuCase):
         self.assertEqual((values["GPU Time"], values["Kernel Time"]), ("0.002", "0.002"))
 
     def test_ranks_add_up(self):
-        self.install("nvprof")
         self.write("bin/mpirun", LAUNCHER, executable=True)
         test = 'name = "t", command = {"true"}, ranks = 2, budget = {gpu_seconds = 1}'
         self.write("tare.lua", f"tare.test {{ {test} }}")
-        run = self.tare("run", "--profiler", "nvprof", code=0)
-        self.assertEqual(run.tests["t"]["gpu_seconds"], 0.004)
+        for name, store in ("nvprof", "100%p"), ("ncu", "100%p"), ("nsys", "a"), ("rocprofv3", "a"):
+            self.install(name)
+            run = self.tare("run", "--profiler", name, "--state-dir", store, code=0)
+            self.assertEqual(run.tests["t"]["gpu_seconds"], 0.004, name)
 
     def test_each_run_reads_only_its_own_files(self):
         self.install("nsys")

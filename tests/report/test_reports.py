@@ -88,6 +88,25 @@ class Files(Case):
         )
         self.assertEqual(root.find(".//failure").get("message"), "exit code 3, expected 0")
 
+    def test_junit_stays_under_gitlabs_limit(self):
+        kinds = ("fail", "é&&&&&&&"), ("fail", "&&&&&&&\n"), ("pass", "&\n")
+        tests = [
+            {"id": f"t{i}", "status": status, "output": text * 1200 + f"end {i}"}
+            for i, (status, text) in enumerate(kinds * 400)
+        ]
+        tests.append({"id": "short", "status": "fail", "output": "all of it"})
+        self.write("run.json", json.dumps({"format": 1, "run": {"id": "r"}, "tests": tests}))
+        self.tare("show", "run.json", "-q", "--junit", "r.xml")
+        self.assertLess(29e6, (self.folder / "r.xml").stat().st_size)
+        self.assertLess((self.folder / "r.xml").stat().st_size, 30e6)
+        root = ElementTree.parse(self.folder / "r.xml")
+        self.assertEqual(len(root.findall(".//failure")), 801)
+        outputs = [case.findtext("system-out") for case in root.iter("testcase")]
+        self.assertEqual((len(outputs), outputs[-1]), (1201, "all of it"))
+        self.assertRegex(outputs[0], r"^\[shortened.*\n[é&]{5000,}end 0$")
+        self.assertRegex(outputs[1], r"^\[shortened.*\n(&{7}\n)+end 1$")
+        self.assertRegex(outputs[2], r"^\[shortened.*\n.{0,9}$")
+
     def test_a_report_on_standard_output_moves_the_rest_to_standard_error(self):
         self.tree(add_test("t", "true"))
         for path in "-", "/dev/stdout":

@@ -51,6 +51,24 @@ def start_cluster(case):
     return home
 
 
+# What _validate_arbitrary() in slurm_opt.c refuses since 23.11, and
+# _validate_gres_vs_gpus_per_node() since 26.05.
+NEWEST_SRUN = """#!/bin/sh
+case " $* " in *" -N"* | *" --nodes"*)
+    case "$* $SLURM_DISTRIBUTION" in *arbitrary*) echo "srun: --nodes with arbitrary"; exit 1 ;; esac
+esac
+case "${SLURM_GPUS_PER_NODE:+set} $*" in set*--gpus=*) ;; set*--gres=gpu*)
+    echo "srun: --gres with --gpus-per-node"; exit 1
+esac
+"""
+
+
+def act_as_newest_srun(case):
+    script = f'{NEWEST_SRUN}exec {shutil.which("srun")} "$@"\n'
+    folder = case.write("newest/srun", script, executable=True).parent
+    case.env["PATH"] = f"{folder}:{case.env['PATH']}"
+
+
 def find_below(pid, name):
     """The first process of that name among the descendants."""
     if Path(f"/proc/{pid}/comm").read_text() == name + "\n":

@@ -2,12 +2,14 @@
 """A stand-in for the profiler whose name it is started by.
 
 It takes the options that the vendors document, runs the program, and reports one kernel of
-$STAND_IN_MS milliseconds. Like the worst of them, it exits with 0 whatever the program did.
+$STAND_IN_MS milliseconds. Like the worst of them, it exits with 0 whatever the program did, closes
+the descriptors that it inherits, and prints on both streams. Its id is 7, as it can be on each node.
 $STAND_IN_FAULT makes it go wrong.
 """
 
 import argparse
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -29,7 +31,7 @@ def parse(flags, options, words=sys.argv[1:]):
 
 
 def write(path, text):
-    path = Path(path.replace("%pid%", str(os.getpid())).replace("%p", str(os.getpid())))
+    path = Path(re.sub("%pid%|%p|%%", lambda macro: "%" if macro[0] == "%%" else "7", path))
     path.parent.mkdir(exist_ok=True)
     if FAULT != "silent":
         path.write_text(text[:-4] if FAULT == "cut" else text)
@@ -55,7 +57,7 @@ def ncu():
 
 def nsys():
     if sys.argv[1] == "profile":
-        given = parse("", "-t --sample --cuda-graph-trace -o", sys.argv[2:])
+        given = parse("", "-t --sample --cuda-graph-trace --wait --kill -o", sys.argv[2:])
         subprocess.run(given.command)
         return write(given.o + ".nsys-rep", f"{NS}    ")
     given = parse("", "--report --format --output", sys.argv[2:])
@@ -85,5 +87,7 @@ def rocprofv3():
 
 if FAULT == "refuses":
     sys.exit("no permission to read the counters")
+print("Generating 100%", flush=True)
 globals()[NAME]()
+print("Generated", file=sys.stderr)
 sys.exit(3 if FAULT == "fails" else 0)
