@@ -5,9 +5,9 @@
  * Usage: tare-exit-recorder FOLDER COUNT TOOL... PROGRAM...
  *
  * The COUNT words of TOOL are run with a second recorder as their program, which runs PROGRAM with
- * the first one's streams. The first then ends as the program did or, if that succeeded, as the tool
- * did. It takes a tag that no other process has in FOLDER, puts it for RECORDER_TAG in the tool's
- * words, and leaves these files:
+ * the first one's streams. The first then ends as the program did or, if that succeeded, as the
+ * tool did. It takes a tag that no other process has in FOLDER, puts it for RECORDER_TAG in the
+ * tool's words, and leaves these files:
  *
  *   said-TAG     what the tool printed, which is shown only if the tool failed
  *   command-TAG  the first recorder's id and streams, and then PROGRAM, each word ended by a NUL;

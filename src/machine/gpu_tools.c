@@ -120,9 +120,10 @@ struct gpu_names gpu_tools_ask(struct pool *pool, struct arena *arena, double ti
         }
         LIST_PUSH(arena, &reasons, found.why_none);
     }
-    return (struct gpu_names){.why_none = reasons.count
-                                              ? strings_join(arena, reasons, ", and ")
-                                              : "PATH has no nvidia-smi, amd-smi, rocm-smi, sycl-ls or xpu-smi"};
+    return (struct gpu_names){
+        .why_none = reasons.count
+                        ? strings_join(arena, reasons, ", and ")
+                        : "PATH has no nvidia-smi, amd-smi, rocm-smi, sycl-ls or xpu-smi"};
 }
 
 enum gpu_vendor gpu_tools_vendor(struct pool *pool, struct arena *arena, double timeout) {

@@ -27,7 +27,8 @@ static string_list split(struct arena *arena, const char *text) {
     return items;
 }
 
-/** A number, a tile of Intel's such as 0.1, or a UUID, in its one spelling; NULL for anything else. */
+/** A number, a tile of Intel's such as 0.1, or a UUID, in its one spelling; NULL for anything else.
+ */
 static const char *tidy_name(struct arena *arena, const char *name) {
     uint64_t number = 0;
     if (number_parse_whole(name, INT_MAX, &number)) {
@@ -161,7 +162,8 @@ static struct gpu_names find_names(struct pool *pool, struct arena *arena,
     double timeout = TOOL_SECONDS * (options->timeout_scale > 0 ? options->timeout_scale : 1);
     bool has_others = getenv(CUDA) || getenv(ROCR) || getenv(HIP);
     /* To Level Zero an empty mask is none. */
-    const char *mask = getenv(ZE) && *getenv(ZE) ? getenv(ZE) : NULL;
+    const char *mask = getenv(ZE);
+    mask = mask && *mask ? mask : NULL;
     if (!options->names.count && !has_others && !mask) {
         return gpu_tools_ask(pool, arena, timeout);
     }
@@ -190,7 +192,7 @@ device_list gpus_find(struct pool *pool, struct arena *arena, const struct gpu_o
         };
         /* People take these numbers from nvidia-smi. */
         if (options->names.count && !getenv("CUDA_DEVICE_ORDER") &&
- (found.vendor == VENDOR_NVIDIA || found.vendor == VENDOR_UNKNOWN)) {
+            (found.vendor == VENDOR_NVIDIA || found.vendor == VENDOR_UNKNOWN)) {
             LIST_PUSH(arena, &device.visibility, "CUDA_DEVICE_ORDER=PCI_BUS_ID");
         }
         LIST_PUSH(arena, &devices, device);

@@ -38,7 +38,7 @@ static bool check_spool(const struct document *document, struct error *err) {
 bool document_add(struct document *document, size_t position, unsigned rank, struct error *err) {
     LIST_PUSH(&document->arena, &document->pieces,
               (struct piece){position, rank, document->spool.length, document->text.length,
- document->spare, 0});
+                             document->spare, 0});
     document->spare = (struct document_spare){0};
     spool_append(&document->spool, buffer_slice(&document->text));
     document->text.length = 0;
@@ -89,10 +89,12 @@ static struct slice end_of_content(struct slice content, size_t at) {
     struct slice end = slice_from(content, at);
     const char *newline = end.length ? memchr(end.data - 1, '\n', end.length) : NULL;
     const char *entity = memrchr(content.data, '&', at);
-    const char *stop =
-        newline ? newline
-        : entity ? memchr(entity, ';', content.length - (size_t)(entity - content.data)) : NULL;
-    return text_skip_fragment(stop && stop >= end.data ? slice_from(end, (size_t)(stop + 1 - end.data)) : end);
+    const char *stop = newline ? newline
+                       : entity
+                           ? memchr(entity, ';', content.length - (size_t)(entity - content.data))
+                           : NULL;
+    return text_skip_fragment(
+        stop && stop >= end.data ? slice_from(end, (size_t)(stop + 1 - end.data)) : end);
 }
 
 static void read_piece(struct document *document, const struct piece *piece) {

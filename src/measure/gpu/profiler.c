@@ -15,7 +15,7 @@ static const struct profiler profilers[] = {
      /* By default a graph is one record, which the summaries leave out, and nsys waits for what
       * the program leaves running, or else ends it. */
      {"profile", "-t", "cuda", "--sample=none", "--cuda-graph-trace=node", "--wait=primary",
-      "--kill=none", "-o", "@/nsys-" RECORDER_TAG "-%p"},
+      "--kill=none", "-o", ("@/nsys-" RECORDER_TAG "-%p")},
      {".csv"},
      .doubles_percent = true,
      .report = ".nsys-rep",
@@ -24,7 +24,7 @@ static const struct profiler profilers[] = {
     {"rocprofv3",
      AMD,
      {"--stats", "--kernel-trace", "--memory-copy-trace", "--output-format", "csv",
-      "--output-directory", "@", "--output-file", RECORDER_TAG "-%pid%", "--"},
+      "--output-directory", "@", "--output-file", (RECORDER_TAG "-%pid%"), "--"},
      {"kernel_stats.csv", "memory_copy_stats.csv"},
      .quieting = "ROCPROF_LOG_LEVEL=fatal",
      .sees_opencl = true},
@@ -38,13 +38,13 @@ static const struct profiler profilers[] = {
      NVIDIA,
      {"--csv", "--page", "raw", "--print-units", "base", "--metrics", "gpu__time_duration.sum",
       "--clock-control", "none", "--cache-control", "none", "--target-processes=all", "--log-file",
-      "@/ncu-" RECORDER_TAG "-%p.csv"},
+      ("@/ncu-" RECORDER_TAG "-%p.csv")},
      .doubles_percent = true,
      .tables = {".csv"}},
     {"nvprof",
      NVIDIA,
      {"--print-gpu-summary", "-u", "us", "--profile-child-processes", "--csv", "--log-file",
-      "@/nvprof-" RECORDER_TAG "-%p.csv"},
+      ("@/nvprof-" RECORDER_TAG "-%p.csv")},
      .doubles_percent = true,
      .tables = {".csv"}},
 };

@@ -15,7 +15,7 @@ struct profiler {
     const char *conversion[10]; /**< The words in front of such a file. */
     const char *quieting; /**< NAME=VALUE that silences its library inside the program; or NULL. */
     bool sees_opencl;
-    bool has_one_file; /**< So it cannot profile several ranks. */
+    bool has_one_file;    /**< So it cannot profile several ranks. */
     bool doubles_percent; /**< In a path, "%%" is a percent sign. */
 };
 

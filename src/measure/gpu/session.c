@@ -51,8 +51,8 @@ static bool add_profiler(struct gpu_session *session, struct error *err) {
     if (session->has_ranks && profiler->has_one_file) {
         return FAIL(err, "%s cannot profile ranks; use rocprofv3", profiler->name);
     }
-    const char *folder = profiler->doubles_percent ? probes_quote_percent(arena, session->folder)
-                                                   : session->folder;
+    const char *folder =
+        profiler->doubles_percent ? probes_quote_percent(arena, session->folder) : session->folder;
     return probes_enclose(arena, session->folder,
                           profiler_command(arena, &session->choice, profiler->words, folder),
                           &session->command, err);
@@ -140,8 +140,7 @@ int gpu_session_status(struct gpu_session *session, int status) {
             session->has_ranks ? arena_format(arena, "%s or its launcher", name) : name,
             describe_status(arena, status),
             endings.started ? "" : " before it started the program");
-    } else if (endings.started <
-               path_glob(arena, session->folder, RECORDER_SAID "*").count) {
+    } else if (endings.started < path_glob(arena, session->folder, RECORDER_SAID "*").count) {
         session->failure =
             arena_format(arena, "the profiler failed: %s did not start the program", name);
     } else if (endings.ended < endings.started) {

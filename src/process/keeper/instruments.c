@@ -124,10 +124,10 @@ static void add_sanitizer(struct arena *arena, string_list changes, string_list 
     char quote = strchr(log, '"') ? '\'' : '"';
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
         const char *asked = environment_find(of_suite, variables[i][0]);
-        strings_format(
-            arena, environment, "%s=%s:%s%s%s:print_summary=1:color=never:log_path=%c%s%c",
-            variables[i][0], variables[i][1], value_of(changes, variables[i][0]), asked ? ":" : "",
-            asked ? strchr(asked, '=') + 1 : "", quote, log, quote);
+        strings_format(arena, environment,
+                       "%s=%s:%s%s%s:print_summary=1:color=never:log_path=%c%s%c", variables[i][0],
+                       variables[i][1], value_of(changes, variables[i][0]), asked ? ":" : "",
+                       asked ? strchr(asked, '=') + 1 : "", quote, log, quote);
     }
 }
 

@@ -141,7 +141,7 @@ static void tell_cost(struct wrapping *wrapping) {
     const struct usage *reaped = &wrapping->reaped;
     /* Under mpirun, the tasks of Slurm's step are not the ranks. */
     const char *const sizes[] = {"JSM_NAMESPACE_SIZE", "OMPI_COMM_WORLD_SIZE", "PMI_SIZE",
- "FLUX_JOB_SIZE",                                 "SLURM_STEP_NUM_TASKS", NULL};
+                                 "FLUX_JOB_SIZE",      "SLURM_STEP_NUM_TASKS", NULL};
     const char *ranks = NULL;
     for (size_t i = 0; !ranks && sizes[i]; i++) {
         ranks = getenv(sizes[i]);
@@ -150,7 +150,7 @@ static void tell_cost(struct wrapping *wrapping) {
     tell(wrapping, arena_format(&wrapping->arena, "%s %.6f %.6f %ju %d\n", ranks ? ranks : "0",
                                 clock_now() - wrapping->started,
                                 fmax(reaped->cpu_seconds, sampler->cpu_seconds), (uintmax_t)peak,
- wrapping->is_below_keeper));
+                                wrapping->is_below_keeper));
 }
 
 /* The rank stays in this process's group, so it gets each signal itself, and once. */

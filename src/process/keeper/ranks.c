@@ -21,7 +21,7 @@ enum {
 static bool is_overwritten(struct arena *arena, const char *entry) {
     const char *name = arena_copy(arena, entry, strcspn(entry, "="));
     return text_ends_with(name, "_VISIBLE_DEVICES") || text_ends_with(name, "GPU_DEVICE_ORDINAL") ||
- text_ends_with(name, "ZE_AFFINITY_MASK");
+           text_ends_with(name, "ZE_AFFINITY_MASK");
 }
 
 static void remove_folder(void *folder) {
@@ -74,9 +74,9 @@ bool ranks_prepare(struct wrappers *wrappers, struct arena *arena, const struct 
     bool is_scheduled = launcher.count && (job->spans_nodes || reach == REACH_SCHEDULER);
     bool must_ask = launcher.count && !is_scheduled && has_budget_on_cost(step);
     bool is_hidden = hands_work_over(job->wrapper) || hands_work_over(step->command);
-    *wrappers = (struct wrappers){
-        .are_elsewhere = is_scheduled || must_ask || is_hidden || reach != REACH_HERE,
-        .may_be_here = must_ask};
+    *wrappers = (struct wrappers){.are_elsewhere =
+                                      is_scheduled || must_ask || is_hidden || reach != REACH_HERE,
+                                  .may_be_here = must_ask};
     if (!(is_scheduled || (must_ask && !is_hidden)) || !job->output_name) {
         return true;
     }

@@ -16,8 +16,8 @@
 #define RANKS_COMMAND "rank-wrapper"
 
 /** What a wrapper's file says if its rank could not be executed. Otherwise it is empty while the
- *  rank runs, and then has the number of ranks (0 if unknown), seconds, CPU seconds, bytes, and 1 if
- *  the keeper is among its ancestors. */
+ *  rank runs, and then has the number of ranks (0 if unknown), seconds, CPU seconds, bytes, and 1
+ * if the keeper is among its ancestors. */
 #define RANKS_UNSTARTED "unstarted"
 
 /** Among a wrapper's variables: "HOST PID" of the keeper. */

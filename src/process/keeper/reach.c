@@ -54,6 +54,7 @@ enum reach reach_of(string_list words) {
         return REACH_UNKNOWN;
     }
     /* Cray's mpiexec is a client of the daemon PALS. */
-    bool leaves = strstr(words.items[0], "/pals/") || names_other_hosts(words) || job_has_other_hosts();
+    bool leaves =
+        strstr(words.items[0], "/pals/") || names_other_hosts(words) || job_has_other_hosts();
     return leaves ? REACH_ANYWHERE : REACH_HERE;
 }

@@ -130,7 +130,8 @@ static bool add_result(struct junit *junit, const struct event *event, struct er
     }
     if (result->output.length) {
         buffer_add(text, "      <system-out>");
-        add_output(&junit->report.document, result, result_fails_run(result) ? WORTH_FAILED_OUTPUT : WORTH_OTHER_OUTPUT);
+        add_output(&junit->report.document, result,
+                   result_fails_run(result) ? WORTH_FAILED_OUTPUT : WORTH_OTHER_OUTPUT);
         buffer_add(text, "</system-out>\n");
     }
     buffer_add(text, "    </testcase>\n");
