@@ -6,7 +6,7 @@ import shutil
 
 from harness import ROOT, TARE, Case, add_test, is_alive
 
-CUPTI = "cuda-cupti-dev=13"
+CUPTI = "cuda-cupti-dev=13.0"
 
 # Prints the libcupti that the probe has loaded. Its own functions are those of a driver.
 DRIVER = r"""
@@ -86,7 +86,6 @@ class Probe(WithoutGpu):
         said = self.loaded(tare, "13000", f"{toolkit}/lib")
         self.assertIn(f"{toolkit}/lib/libcupti.so", said)
         self.assertRegex(said, "the CUDA probe failed: .*CUPTI_ERROR")
-        # The real CUPTI crashes on a driver with so few functions.
         self.call(*shared, "libcuda.so.1", "driver.c")
         self.call("cc", "main.c", "-L.", "-l:libcuda.so.1", "-o", "program")
         for name in "libcupti.so.12", "libcupti.so.11.8":

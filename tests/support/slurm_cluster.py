@@ -55,7 +55,7 @@ def start_cluster(case):
 # _validate_gres_vs_gpus_per_node() since 26.05.
 NEWEST_SRUN = """#!/bin/sh
 case " $* " in *" -N"* | *" --nodes"*)
-    case "$* $SLURM_DISTRIBUTION" in *arbitrary*) echo "srun: --nodes with arbitrary"; exit 1 ;; esac
+    case "$* $SLURM_DISTRIBUTION" in *arbitrary*) echo "srun: no --nodes here"; exit 1 ;; esac
 esac
 case "${SLURM_GPUS_PER_NODE:+set} $*" in set*--gpus=*) ;; set*--gres=gpu*)
     echo "srun: --gres with --gpus-per-node"; exit 1

@@ -3,7 +3,7 @@
 
 It takes the options that the vendors document, runs the program, and reports one kernel of
 $STAND_IN_MS milliseconds. Like the worst of them, it exits with 0 whatever the program did, closes
-the descriptors that it inherits, and prints on both streams. Its id is 7, as it can be on each node.
+the descriptors that it inherits, and prints on both streams. Its id is 7 on every node.
 $STAND_IN_FAULT makes it go wrong.
 """
 
