@@ -166,6 +166,17 @@ class Ignored(Case):
             {name: at[-2:] for name, at in ignored(run).items()}, {"WILL_FAIL": ":1", "y": ":3"}
         )
 
+    def test_tests_for_the_trees_own_configuration_are_named(self):
+        self.write(
+            "CMakeLists.txt",
+            "cmake_minimum_required(VERSION 3.21)\nproject(x NONE)\nenable_testing()\n"
+            "add_test(a true)\nadd_test(NAME b CONFIGURATIONS Release COMMAND false)\n",
+        )
+        for built, named in ("Debug", []), ("Release", ["CONFIGURATIONS Release"]):
+            self.call("cmake", "-S", ".", "-B", "build", f"-DCMAKE_BUILD_TYPE={built}")
+            self.assertEqual(list(ignored(self.tare("run", "build", code=0))), named)
+        self.assertEqual(ignored(self.tare("run", "build", "-C", "Release", code=1)), {})
+
     def test_the_action_for_no_tests(self):
         self.tree(add_test("a", "true", DISABLED="ON"))
         self.refuses("run", env={"CTEST_NO_TESTS_ACTION": "error"}, saying="is disabled")

@@ -6,6 +6,7 @@
 #include "os/text_file.h"
 #include "suites/ctest/cmake_syntax.h"
 #include "suites/ctest/discovery.h"
+#include "suites/ctest/settings.h"
 
 #include <ctype.h>
 
@@ -21,9 +22,10 @@ struct interpreter {
     struct ctest_script *script;
     struct arena arena;
     struct table variables;
-    string_list names;    /**< Of those that the files have set. */
-    struct table matches; /**< From "pattern\nsubject" to a bool. */
-    struct table seen;    /**< The files that have been read. */
+    string_list names;      /**< Of those that the files have set. */
+    struct table matches;   /**< From "pattern\nsubject" to a bool. */
+    struct table seen;      /**< The files that have been read. */
+    const char *build_type; /**< The tree's, or ""; NULL until it is needed. */
     size_t depth;
     size_t files;
     size_t expanded; /**< Bytes that have come out of variables. */
@@ -174,6 +176,28 @@ static bool matches(struct interpreter *in, struct frame *frame, const char *sub
     return true;
 }
 
+/* Without -C, ctest leaves out a test with CONFIGURATIONS Release, even of a tree built so. */
+static bool note_if_built_for(struct interpreter *in, struct frame *frame, const char *pattern,
+                              size_t line) {
+    struct ctest_script *script = in->script;
+    if (!in->build_type) {
+        const char *type = ctest_read_cache(&in->arena, script->folder, "CMAKE_BUILD_TYPE");
+        in->build_type = type ? type : "";
+    }
+    bool is_built_for = false;
+    if (in->build_type[0] && !matches(in, frame, in->build_type, pattern, &is_built_for)) {
+        return false;
+    }
+    if (is_built_for) {
+        ignored_add(script->arena, &script->ignored,
+                    arena_format(&frame->scratch, "CONFIGURATIONS %s", in->build_type),
+                    arena_format(&frame->scratch, "%s:%zu", frame->path, line),
+                    arena_format(&frame->scratch, "as in ctest, these tests run only with -C %s",
+                                 in->build_type));
+    }
+    return true;
+}
+
 static bool test_condition(struct interpreter *in, struct frame *frame,
                            const struct cmake_command *command, bool *truth) {
     string_list words = {0};
@@ -194,7 +218,9 @@ static bool test_condition(struct interpreter *in, struct frame *frame,
                (strcmp(word[0], "CTEST_CONFIGURATION_TYPE") == 0 ||
                 strcmp(word[0], configuration) == 0)) {
         const char *named = table_get(&in->variables, word[0]);
-        if (!matches(in, frame, named ? named : word[0], word[2], truth)) {
+        if (!matches(in, frame, named ? named : word[0], word[2], truth) ||
+            (!*truth && !negated && !configuration[0] &&
+             !note_if_built_for(in, frame, word[2], command->line))) {
             return false;
         }
     } else {
