@@ -157,9 +157,9 @@ class Output(Case):
         self.assertEqual(run.statuses, {"endless": "fail", "ends": "fail", "fits": "pass"})
         self.assertIn("output limit", run.tests["endless"]["reason"])
 
-    def test_output_that_cannot_be_held_is_an_error(self):
+    def test_output_that_cannot_be_held_stops_the_run(self):
         self.tree(add_test("t", "seq 1000000; echo bad", FAIL_REGULAR_EXPRESSION="bad"))
-        run = self.tare("run", preexec_fn=limit(resource.RLIMIT_FSIZE, 200_000), code=1)
+        run = self.tare("run", preexec_fn=limit(resource.RLIMIT_FSIZE, 200_000), code=2)
         self.assertRegex(run.tests["t"]["reason"], "cannot hold its output .*too large")
 
     def test_any_bytes_in_output_and_names_stay_text(self):

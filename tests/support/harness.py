@@ -85,6 +85,7 @@ class Case(unittest.TestCase):
         hidden += ("CUDA_VISIBLE_", "ROCR_VISIBLE_", "HIP_VISIBLE_", "CUDA_DEVICE_ORDER", "ZE_")
         self.env = {key: value for key, value in os.environ.items() if not key.startswith(hidden)}
         self.env["PATH"] = f"{Path(sys.executable).parent}:{self.env['PATH']}"
+        self.env["XDG_STATE_HOME"] = str(self.folder / ".state")
         # Keepers have no terminal, so the sanitizers report to files.
         for sanitizer in ("ASAN", "UBSAN"):
             self.env[f"{sanitizer}_OPTIONS"] = f"log_path={self.folder}/sanitizer:exitcode=99"

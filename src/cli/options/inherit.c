@@ -435,8 +435,15 @@ static bool says_what_to_run(const struct inheritance *in) {
 static bool start_anew(struct inheritance *in, const struct run *run) {
     struct command_line stored;
     bool repeats = run->id && !says_what_to_run(in);
-    if (repeats && !(check_folder(in, run) && read_stored(in, run, WAY_REPEAT, &stored) &&
-                     adopt(in, stored))) {
+    if (repeats && !(check_folder(in, run) && read_stored(in, run, WAY_REPEAT, &stored))) {
+        return false;
+    }
+    /* A job that says no more than `tare ci` means all the tests. */
+    if (repeats && run->build.folder) {
+        overlay_drop_topic(&stored, TOPIC_SELECTION);
+        overlay_drop_field(&stored, AT(shard));
+    }
+    if (repeats && !adopt(in, stored)) {
         return false;
     }
     in->request->earlier.resume = false;

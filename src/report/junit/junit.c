@@ -54,7 +54,7 @@ static void add_time(struct buffer *text, double seconds) {
 /** Opens an element that tells why, and leaves it open for its content. */
 static void open_verdict(struct buffer *text, const char *element, const struct result *result) {
     bool is_known = status_fails(result->status) && !result_fails_run(result);
-    bool is_newly_skipped = !status_fails(result->status) && result_fails_run(result);
+    bool is_newly_skipped = result->status == STATUS_SKIP && result_fails_run(result);
     buffer_format(text, "      <%s message=\"%s", element,
                   is_known           ? "known failure: "
                   : is_newly_skipped ? "passed in the baseline, and is now skipped: "
