@@ -24,7 +24,7 @@ LAYERS: dict[str, dict[str, list[str]]] = {
     "suites": {"project": ["ctest", "gherkin", "lua"]},
     "engine": {},
     "report": {"github": ["markdown"]},
-    "drivers": {"ci": ["run"], "bench": ["ci", "run"], "gvtester": ["run"]},
+    "drivers": {"ci": ["run"], "bench": ["ci", "run"], "ctest": ["run"], "gvtester": ["run"]},
     "cli": {"commands": ["options"]},
 }
 

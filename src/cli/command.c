@@ -11,9 +11,10 @@
 
 command_table command_all(void) {
     static const struct command *const commands[] = {
-        &COMMAND_RUN,  &COMMAND_LIST,   &COMMAND_RUNS,    &COMMAND_SHOW,       &COMMAND_COMPARE,
-        &COMMAND_CI,   &COMMAND_SUBMIT, &COMMAND_MEASURE, &COMMAND_BENCH,      &COMMAND_GVTESTER,
-        &COMMAND_INIT, &COMMAND_DOCTOR, &COMMAND_MANUAL,  &COMMAND_COMPLETIONS};
+        &COMMAND_RUN,     &COMMAND_LIST,   &COMMAND_RUNS,       &COMMAND_SHOW,
+        &COMMAND_COMPARE, &COMMAND_CI,     &COMMAND_SUBMIT,     &COMMAND_MEASURE,
+        &COMMAND_BENCH,   &COMMAND_CTEST,  &COMMAND_GVTESTER,   &COMMAND_INIT,
+        &COMMAND_DOCTOR,  &COMMAND_MANUAL, &COMMAND_COMPLETIONS};
     return (command_table){commands, COUNT_OF(commands)};
 }
 
@@ -103,7 +104,9 @@ int command_main(const struct command *command, const char *program, string_list
     struct error err;
     int code = perform(command, &driver, &request, words, &err) ? command_print(&driver.text)
                                                                 : command_fail(err.message);
-    if (code == EXIT_ALL_WELL) {
+    if (code == EXIT_CANNOT && command->cannot_code) {
+        code = command->cannot_code;
+    } else if (code == EXIT_ALL_WELL) {
         code = driver.fails ? EXIT_TEST_FAILED : driver.status;
     }
     for (size_t i = 0; i < driver.errors.count; i++) {

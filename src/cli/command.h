@@ -24,6 +24,7 @@ struct command {
     /** For one whose words follow another program's rules: in place of options_parse(). */
     bool (*parse)(struct arena *arena, string_list words, struct request *request,
                   struct error *err);
+    int cannot_code;     /**< That program's exit code in place of EXIT_CANNOT, or 0. */
     bool has_no_project; /**< So nothing may follow "--". */
     /** Fails for a slip on the command line. */
     bool (*check)(const struct request *request, struct error *err);
@@ -37,8 +38,8 @@ struct command {
 };
 
 extern const struct command COMMAND_RUN, COMMAND_LIST, COMMAND_RUNS, COMMAND_SHOW, COMMAND_COMPARE,
-    COMMAND_CI, COMMAND_SUBMIT, COMMAND_MEASURE, COMMAND_BENCH, COMMAND_GVTESTER, COMMAND_INIT,
-    COMMAND_DOCTOR, COMMAND_MANUAL, COMMAND_COMPLETIONS;
+    COMMAND_CI, COMMAND_SUBMIT, COMMAND_MEASURE, COMMAND_BENCH, COMMAND_CTEST, COMMAND_GVTESTER,
+    COMMAND_INIT, COMMAND_DOCTOR, COMMAND_MANUAL, COMMAND_COMPLETIONS;
 
 typedef LIST(const struct command *const) command_table;
 

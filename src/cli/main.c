@@ -17,11 +17,12 @@
  *   suites/    each format of suite, read into tests
  *   engine/    a plan into events, through an executor: this machine's, or Slurm's
  *   report/    each output, fed by events
- *   drivers/   one request, from suites to reports: run, ci, bench, gvtester
+ *   drivers/   one request, from suites to reports: run, ci, bench, ctest, gvtester
  *   cli/       words into a request; errors into messages and exit codes
  *
  * docs/architecture.md gives the reasons. */
 #include "base/memory.h"
+#include "base/path.h"
 #include "base/suggest.h"
 #include "cli/command.h"
 #include "os/stack.h"
@@ -95,6 +96,14 @@ static void prepare_process(void) {
 
 static int dispatch(int count, char **arguments) {
     cdash_take_token();
+    /* Through a hard link of that name, tare also starts itself as ctest. */
+    bool is_hidden =
+        count > 1 &&
+        strings_contain(STRINGS(RANKS_COMMAND, DISCOVERY_COMMAND, "worker"), arguments[1]);
+    if (count > 0 && !is_hidden && strcmp(path_name(arguments[0]), "ctest") == 0) {
+        return command_main(&COMMAND_CTEST, "tare",
+                            (string_list){(const char **)arguments + 1, (size_t)count - 1});
+    }
     if (count < 2) {
         print_help();
         return EXIT_CANNOT;

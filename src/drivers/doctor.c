@@ -11,6 +11,7 @@
 #include "process/keeper/instruments.h"
 #include "report/cdash/libcurl.h"
 #include "store/record.h"
+#include "suites/ctest/real.h"
 #include "suites/gherkin/dialect.h"
 
 #include <stdlib.h>
@@ -43,7 +44,10 @@ static const char *lack(struct visit *visit, const char *why_not) {
 /* A wrapper that a package manager left behind is in PATH, and does not work. */
 static const char *find_with_version(struct visit *visit) {
     struct arena *arena = visit->arena;
-    const char *command[] = {path_find_program(arena, visit->detail), "--version"};
+    const char *command[] = {strcmp(visit->detail, "ctest") == 0
+                                 ? ctest_real_find(arena, NULL)
+                                 : path_find_program(arena, visit->detail),
+                             "--version"};
     if (!command[0]) {
         return NULL;
     }

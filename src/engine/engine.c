@@ -48,6 +48,13 @@ static void check_for_trouble(struct engine *engine) {
                    interrupts > 1 ? "killing the tests, and skipping clean-ups"
                                   : "ending the tests and cleaning up; once more skips clean-ups");
     }
+    /* The tests that are running have it as their time limit. */
+    if (engine->policy->stop_at > 0 && !engine->ending && clock_now() >= engine->policy->stop_at) {
+        engine->ending = true;
+        engine_stop(engine, "the stop time has passed", false);
+        stream_say(engine->stream, EVENT_NOTE,
+                   "The stop time has been passed. Stopping all tests.");
+    }
     if (engine->stream->broken && !engine->ending) {
         end_run(engine, "the run was stopped, since its results could not be written", false);
     }
@@ -173,9 +180,26 @@ void engine_end_attempt(struct engine *engine, struct slot *slot, struct result 
     finish(engine, position, result);
 }
 
+static size_t count_running(const struct engine *engine) {
+    return engine->policy->jobs - engine->free_slots.count;
+}
+
 static bool next_test(struct engine *engine, struct placed *placed) {
+    struct assignment *next = &engine->held.assignment;
     check_for_trouble(engine);
-    return placement_next(engine->placement, placed);
+    bool was_held = engine->holds_back;
+    if (!was_held && !placement_next(engine->placement, &engine->held)) {
+        return false;
+    }
+    const struct test *test = engine_test_at(engine, next->position);
+    if (was_held && engine->why_ended && !test->fixtures.cleans_up.count) {
+        *next = (struct assignment){.position = next->position, .status = STATUS_NOT_RUN};
+    }
+    engine->holds_back = next->start && !engine->why_ended &&
+                         !throttle_admits(&engine->throttle, test_width(test, engine->policy->jobs),
+                                          count_running(engine));
+    *placed = engine->held;
+    return !engine->holds_back;
 }
 
 static void start_tests(struct engine *engine) {
@@ -196,6 +220,7 @@ static void start_tests(struct engine *engine) {
             finish(engine, next->position, &result);
         }
     }
+    throttle_end_turn(&engine->throttle, count_running(engine));
 }
 
 static void hear(struct engine *engine, struct news *news) {
@@ -252,9 +277,13 @@ void engine_run(struct pool *pool, const struct work *work, const struct policy 
         .placement = placement_create(work->graph, work->order, &work->executor->nodes),
         .slots = memory_alloc(policy->jobs, sizeof *engine.slots),
         .late = work->late,
+        .throttle = {.most_load = policy->most_load, .jobserver = work->jobserver},
         .start = clock_now() - stream->run.seconds,
     };
     engine.recorder = (struct recorder){work, stream, &engine.scratch};
+    if (policy->keeps_order) {
+        placement_keep_order(engine.placement);
+    }
     forecast_init(&engine.forecast, work->graph->tests, work->past_seconds, policy->jobs);
     for (unsigned i = 0; i < policy->jobs; i++) {
         heap_push(&engine.free_slots, i);

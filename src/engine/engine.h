@@ -9,6 +9,7 @@
 #include "model/event.h"
 #include "model/instruments.h"
 #include "model/policy.h"
+#include "os/jobserver.h"
 #include "process/pool/pool.h"
 
 /** What is to be run, and by what. */
@@ -29,6 +30,7 @@ struct work {
 
     const struct test
         *debugged; /**< If set, it runs on the terminal under the policy's debugger. */
+    struct jobserver *jobserver; /**< Of the make that started tare, if its jobs are shared. */
     struct instrument_choice instruments;
     bool may_lack_gpu;       /**< As in `struct job`. */
     unsigned suggested_jobs; /**< If not 0, work out what this many jobs would have saved. */

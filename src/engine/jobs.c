@@ -1,6 +1,12 @@
 /* What a keeper is told of a slot's attempt. */
 #include "engine/state.h"
 #include "machine/mpi.h"
+#include "os/clock.h"
+
+#include <math.h>
+
+/* 0 would be no limit. */
+static const double LEAST_LIMIT = 0.001;
 
 /* The debugger has the terminal, so there is no output to search, and no reason to hurry. */
 static void hand_to_debugger(struct engine *engine, struct job *job) {
@@ -39,10 +45,16 @@ struct job engine_describe_job(struct engine *engine, const struct slot *slot) {
         .output_folder = engine->stream->run.folder,
         .output_name = recorder_output_name(&engine->recorder, assignment->position, slot->attempt),
         .keep_output = policy->keep_output,
+        .shows_progress = policy->shows_output,
     };
     job.instruments.settings = test->suite->checker;
     job.limit.seconds = test_timeout(test, policy->timeout, policy->timeout_scale);
     job.limit.after_match *= policy->timeout_scale;
+    if (policy->stop_at > 0) {
+        double left = fmax(policy->stop_at - clock_now(), LEAST_LIMIT);
+        job.limit.seconds = job.limit.seconds > 0 ? fmin(job.limit.seconds, left) : left;
+        job.limit.after_match = fmin(job.limit.after_match, left);
+    }
     if (assignment->devices) {
 
         job.run_environment =

@@ -10,8 +10,8 @@
 const char *recorder_output_name(const struct recorder *recorder, size_t position,
                                  unsigned attempt) {
     const struct work *work = recorder->work;
-    return arena_format(recorder->arena, "%zu-%u.out", work->places[position] + 1,
-                        work->pasts[position].attempts + attempt);
+    return result_output_name(recorder->arena, work->places[position],
+                              work->pasts[position].attempts + attempt);
 }
 
 static const char *rerun_command(const struct recorder *recorder, const struct test *test) {

@@ -4,6 +4,7 @@
 #include "engine/engine.h"
 #include "engine/late_findings.h"
 #include "engine/recorder.h"
+#include "engine/throttle.h"
 #include "plan/forecast.h"
 #include "plan/heap.h"
 
@@ -29,6 +30,9 @@ struct engine {
     struct forecast forecast;
     struct slot *slots;
     struct heap free_slots;
+    struct throttle throttle;
+    bool holds_back;
+    struct placed held; /**< If so: the next test to start, once the throttle admits it. */
     late_tests late;
     double start;
     int interrupts;

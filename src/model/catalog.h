@@ -33,6 +33,7 @@ struct suite {
     size_t fixture_scope;    /**< Suites with the same one share their fixtures' names. */
     bool serial;             /**< Its tests run one at a time unless the user says otherwise. */
     double timeout;          /**< For tests that set none; 0 if the suite has no default. */
+    unsigned most_load;      /**< As in `struct policy`, which it is the default for. */
     string_list environment; /**< Beneath each step's own. */
     step_list before;        /**< Run once before its tests, which do not run if one fails. */
     step_list after;         /**< Run once after them. */

@@ -4,6 +4,10 @@
 #include "base/list.h"
 #include "model/repeat.h"
 
+enum {
+    POLICY_MOST_JOBS = 65536
+};
+
 struct policy {
     unsigned jobs;
     double timeout; /**< For tests that set none; negative leaves it to their suites. */
@@ -17,5 +21,9 @@ struct policy {
     bool times_gpu;       /**< Of all tests but fixtures, as in `struct job`. */
     uint64_t max_output;
     bool keep_output;
-    double slow_after; /**< When a test gets a note for being slow; 0 is never. */
+    bool shows_output;  /**< A test's output file is written as the output comes. */
+    bool keeps_order;   /**< A test that is not started gets its result in its turn, not at once. */
+    unsigned most_load; /**< No test starts that would take the machine's load above this; or 0. */
+    double stop_at;     /**< The time of clock_now() at which all tests end; or 0. */
+    double slow_after;  /**< When a test gets a note for being slow; 0 is never. */
 };

@@ -16,6 +16,9 @@ struct repeat {
     unsigned attempts; /**< At most this many in all. */
 };
 
+/** For "until-fail:3" and its like: sets `mode`, and returns what follows the colon. Else NULL. */
+const char *repeat_parse_mode(const char *text, enum repeat_mode *mode);
+
 /** Whether to try again after attempt number `attempt`, from 1, ended as `status`. */
 bool repeat_again(const struct repeat *repeat, unsigned attempt, enum status status);
 

@@ -2,6 +2,8 @@
  * reports, and drivers hand it to report/reports.h. */
 #pragma once
 
+#include <stdbool.h>
+
 enum verbosity {
     VERBOSITY_NORMAL,
     VERBOSITY_QUIET,   /**< Only failures and the summary. */
@@ -24,4 +26,5 @@ struct report_choice {
     const char *files[MOST_REPORTS]; /**< By row of the table of reports; NULL if not asked for. */
     enum verbosity verbosity;
     enum colour_choice colour;
+    bool has_own_lines; /**< The driver has a report that takes the place of the terminal's. */
 };

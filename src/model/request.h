@@ -8,6 +8,7 @@
 #include "model/budget.h"
 #include "model/build_settings.h"
 #include "model/comparison.h"
+#include "model/ctest_options.h"
 #include "model/filter.h"
 #include "model/gpu_options.h"
 #include "model/gvtester_options.h"
@@ -163,6 +164,7 @@ struct request {
     /* What only one driver or two have. */
     struct ci_options ci;
     struct bench_options bench;
+    struct ctest_options ctest;
     struct gvtester_options gvtester;
     struct history_options history;
     struct submit_options submit;

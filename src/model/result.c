@@ -38,6 +38,10 @@ struct result result_of_cause(struct arena *arena, enum status status, struct ca
         .status = status, .cause = cause, .reason = cause_sentence(arena, &cause)};
 }
 
+const char *result_output_name(struct arena *arena, size_t position, unsigned attempt) {
+    return arena_format(arena, "%zu-%u.out", position + 1, attempt);
+}
+
 bool result_fails_run(const struct result *result) {
     if (result->fails_as_flaky) {
         return true;

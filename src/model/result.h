@@ -110,6 +110,9 @@ void result_settle(struct arena *arena, struct result *result, enum status statu
 /** A result with nothing but what result_settle() gives it. */
 struct result result_of_cause(struct arena *arena, enum status status, struct cause cause);
 
+/** The name, in the run's folder, for the output of an attempt at the test at `position`. */
+const char *result_output_name(struct arena *arena, size_t position, unsigned attempt);
+
 /** Whether the result fails its run, given the run's baseline. */
 bool result_fails_run(const struct result *result);
 

@@ -229,6 +229,10 @@ static bool try_lane(struct placement *placement, struct lane *lane, struct plac
     return fit == FIT_NOW;
 }
 
+void placement_keep_order(struct placement *placement) {
+    schedule_keep_order(placement->schedule);
+}
+
 bool placement_next(struct placement *placement, struct placed *placed) {
     *placed = (struct placed){0};
     while (schedule_next(placement->schedule, &placed->assignment)) {

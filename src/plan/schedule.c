@@ -52,6 +52,7 @@ struct schedule {
     unsigned busy;
     unsigned overtaking; /**< Busy slots whose tests went ahead of a wider one. */
     size_t unfinished;
+    bool keeps_order;
     bool stopped;
     bool clean_up;
 };
@@ -294,8 +295,24 @@ static void start(struct schedule *schedule, struct lane *lane, bool overtakes,
         (struct assignment){.position = position, .start = true, .devices = entry->devices};
 }
 
+void schedule_keep_order(struct schedule *schedule) {
+    schedule->keeps_order = true;
+}
+
+/** Whether the first of the tests that will not be started is to be settled now. */
+static bool is_settled_next(struct schedule *schedule) {
+    if (!schedule->settled.count || !schedule->keeps_order || schedule->stopped) {
+        return schedule->settled.count > 0;
+    }
+    if (schedule->busy == schedule->jobs) {
+        return false;
+    }
+    const struct lane *lane = next_lane(schedule, schedule->jobs);
+    return !lane || schedule->settled.items[0] < lane->ready.items[0];
+}
+
 bool schedule_next(struct schedule *schedule, struct assignment *assignment) {
-    if (schedule->settled.count) {
+    if (is_settled_next(schedule)) {
         can_start(schedule, schedule->order[heap_pop(&schedule->settled)], assignment);
         return true;
     }

@@ -33,6 +33,9 @@ struct assignment {
 struct schedule *schedule_create(const struct graph *graph, const size_t *order, unsigned jobs,
                                  struct resources *resources);
 
+/** From now on a test that is not started waits for its turn, where it would be settled at once. */
+void schedule_keep_order(struct schedule *schedule);
+
 /** Returns false if nothing more can happen until a test finishes. */
 bool schedule_next(struct schedule *schedule, struct assignment *assignment);
 

@@ -42,6 +42,9 @@ string_list reports_flags(struct arena *arena, unsigned scopes,
 
 static bool is_chosen(const struct report_choice *choice, size_t row) {
     const struct report_kind *kind = TABLE[row];
+    if (kind == &TERMINAL_REPORT && choice->has_own_lines) {
+        return false;
+    }
     return kind->flags ? choice->files[row] != NULL : !kind->is_wanted || kind->is_wanted();
 }
 

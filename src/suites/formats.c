@@ -15,13 +15,18 @@ static bool read_features(struct catalog *catalog, struct suite *suite,
     return gherkin_suite_read(catalog, suite, options, steps, err);
 }
 
+static bool project_fits(struct arena *arena, const char *path,
+                         const struct reader_options *options) {
+    return !options->as_ctest && project_suite_fits(arena, path, options);
+}
+
 const struct suite_format suite_formats[] = {
     {.fits = header_suite_fits,
      .read = header_suite_read,
      .unmet = "no --tool was given for a header suite",
      .is_test_file = header_is_in_file,
      .draft = header_draft},
-    {.fits = project_suite_fits,
+    {.fits = project_fits,
      .read = project_suite_read,
      .check_flags = project_check_flags,
      .mark = "a tare.lua"},

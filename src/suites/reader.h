@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/catalog.h"
+#include "model/ctest_options.h"
 #include "process/pool/pool.h"
 
 struct reader_options {
@@ -29,7 +30,8 @@ struct reader_options {
 
     /* CTest trees. */
     const char *configuration;
-    bool keeps_declarations; /**< Each test gets its `declaration`. */
+    const struct ctest_options *as_ctest; /**< In `tare ctest`, which reads no other format. */
+    bool keeps_declarations;              /**< Each test gets its `declaration`. */
 
     /* Gherkin. */
     string_list step_files;

@@ -64,19 +64,11 @@ static bool set_until_fail(const struct option_use *use) {
 }
 
 static bool set_repeat(const struct option_use *use) {
-    static const char *const modes[] = {
-        [REPEAT_UNTIL_PASS] = "until-pass:",
-        [REPEAT_UNTIL_FAIL] = "until-fail:",
-        [REPEAT_AFTER_TIMEOUT] = "after-timeout:",
-    };
-    struct slice value = slice_of(use->value);
-    for (size_t mode = 0; mode < COUNT_OF(modes); mode++) {
-        if (slice_take(&value, modes[mode])) {
-            return set_attempts(use, (enum repeat_mode)mode, value.data, 0);
-        }
-    }
-    return FAIL(use->err, "\"%s\" is not until-fail:N, until-pass:N or after-timeout:N",
-                use->value);
+    enum repeat_mode mode = REPEAT_UNTIL_PASS;
+    const char *count = repeat_parse_mode(use->value, &mode);
+    return count ? set_attempts(use, mode, count, 0)
+                 : FAIL(use->err, "\"%s\" is not until-fail:N, until-pass:N or after-timeout:N",
+                        use->value);
 }
 
 /* The program is found now: a wrapper that is missing would fail, and so pass, tests that expect

@@ -12,10 +12,6 @@
 
 #include <stdlib.h>
 
-enum {
-    MOST_JOBS = 65536
-};
-
 bool execution_parse_jobs(const char *value, unsigned *jobs, struct error *err) {
     uint64_t count = 0;
     if (!value || !value[0]) {
@@ -23,7 +19,7 @@ bool execution_parse_jobs(const char *value, unsigned *jobs, struct error *err) 
     } else if (!number_parse_whole(value, UINT64_MAX, &count)) {
         return FAIL(err, "\"%s\" is not a number of jobs", value);
     }
-    *jobs = count == 0 || count > MOST_JOBS ? MOST_JOBS : (unsigned)count;
+    *jobs = count == 0 || count > POLICY_MOST_JOBS ? POLICY_MOST_JOBS : (unsigned)count;
     return true;
 }
 
@@ -92,6 +88,9 @@ bool execution_init(struct execution *execution, struct driver *driver,
         .driver = driver, .request = request, .tests = tests, .policy = request->policy};
     policy->keep_output |= request->reports.verbosity == VERBOSITY_VERBOSE ||
                            driver->dashboard.most_passed_output > JOB_MOST_KEPT_OF_A_PASS;
+    for (size_t i = 0; i < tests->catalog.suites.count && !policy->most_load; i++) {
+        policy->most_load = request->slurm.on ? 0 : tests->catalog.suites.items[i]->most_load;
+    }
     *work = (struct work){
         .attempts = attempts_repeat(&policy->repeat),
         .instruments = (tests->project ? &tests->project->settings : &request->build)->instruments,

@@ -65,6 +65,9 @@ static bool read_suites(struct test_set *set, struct driver *driver, const struc
     *options = test_set_reader(driver, request);
     options->named_files = listed;
     options->project = &set->project;
+    options->as_ctest = set->select ? &request->ctest : NULL;
+    options->may_be_empty = set->select != NULL;
+    options->keeps_declarations = set->keeps_declarations;
     options->names_build = set->is_only_listed && request->reports.files[REPORT_JSON];
     const struct project *project = set->project;
     bool ok = !project || project_add_tests(project, &set->catalog,
@@ -98,7 +101,8 @@ static bool choose_by_filter(struct test_set *set, struct driver *driver,
     if (!read_suites(set, driver, request, listed, err) ||
         (request->earlier.rerun_failed &&
          !earlier_run_failures(&request->earlier, &set->catalog, &named.failed, err)) ||
-        !select_tests(&set->catalog, &request->filter, &named, &tests, err) ||
+        !(set->select ? set->select(set->select_context, &set->catalog, &named, &tests, err)
+                      : select_tests(&set->catalog, &request->filter, &named, &tests, err)) ||
         !test_set_replace(set, tests, err)) {
         return false;
     }

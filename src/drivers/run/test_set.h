@@ -4,6 +4,7 @@
 
 #include "drivers/driver.h"
 #include "plan/graph.h"
+#include "plan/select.h"
 #include "suites/project/project.h"
 
 /** Start with it zeroed. */
@@ -12,6 +13,12 @@ struct test_set {
     /** If the caller has loaded one, its tests are read instead of those that the operands name.
      *  If not, this becomes the first project among these. */
     const struct project *project;
+    /** If set, the operand is read as ctest reads it, and this takes the place of select_tests().
+     */
+    bool (*select)(void *context, struct catalog *catalog, const struct named_tests *named,
+                   test_list *tests, struct error *err);
+    void *select_context;
+    bool keeps_declarations; /**< As in `struct reader_options`. */
     struct catalog catalog;
     struct graph graph;   /**< Of the tests that are to run now. */
     const char *shard_of; /**< A digest of the selection that they are a shard of, or NULL. */

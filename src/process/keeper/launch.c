@@ -32,7 +32,7 @@ static const char *find_near(struct arena *arena, const struct step *step, const
     return NULL;
 }
 
-static const char *find_program(struct arena *arena, const struct step *step, string_list changes,
+const char *launch_find_program(struct arena *arena, const struct step *step, string_list changes,
                                 const char *name) {
     const char *path = find_near(arena, step, name);
     /* An installed CTest tree writes "${CMAKE_CURRENT_BINARY_DIR}/unit", and ctest leaves that
@@ -126,9 +126,10 @@ bool launch_prepare(struct launch *launch, struct arena *arena, const struct job
                               .takes_foreground = job->on_terminal && !job->group,
                               .group = job->group};
     string_list changes = all_changes(arena, job->suite_environment, job, step);
-    const char *program = find_program(arena, step, changes, step->command.items[0]);
-    const char *launcher =
-        step->launcher.count ? find_program(arena, step, changes, step->launcher.items[0]) : NULL;
+    const char *program = launch_find_program(arena, step, changes, step->command.items[0]);
+    const char *launcher = step->launcher.count
+                               ? launch_find_program(arena, step, changes, step->launcher.items[0])
+                               : NULL;
     launch->described = join_words(arena, job, step, launcher, (string_list){0}, program);
     launch->arguments = launch->described;
     if (logs) {

@@ -47,3 +47,8 @@ pid_t launch_start(const struct launch *launch, int out_fd, int err_fd, struct e
 /** A line for a shell that does the same. */
 const char *launch_describe(const struct launch *launch, struct arena *arena, const struct job *job,
                             const struct step *step);
+
+/** Where the step would find the program `name`, given these changes to its environment; or NULL.
+ */
+const char *launch_find_program(struct arena *arena, const struct step *step, string_list changes,
+                                const char *name);

@@ -7,6 +7,7 @@
 #include "os/host.h"
 #include "os/path_lookup.h"
 #include "suites/ctest/discovery.h"
+#include "suites/ctest/real.h"
 #include "suites/ctest/settings.h"
 
 #include <fcntl.h>
@@ -74,9 +75,7 @@ static bool check_none_escaped(struct slice output, struct error *err) {
 static bool run_ctest(struct handover *handover) {
     struct ctest_script *script = handover->script;
     struct arena *arena = &handover->arena;
-    /* That of the CMake that made the tree comes first. */
-    const char *ctest = ctest_read_cache(arena, script->folder, "CMAKE_CTEST_COMMAND");
-    ctest = ctest && path_is_file(ctest) ? ctest : path_find_program(arena, "ctest");
+    const char *ctest = ctest_real_find(arena, script->folder);
     if (!ctest) {
         return FAIL(handover->err, "ctest is not in PATH; install CMake");
     }

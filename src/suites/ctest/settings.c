@@ -137,6 +137,16 @@ bool ctest_settings_read(struct arena *arena, struct pool *pool, const char *fol
            read_custom(settings, pool, err);
 }
 
+void ctest_settings_overwrite(struct ctest_settings *settings, string_list entries) {
+    for (size_t i = 0; i < entries.count; i++) {
+        const char *entry = entries.items[i];
+        LIST_PUSH(settings->arena, &settings->all,
+                  (struct ctest_setting){CTEST_KEY,
+                                         arena_copy(settings->arena, entry, strcspn(entry, "=")),
+                                         text_after(entry, "="), "--overwrite"});
+    }
+}
+
 const struct ctest_setting *ctest_settings_find(const struct ctest_settings *settings,
                                                 const char *name) {
     for (size_t i = settings->all.count; i-- > 0;) {

@@ -38,6 +38,9 @@ bool ctest_settings_read(struct arena *arena, struct pool *pool, const char *fol
 bool ctest_settings_read_keys(struct arena *arena, const char *folder,
                               struct ctest_settings *settings, struct error *err);
 
+/** Puts the KEY=VALUE `entries` of --overwrite in the place of those keys. */
+void ctest_settings_overwrite(struct ctest_settings *settings, string_list entries);
+
 /** NULL if it is not set, empty, or a program that CMake did not find. */
 const struct ctest_setting *ctest_settings_find(const struct ctest_settings *settings,
                                                 const char *name);

@@ -9,6 +9,7 @@
 #include "suites/ctest/memcheck.h"
 #include "suites/ctest/tree.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 /** Under a checker, the commands for that take the place of those for tests. */
@@ -43,12 +44,17 @@ static bool apply_settings(struct catalog *catalog, struct suite *suite,
         suite->timeout = 0;
         ctest_settings_ignore(settings, "TimeOut", "it must be a number of seconds", ignored);
     }
+    const char *load = ctest_settings_value(settings, "TestLoad");
+    uint64_t most_load = 0;
+    if (load && !number_parse_whole(load, INT_MAX, &most_load)) {
+        ctest_settings_ignore(settings, "TestLoad", "it must be a whole number", ignored);
+    }
+    suite->most_load = (unsigned)most_load;
     const char *resources = ctest_settings_value(settings, "ResourceSpecFile");
     suite->resource_file = resources ? path_join(arena, suite->folder, resources) : NULL;
     struct dashboard_settings dashboard = ctest_settings_dashboard(settings, ignored);
     dashboard_settings_complete(arena, &catalog->dashboard, &dashboard);
     ctest_settings_note(settings, CTEST_TESTING | (is_memcheck ? CTEST_MEMCHECK : 0), ignored);
-    ctest_support_note_environment(arena, ignored);
     const char *action = getenv("CTEST_NO_TESTS_ACTION");
     catalog->needs_one_enabled |= action && strcmp(action, "error") == 0;
     return ctest_memcheck_read(settings, instruments, &suite->checker, ignored, err) &&
@@ -147,9 +153,14 @@ bool ctest_suite_read(struct catalog *catalog, struct suite *suite,
         options->build ? options->build->instruments : (struct instrument_choice){0};
     struct ctest_settings settings = {.configuration = configuration,
                                       .environment = &suite->environment};
-    return check_configuration(arena, suite, configuration, err) &&
-           ctest_settings_read(arena, options->pool, suite->folder, &settings, err) &&
-           apply_settings(catalog, suite, &settings, &instruments, err) &&
+    const struct ctest_options *as_ctest = options->as_ctest;
+    if (!(as_ctest || check_configuration(arena, suite, configuration, err)) ||
+        !ctest_settings_read(arena, options->pool, suite->folder, &settings, err)) {
+        return false;
+    }
+    ctest_settings_overwrite(&settings, as_ctest ? as_ctest->overwrites : (string_list){0});
+    ctest_support_note_environment(arena, as_ctest != NULL, &catalog->ignored);
+    return apply_settings(catalog, suite, &settings, &instruments, err) &&
            read_tests(catalog, suite, options, &settings,
                       ctest_memcheck_applies(&settings, &instruments), err);
 }

@@ -67,7 +67,7 @@ bool ctest_support_matters(enum ctest_kind kind, const char *name, const char *v
                     (!row->usual || fnmatch(row->usual, value, FNM_EXTMATCH | FNM_CASEFOLD) != 0));
 }
 
-void ctest_support_note_environment(struct arena *arena, ignored_list *ignored) {
+void ctest_support_note_environment(struct arena *arena, bool as_ctest, ignored_list *ignored) {
     for (char **entry = environ; *entry; entry++) {
         size_t length = strcspn(*entry, "=");
         /* A test that ctest or tare started has its resources in CTEST_RESOURCE_GROUP_*. */
@@ -76,6 +76,9 @@ void ctest_support_note_environment(struct arena *arena, ignored_list *ignored) 
             continue;
         }
         const char *name = arena_copy(arena, *entry, length);
+        if (as_ctest && strcmp(name, "CTEST_NO_TESTS_ACTION") == 0) {
+            continue;
+        }
         if (ctest_support_matters(CTEST_ENVIRONMENT, name, *entry + length + 1, CTEST_TESTING)) {
             ctest_support_note(arena, ignored, CTEST_ENVIRONMENT, name, "the environment");
         }

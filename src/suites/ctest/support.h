@@ -60,6 +60,6 @@ bool ctest_support_matters(enum ctest_kind kind, const char *name, const char *v
                            unsigned work);
 
 /** Notes the CTEST_* variables of tare's own environment. */
-void ctest_support_note_environment(struct arena *arena, ignored_list *ignored);
+void ctest_support_note_environment(struct arena *arena, bool as_ctest, ignored_list *ignored);
 
 string_list ctest_row_names(struct arena *arena, const struct ctest_row *row);

@@ -84,7 +84,7 @@ static const struct ctest_row keys[] = {
              "SlurmBatchCommand SlurmRunCommand CTestTestCoverageDataExecutable "
              "CTestTestCoverageMergeExecutable",
              "they change no result"),
-    UNSUPPORTED("TestLoad", "tare does not watch the machine's load", CTEST_TESTING, "0"),
+    HONOURED("TestLoad", "no test starts that would take the machine's load above it"),
     UNSUPPORTED("TimeLimit", "a run as a whole has no time limit", CTEST_TESTING, "0"),
     UNSUPPORTED("CTestTestCoverageTool", "tare collects no coverage test by test", CTEST_TESTING,
                 NULL),
@@ -125,7 +125,8 @@ static const struct ctest_row environment[] = {
     HARMLESS("CTEST_USE_LAUNCHERS_DEFAULT CTEST_LAUNCH_LOGS",
              "tare reads the build's output itself"),
     UNSUPPORTED("CTEST_NO_TESTS_ACTION",
-                "`error` is honoured, but a run with no tests never exits with 0", 0, "error"),
+                "`error` is honoured, but only `tare ctest` exits with 0 when there are no tests",
+                0, "error"),
     UNSUPPORTED("CTEST_USE_INSTRUMENTATION CTEST_USE_VERBOSE_INSTRUMENTATION",
                 "tare writes no data for CMake's instrumentation", 0, OFF),
     {0},

@@ -1,0 +1,135 @@
+#include "drivers/ctest/choose.h"
+
+#include "base/text.h"
+#include "drivers/ctest/checkpoint.h"
+#include "os/path_lookup.h"
+#include "os/text_file.h"
+#include "plan/ctest_select.h"
+#include "plan/select.h"
+#include "suites/ctest/suite.h"
+
+enum {
+    LARGEST_LIST = 256 << 20
+};
+
+struct choosing {
+    struct ctest_front *front;
+    const struct request *request;
+    struct ctest_plan *plan;
+    bool needs_graph;
+};
+
+/** Leaves `lines` NULL if there is no such flag. */
+static bool read_lines(struct ctest_front *front, const char *typed, const string_list **lines,
+                       struct error *err) {
+    struct arena *arena = &front->driver->arena;
+    const char *path = ctest_front_path(front, typed);
+    string_list *all = ARENA_NEW(arena, string_list, 1);
+    struct buffer text = {0};
+    bool ok = !path || text_read_file(path, LARGEST_LIST, &text, err);
+    struct slice rest = buffer_slice(&text);
+    for (struct slice line; ok && text_next_line(&rest, &line);) {
+        LIST_PUSH(arena, all, arena_copy(arena, line.data, line.length));
+    }
+    buffer_destroy(&text);
+    *lines = path ? all : NULL;
+    return ok;
+}
+
+static bool read_numbers(struct ctest_front *front, const char **numbers, struct error *err) {
+    const char *typed = front->options->filter.numbers;
+    const char *path = ctest_front_path(front, typed);
+    const string_list *lines = NULL;
+    if (path && path_exists(path) && !read_lines(front, typed, &lines, err)) {
+        return false;
+    }
+    *numbers = !lines ? typed : lines->count ? lines->items[0] : NULL;
+    return !*numbers || !(*numbers)[strspn(*numbers, "0123456789,.+- \t")] ||
+           FAIL(err, "-I: \"%s\" is not START,END,STRIDE,NUMBER..., nor a file that holds that",
+                *numbers);
+}
+
+/** Sets `unwanted` for each test that --tags, --from-file or --ignore-file leaves out. */
+static bool apply_own_filters(const struct filter *filter, struct catalog *catalog,
+                              const struct named_tests *named, bool *unwanted, struct error *err) {
+    struct filter own = {.tags = filter->tags,
+                         .only_files = filter->only_files,
+                         .ignore_files = filter->ignore_files,
+                         .alone = true};
+    test_list kept = {0};
+    if (!own.tags.count && !own.only_files.count && !own.ignore_files.count) {
+        return true;
+    }
+    bool ok = select_tests(catalog, &own, named, &kept, err);
+    memset(unwanted, true, catalog->tests.count);
+    for (size_t i = 0; i < kept.count; i++) {
+        unwanted[kept.items[i]->index] = false;
+    }
+    return ok;
+}
+
+static void add_to_tests(const struct ctest_options *options, struct catalog *catalog,
+                         test_list tests) {
+    struct arena *arena = &catalog->arena;
+    for (size_t i = 0; options->arguments.count && i < tests.count; i++) {
+        struct step *step = &tests.items[i]->steps.items[0];
+        string_list command = {0};
+        strings_extend(arena, &command, step->command);
+        strings_extend(arena, &command, options->arguments);
+        step->command = command;
+    }
+    if (options->is_unattended || options->client.is_on) {
+        STRINGS_ADD(arena, &catalog->suites.items[0]->environment, "CTEST_INTERACTIVE_DEBUG_MODE",
+                    "DART_TEST_FROM_DART=1", "DASHBOARD_TEST_FROM_CTEST=" CTEST_VERSION);
+    }
+}
+
+static bool select_as_ctest(void *context, struct catalog *catalog, const struct named_tests *named,
+                            test_list *tests, struct error *err) {
+    struct choosing *choosing = context;
+    struct ctest_front *front = choosing->front;
+    struct ctest_plan *plan = choosing->plan;
+    const struct ctest_options *options = front->options;
+    bool *unwanted = ARENA_NEW(&catalog->arena, bool, catalog->tests.count);
+    struct ctest_choice choice = {
+        .filter = &choosing->request->filter, .own = &options->filter, .unwanted = unwanted};
+    size_t *numbers = NULL;
+    if (!read_numbers(front, &choice.numbers, err) ||
+        !read_lines(front, options->filter.only_file, &choice.only, err) ||
+        !read_lines(front, options->filter.exclude_file, &choice.excluded, err) ||
+        !apply_own_filters(choice.filter, catalog, named, unwanted, err) ||
+        !ctest_select_number(catalog, &choice, &numbers, err)) {
+        return false;
+    }
+    plan->numbers = numbers;
+    for (size_t i = 0; i < catalog->tests.count; i++) {
+        plan->total += numbers[i] > 0;
+    }
+    if (options->fails_over && options->action == CTEST_RUN_TESTS) {
+        checkpoint_read(plan, catalog->tests, unwanted);
+    }
+    if (!ctest_select_tests(catalog, &choice, numbers, &plan->tests, err)) {
+        return false;
+    }
+    add_to_tests(options, catalog, plan->tests);
+    *tests = choosing->needs_graph ? plan->tests : (test_list){0};
+    return true;
+}
+
+bool ctest_choose(struct ctest_front *front, const struct request *request, struct test_set *set,
+                  struct ctest_plan *plan, struct error *err) {
+    const struct ctest_options *options = front->options;
+    /* As in ctest, tests that wait for each other in a circle can still be listed. */
+    struct choosing choosing = {front, request, plan,
+                                options->action == CTEST_RUN_TESTS || request->shard.text};
+    if (!ctest_suite_fits(&front->driver->arena, front->folder, NULL) &&
+        !path_exists(ctest_front_path(front, "DartTestfile.txt"))) {
+        return true;
+    }
+    set->select = select_as_ctest;
+    set->select_context = &choosing;
+    bool ok = test_set_choose(set, front->driver, request, NULL, err);
+    plan->tests = choosing.needs_graph ? set->graph.tests : plan->tests;
+    set->select_context = NULL;
+    return ok;
+}

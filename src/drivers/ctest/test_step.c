@@ -1,0 +1,170 @@
+#include "drivers/ctest/test_step.h"
+
+#include "base/shell.h"
+#include "drivers/ctest/checkpoint.h"
+#include "drivers/ctest/choose.h"
+#include "drivers/run/live_run.h"
+#include "report/ctest/lines.h"
+#include "report/ctest/listing.h"
+#include "suites/ctest/suite.h"
+
+struct test_step {
+    struct ctest_front *front;
+    struct request request;
+    struct test_set set;
+    struct ctest_plan plan;
+    struct live_run live;
+    struct execution execution;
+    struct ctest_lines lines;
+    struct checkpoint checkpoint;
+};
+
+static void settle_policy(struct test_step *step) {
+    struct policy *policy = &step->request.policy;
+    /* Unlike `tare run`, ctest sets no time limit of its own. */
+    if (policy->timeout <= 0) {
+        policy->timeout = step->set.catalog.suites.items[0]->timeout;
+    }
+    policy->shows_output = step->front->options->display.is_verbose;
+    policy->keep_output |= policy->shows_output;
+    policy->keeps_order = true;
+}
+
+/** The command line that, with -R, runs a test again. */
+static const char *rerun_command(struct arena *arena, const struct ctest_front *front) {
+    const char *configuration = front->request.suites.configuration;
+    struct buffer line = {0};
+    shell_quote_all(&line, STRINGS(front->request.spelling.program, "ctest", "--test-dir",
+                                   front->folder, "--no-tests=error"));
+    if (configuration && configuration[0]) {
+        shell_quote_all(&line, STRINGS("-C", configuration));
+    }
+    shell_quote_all(&line, front->request.spelling.options[TOPIC_HOW_TO_RUN]);
+    return buffer_finish(&line, arena);
+}
+
+static bool begin(struct test_step *step, struct error *err) {
+    struct ctest_front *front = step->front;
+    struct driver *driver = front->driver;
+    struct live_run *live = &step->live;
+    struct work *work = &step->execution.work;
+    settle_policy(step);
+    if (!execution_init(&step->execution, driver, &step->request, &step->set, err)) {
+        return false;
+    }
+    work->rerun = rerun_command(&driver->arena, front);
+    work->rerun_project = front->options->arguments;
+    work->jobserver = front->jobserver.fd >= 0 ? &front->jobserver : NULL;
+    live_run_describe(live, step->set.catalog.suites.items[0]->source);
+    if (!live_run_open_reports(live, err) || !live_run_plan(live, &step->execution, err) ||
+        !live_run_begin(live, err)) {
+        return false;
+    }
+    stream_listen(&live->stream, checkpoint_listen(&step->checkpoint, &driver->arena, &step->plan));
+    stream_listen(&live->stream,
+                  ctest_lines_listen(&step->lines, &front->console, &step->plan, &step->request));
+    return true;
+}
+
+static bool run_tests(struct test_step *step, struct error *err) {
+    struct ctest_front *front = step->front;
+    if (!begin(step, err)) {
+        return false;
+    }
+    if (front->jobserver.fd >= 0) {
+        ctest_console_print(&front->console, INK_PLAIN, "Connected to MAKE jobserver\n");
+    }
+    live_run_start(&step->live, &step->execution);
+    execution_run(&step->execution, &step->live.stream);
+    live_run_finish(&step->live);
+    return true;
+}
+
+/** Returns whether that is all right. */
+static bool say_no_tests(struct test_step *step) {
+    struct ctest_front *front = step->front;
+    struct arena *arena = &front->driver->arena;
+    enum ctest_no_tests action = front->options->no_tests;
+    struct buffer advice = {0};
+    if (!step->set.catalog.suites.count) {
+        buffer_format(&advice, "\ntare: %s has no " CTEST_TESTFILE, front->folder);
+        ctest_advise(arena, front->folder, &advice);
+    }
+    if (action != CTEST_NO_TESTS_IGNORED) {
+        ctest_console_complain(&front->console, "No tests were found!!!%s", buffer_string(&advice));
+    }
+    buffer_destroy(&advice);
+    return action != CTEST_NO_TESTS_ERROR;
+}
+
+static bool has_one_enabled(test_list tests) {
+    for (size_t i = 0; i < tests.count; i++) {
+        if (!tests.items[i]->skip_reason) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool act(struct test_step *step, bool *has_passed, struct error *err) {
+    struct ctest_front *front = step->front;
+    *has_passed = true;
+    switch (front->options->action) {
+    case CTEST_LIST_TESTS:
+        ctest_listing_print(&front->console, &step->plan);
+        return true;
+    case CTEST_LIST_AS_JSON:
+        return FAIL(err, "--show-only=json-v1 is not written yet");
+    case CTEST_PRINT_LABELS:
+        ctest_listing_print_labels(&front->console, &step->plan);
+        return true;
+    case CTEST_RUN_TESTS:
+        break;
+    }
+    if (!step->plan.tests.count) {
+        reports_refuse(&step->request.reports, step->request.operands, "no tests were found");
+    } else if (!run_tests(step, err)) {
+        return false;
+    }
+    *has_passed =
+        (has_one_enabled(step->plan.tests) || say_no_tests(step)) && !front->driver->fails;
+    return true;
+}
+
+bool ctest_test_step(struct ctest_front *front, bool is_memcheck) {
+    struct driver *driver = front->driver;
+    struct test_step step = {
+        .front = front,
+        .request = front->request,
+        .plan = {.options = front->options,
+                 .folder = front->folder,
+                 .is_memcheck = is_memcheck,
+                 .repeat = front->request.policy.repeat,
+                 .stops_on_failure = front->request.policy.stop_on_failure},
+        .live = {.driver = driver, .request = &step.request},
+    };
+    struct error err;
+    bool has_passed = false;
+    driver->fails = false;
+    ctest_console_print(&front->console, INK_PLAIN, "%s project %s\n",
+                        is_memcheck ? "Memory check" : "Test", front->folder);
+    if (!ctest_console_flush(&front->console, &err) ||
+        !ctest_choose(front, &step.request, &step.set, &step.plan, &err) ||
+        !act(&step, &has_passed, &err)) {
+        has_passed = ctest_front_fail(front, err.message);
+        if (front->options->action == CTEST_RUN_TESTS) {
+            reports_refuse(&step.request.reports, step.request.operands, err.message);
+        }
+    }
+    execution_destroy(&step.execution);
+    live_run_close(&step.live);
+    checkpoint_close(&step.checkpoint);
+    ctest_lines_destroy(&step.lines);
+    test_set_destroy(&step.set);
+    for (size_t i = 0; i < driver->errors.count; i++) {
+        has_passed = ctest_front_fail(front, driver->errors.items[i]);
+    }
+    driver->errors = (string_list){0};
+    driver->fails = false;
+    return has_passed;
+}
