@@ -284,7 +284,10 @@ class ResourceGroups(Devices):
         self.assertEqual(self.groups(), {"t": {}})
         self.assertEqual(self.tare("run", code=0).err, "")
         self.tool("nvidia-smi -L", DEAD, "exit 9")
-        self.assertRegex(self.tare("run", code=0).err, "GROUPS of 1 test are ignored.*communicate")
+        self.assertRegex(
+            self.tare("run", code=0).err, "1 test: RESOURCE_GROUPS is ignored.*communicate"
+        )
+        self.refuses("run", "--strict", saying="RESOURCE_GROUPS is ignored")
 
     def test_with_a_file_ctests_rules_hold(self):
         self.tool("nvidia-smi -L", NVIDIA)

@@ -48,10 +48,6 @@ bool devices_plan(const struct execution *execution, struct device_plan *plan, s
         (plan->path && !devices_read(&execution->driver->arena, plan->path, &plan->of_file, err))) {
         return false;
     }
-    if (plan->has_file && (options->names.count || options->tests_per_gpu)) {
-        execution->driver->warn(
-            "--gpus and --tests-per-gpu are ignored, since the run has a resource file");
-    }
     plan->wants_gpus = !plan->has_file && gpu_needs_any(execution->tests->graph.tests, options);
     return true;
 }
@@ -63,18 +59,25 @@ void devices_give(const struct device_plan *plan, device_list found, const char 
     resources->skips_unavailable = plan->options.skips_unavailable;
 }
 
-void devices_settle(const struct execution *execution, const struct device_plan *plan,
-                    bool found_any, const char *why_none) {
+bool devices_settle(const struct execution *execution, const struct device_plan *plan,
+                    bool found_any, const char *why_none, struct error *err) {
     struct driver *driver = execution->driver;
     enum gpu_supply supply = plan->has_file ? SUPPLY_FILE : found_any ? SUPPLY_FOUND : SUPPLY_NONE;
     size_t count =
         gpu_needs_settle(&driver->arena, execution->tests->graph.tests, &plan->options, supply);
+    ignored_list ignored = {0};
+    if (plan->has_file && (plan->options.names.count || plan->options.tests_per_gpu)) {
+        ignored_add(&driver->arena, &ignored,
+                    plan->options.names.count ? "--gpus" : "--tests-per-gpu", "the command line",
+                    "the run has a resource file");
+    }
     /* On a machine with no sign of a GPU this is just what ctest does. */
     if (count && gpu_tools_exist(&driver->arena)) {
-        driver_warn(driver,
-                    "the RESOURCE_GROUPS of %zu test%s are ignored, since no GPU was found: %s",
-                    count, number_plural(count), why_none);
+        ignored_add(&driver->arena, &ignored, "RESOURCE_GROUPS",
+                    arena_format(&driver->arena, "%zu test%s", count, number_plural(count)),
+                    arena_format(&driver->arena, "no GPU was found: %s", why_none));
     }
+    return driver_ignore(driver, execution->request, ignored, err);
 }
 
 bool devices_prepare(const struct execution *execution, struct resources *resources,
@@ -90,7 +93,9 @@ bool devices_prepare(const struct execution *execution, struct resources *resour
     if (plan.wants_gpus) {
         found = gpus_find(driver->pool, &driver->arena, &plan.options, &why_none);
     }
-    devices_settle(execution, &plan, found.count > 0, why_none);
+    if (!devices_settle(execution, &plan, found.count > 0, why_none, err)) {
+        return false;
+    }
     mpi_confine(&driver->arena, tests, execution->request->launcher.count > 0);
     mpi_try_launchers(driver->pool, &driver->arena, tests);
     devices_give(&plan, found, why_none, resources);

@@ -27,6 +27,7 @@ bool devices_plan(const struct execution *execution, struct device_plan *plan, s
 void devices_give(const struct device_plan *plan, device_list found, const char *why_none,
                   struct resources *resources);
 
-/** Settles what the tests ask for, once it is known whether any machine has a GPU. */
-void devices_settle(const struct execution *execution, const struct device_plan *plan,
-                    bool found_any, const char *why_none);
+/** Settles what the tests ask for, once it is known whether any machine has a GPU. Only --strict
+ *  makes it fail. */
+bool devices_settle(const struct execution *execution, const struct device_plan *plan,
+                    bool found_any, const char *why_none, struct error *err);

@@ -29,7 +29,8 @@ static bool list_paths(const struct execution *execution, const char **token, st
     return store_create(arena, store, err) && file_write(*token, slice_of(""), err);
 }
 
-static void give_devices(struct execution *execution, const struct device_plan *plan) {
+static bool give_devices(struct execution *execution, const struct device_plan *plan,
+                         struct error *err) {
     struct cluster *cluster = &execution->cluster;
     struct nodes *nodes = &cluster->executor.nodes;
     bool found_any = false;
@@ -38,7 +39,7 @@ static void give_devices(struct execution *execution, const struct device_plan *
                      &nodes->items[i].resources);
         found_any = found_any || cluster->replies[i].gpus.count;
     }
-    devices_settle(execution, plan, found_any, cluster->replies[0].why_no_gpus);
+    return devices_settle(execution, plan, found_any, cluster->replies[0].why_no_gpus, err);
 }
 
 static bool count_slots(const struct nodes *nodes, unsigned *jobs, struct error *err) {
@@ -82,8 +83,6 @@ bool slurm_prepare(struct execution *execution, struct error *err) {
     bool ok = list_paths(execution, &token, &wanted.greeting.paths, err) &&
               cluster_open(cluster, &wanted, err);
     unlink(token);
-    if (ok) {
-        give_devices(execution, &plan);
-    }
-    return ok && count_slots(&cluster->executor.nodes, &execution->policy.jobs, err);
+    return ok && give_devices(execution, &plan, err) &&
+           count_slots(&cluster->executor.nodes, &execution->policy.jobs, err);
 }
