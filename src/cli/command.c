@@ -80,12 +80,12 @@ static bool perform(const struct command *command, struct driver *driver, struct
                          : options_parse(arena, table, words, request, err))) {
         return false;
     }
+    driver_warn_all(driver, request->spelling.warnings);
     if (request->spelling.wants_help) {
         buffer_add(&driver->text, command->usage);
         options_describe(table, &driver->text);
         return true;
     }
-    driver_warn_all(driver, request->spelling.warnings);
     if (!check(command, request, err)) {
         return false;
     }

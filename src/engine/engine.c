@@ -172,6 +172,15 @@ void engine_end_attempt(struct engine *engine, struct slot *slot, struct result 
         start_attempt(engine, slot);
         return;
     }
+    /* Its verdict would depend on the attempts that it does not get, so --resume must give them. */
+    if (next != NEXT_NONE && engine->policy->repeat.attempts > 1 &&
+        !test->fixtures.cleans_up.count) {
+        recorder_record(&engine->recorder, EVENT_ATTEMPT, position, result);
+        *result =
+            result_of_cause(&engine->scratch, STATUS_NOT_RUN,
+                            (struct cause){.kind = CAUSE_STOPPED, .subject = engine->why_ended});
+        result->attempts = slot->attempt;
+    }
     if (result->usage.measured && result->status != STATUS_NOT_RUN) {
         work->seconds[position] = result->usage.seconds;
     }

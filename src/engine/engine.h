@@ -39,6 +39,8 @@ struct work {
     string_list rerun_project; /**< The words for the project file, which end that line. */
     const char *rerun_folder;  /**< Where its relative paths start. */
     bool fails_flaky;
+    /** If the request has a secret: gives text without it. */
+    const char *(*hide_secrets)(struct arena *arena, const char *text);
 
     /* Only in a resumed run. */
     test_list whole_run; /**< Also the tests that are done, whose suites have yet to be closed. */

@@ -123,6 +123,18 @@ static void fit_to_log(struct arena *arena, struct result *result) {
     }
 }
 
+/* A command that lacks a secret would not repeat the test. */
+static void hide_secrets(const struct recorder *recorder, struct result *result) {
+    const char *(*hide)(struct arena *, const char *) = recorder->work->hide_secrets;
+    string_list command = {0};
+    for (size_t i = 0; i < result->command.count; i++) {
+        LIST_PUSH(recorder->arena, &command, hide(recorder->arena, result->command.items[i]));
+    }
+    result->command = command;
+    bool is_whole = string_equal(hide(recorder->arena, result->rerun), result->rerun);
+    result->rerun = is_whole ? result->rerun : NULL;
+}
+
 void recorder_record(const struct recorder *recorder, enum event_kind kind, size_t position,
                      struct result *result) {
     const struct test *test = recorder->work->graph->tests.items[position];
@@ -146,6 +158,9 @@ void recorder_record(const struct recorder *recorder, enum event_kind kind, size
     } else if (status_fails(result->status) && recorder->work->rerun &&
                (!result->rerun || needs_tare(recorder, test))) {
         result->rerun = rerun_command(recorder, test);
+    }
+    if (recorder->work->hide_secrets) {
+        hide_secrets(recorder, result);
     }
     add_setting(recorder, kind, position, result);
     fit_to_log(recorder->arena, result);

@@ -37,7 +37,8 @@ class Again(Case):
 # Every program of the project passes here, and the one whose turn it is waits to be killed.
 STEP = """cd "$(dirname "$0")"
 turn=1; until mkdir turns/$turn 2>/dev/null; do turn=$((turn + 1)); done
-if test $turn = "$STOP_AT"; then echo $$ > pid; until test -e go; do sleep 0.02; done; exit 9; fi
+if test $turn = "$STOP_AT"; then echo $$ > pid; until test -e go; do sleep 0.02; done; fi
+test $turn != "$STOP_AT" || { test "$1" = "! test -e bad-post" || exec sleep 600; exit 9; }
 eval "$1"
 """
 
@@ -114,7 +115,8 @@ class Property(Again):
             turn = generator.randint(1, turns)
             process = self.start(*command, *words, report=False, env={"STOP_AT": str(turn)})
             self.pid_in("pid")
-            process.kill()
+            process.send_signal(generator.choice([signal.SIGKILL, signal.SIGTERM]))
+            self.write("go", "")
             self.finish(process)
             typed = generator.choice([command[:1], [*command, *words]])
             with self.subTest(words=words, turn=turn, typed=typed):
@@ -162,6 +164,7 @@ class Request(Again):
             self.tare("run", word, secret, code=1)
             self.assertEqual(self.read("seen").count("db://"), 1)
             self.assertIn("hunter2", self.read("seen"))
+            self.assertNotIn("hunter2", json.dumps(self.logs()))
             (self.folder / "seen").unlink()
 
     def test_what_is_typed_again_takes_effect_or_is_refused(self):
@@ -221,6 +224,12 @@ class Ending(Again):
     def test_tries_before_the_kill_count(self):
         self.tree(add_test("t", f"if test -e n; then {HOLD}; fi; echo >>n; test $(wc -l <n) = 3"))
         self.cut_short("run", "--retries=1")
+        self.assertEqual(self.tare("run", "--resume", code=1).statuses, {"t": "fail"})
+
+    def test_repeats_that_an_interrupt_cut_short_are_made_up(self):
+        wait = "trap 'exit 0' TERM; echo $$ > pid; sleep 600 & wait"
+        self.tree(add_test("t", f"test -e hold && {{ {wait}; }}"))
+        self.cut_short("run", "--repeat=until-fail:2", number=signal.SIGTERM)
         self.assertEqual(self.tare("run", "--resume", code=1).statuses, {"t": "fail"})
 
     def test_no_room_for_a_tests_output_stops_the_run(self):

@@ -126,6 +126,8 @@ static bool load_baseline(struct live_run *live, const struct execution *executi
 
 bool live_run_plan(struct live_run *live, struct execution *execution, struct error *err) {
     describe_tests(live, execution);
+    execution->work.hide_secrets =
+        live->stream.run.request.withheld.count ? cdash_hide_secrets : NULL;
     /* The machines come last, since an allocation may take hours. */
     bool ok = (!live->request->baseline || load_baseline(live, execution, err)) &&
               live_run_check_commit(live, "--resume", &live->earlier.run, err) &&
