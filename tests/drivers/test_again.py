@@ -226,12 +226,6 @@ class Ending(Again):
         self.cut_short("run", "--retries=1")
         self.assertEqual(self.tare("run", "--resume", code=1).statuses, {"t": "fail"})
 
-    def test_repeats_that_an_interrupt_cut_short_are_made_up(self):
-        wait = "trap 'exit 0' TERM; echo $$ > pid; sleep 600 & wait"
-        self.tree(add_test("t", f"test -e hold && {{ {wait}; }}"))
-        self.cut_short("run", "--repeat=until-fail:2", number=signal.SIGTERM)
-        self.assertEqual(self.tare("run", "--resume", code=1).statuses, {"t": "fail"})
-
     def test_no_room_for_a_tests_output_stops_the_run(self):
         self.tree(add_test("a", "echo >> ran"), add_test("b", "seq 100000"), add_test("c", "true"))
         small = limit(resource.RLIMIT_FSIZE, 60_000)

@@ -5,7 +5,7 @@
  *   P  it passes            B  it misses a budget     N  its node is lost
  *   F  it fails             X  it cannot be started   R  its last rank's node is lost
  *   T  it times out         H  it hangs               r  the same, and the job fails first
- *   S  it skips itself      A  all nodes are lost
+ *   S  it skips itself      A  all nodes are lost     p  it passes just before a cancel comes
  */
 #pragma once
 
@@ -154,13 +154,13 @@ static inline bool fake_wait(struct executor *executor, double deadline, struct 
         return true;
     }
     fake_remove(fake, index);
-    enum status status = job.ending == 'P'   ? STATUS_PASS
-                         : job.ending == 'S' ? STATUS_SKIP
-                         : job.ending == 'T' ? STATUS_TIMEOUT
-                                             : STATUS_FAIL;
+    enum status status = strchr("Pp", job.ending) ? STATUS_PASS
+                         : job.ending == 'S'      ? STATUS_SKIP
+                         : job.ending == 'T'      ? STATUS_TIMEOUT
+                                                  : STATUS_FAIL;
     *news = (struct news){.slot = job.task->slot,
                           .result = {.status = status, .is_final = job.ending == 'B'}};
-    if (job.is_cancelled) {
+    if (job.is_cancelled && job.ending != 'p') {
         news->result =
             result_of_cause(arena, STATUS_NOT_RUN, (struct cause){.kind = CAUSE_INTERRUPTED});
     }

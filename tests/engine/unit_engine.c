@@ -196,6 +196,13 @@ UNIT(a_broken_log_cancels_the_tests_and_retries_nothing) {
     assert_int_equal(rig->problems, 1);
 }
 
+UNIT(a_test_that_is_owed_repeats_when_the_run_ends_has_not_passed) {
+    struct rig *rig = rig_create(arena, 1, 2, "F p");
+    rig->policy.repeat = (struct repeat){REPEAT_UNTIL_FAIL, 2};
+    rig->log_fails_at = "t0";
+    EXPECT(rig, "+t0 +t1 -t1", "t0:fail (t1:pass) t1:not_run");
+}
+
 /* Two builds in turns, as in a bench: each test runs as "old" and then as itself. */
 static const struct test *choose_turn(void *context, const struct test *planned) {
     struct rig *rig = context;
@@ -342,6 +349,7 @@ int main(void) {
         cmocka_unit_test(stop_on_failure_waits_for_the_retries),
         cmocka_unit_test(a_failed_setup_is_the_cause_of_its_users_errors),
         cmocka_unit_test(a_broken_log_cancels_the_tests_and_retries_nothing),
+        cmocka_unit_test(a_test_that_is_owed_repeats_when_the_run_ends_has_not_passed),
         cmocka_unit_test(a_run_that_is_ending_gives_only_the_required_turns),
         cmocka_unit_test(the_test_of_a_lost_worker_runs_again_elsewhere),
         cmocka_unit_test(a_lost_worker_does_not_hide_a_failed_attempt),
