@@ -39,6 +39,8 @@ pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
 pkg_check_modules(MD REQUIRED IMPORTED_TARGET libmd)
 # Only its header: linking libcurl would add 9 ms to every start, so it is loaded when submitting.
 pkg_check_modules(CURL REQUIRED libcurl)
+# The same for hwloc, which is loaded when a test is to be pinned.
+pkg_check_modules(HWLOC REQUIRED hwloc>=2.0)
 
 # Compiles a text file into TARGET, as a string named after it: ctest_recorder_cmake.
 function(tare_embed target file)
@@ -65,7 +67,7 @@ foreach(file IN LISTS page_files)
   tare_embed(tare_core "${file}")
 endforeach()
 target_include_directories(tare_core PUBLIC src PRIVATE .)
-target_include_directories(tare_core SYSTEM PUBLIC ${CURL_INCLUDE_DIRS})
+target_include_directories(tare_core SYSTEM PUBLIC ${CURL_INCLUDE_DIRS} ${HWLOC_INCLUDE_DIRS})
 target_link_libraries(tare_core PUBLIC PkgConfig::PCRE2 PkgConfig::JANSSON PkgConfig::SQLITE
                                        PkgConfig::LUA PkgConfig::ZLIB PkgConfig::EXPAT PkgConfig::MD
                                        Threads::Threads

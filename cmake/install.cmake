@@ -59,8 +59,8 @@ set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_LIST_DIR}/debian.cmake")
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# libcurl is loaded when submitting, so dpkg-shlibdeps does not see it.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4 | libcurl3-gnutls")
+# libcurl and hwloc are loaded when they are needed, so dpkg-shlibdeps does not see them.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4 | libcurl3-gnutls, libhwloc15")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, git")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang-tidy, google-perftools, python3, slurm-client, valgrind")
 include(CPack)

@@ -4,7 +4,9 @@
 #include "os/interrupt.h"
 
 bool driver_start(struct driver *driver, struct error *err) {
-    driver->pool = driver->pool ? driver->pool : pool_open(err);
+    if (!driver->pool && (driver->pool = pool_open(err))) {
+        pool_follow_stops(driver->pool, true);
+    }
     return driver->pool != NULL;
 }
 

@@ -7,6 +7,7 @@
 struct resources {
     device_list devices;
     unsigned *used;         /**< Slots in use, by device. */
+    unsigned cores;         /**< For tests that want affinity; 0 if none has to wait for some. */
     const char *why_none;   /**< If GPUs were looked for in vain. */
     bool skips_unavailable; /**< A test that does not fit is a skip, not an error. */
 };

@@ -8,8 +8,9 @@
 /** One attempt at a test, with all that a keeper needs to know. */
 struct job {
     step_list steps;
-    string_list suite_environment; /**< Beneath each step's own. */
-    string_list run_environment;   /**< Above it. */
+    string_list suite_environment;   /**< Beneath each step's own. */
+    string_list sharing_environment; /**< Beneath that: what it needs only beside other tests. */
+    string_list run_environment;     /**< Above each step's own. */
     /** For ranks on several nodes, in place of that: entries with "NODE:" in front. */
     string_list node_environment;
     string_list wrapper;                  /**< Goes in front of each command. */
@@ -25,6 +26,9 @@ struct job {
     bool keeps_timeline; /**< Also without budgets. */
     bool is_debugged;    /**< A person is at work on it, so its budgets mean nothing. */
     double crowding;     /**< Above 1, it is sampled so many times less often. */
+    unsigned cores;      /**< If not 0, the pool pins it to so many. */
+    string_list core_variables; /**< These are then set to the list of the cores' numbers. */
+    index_list cpus;            /**< What the pool has chosen. */
     uint64_t max_output;
     const char *output_folder;
     const char *output_name; /**< The file for output that the result cannot hold; or NULL. */

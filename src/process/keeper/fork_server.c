@@ -2,6 +2,7 @@
 
 #include "os/clock.h"
 #include "os/process_tree.h"
+#include "os/suspend.h"
 #include "process/keeper/keeper.h"
 
 #include <errno.h>
@@ -15,6 +16,13 @@
 #include <unistd.h>
 
 static const double STRAY_PATIENCE = 1;
+
+/** What the runner asks for, in one byte. */
+enum server_request {
+    REQUEST_KEEPER,
+    REQUEST_KEEPER_ON_TERMINAL,
+    REQUEST_SUSPEND,
+};
 
 /** The answer to a request: an errno value, and with 0 a descriptor. */
 struct reply {
@@ -107,6 +115,7 @@ static _Noreturn void fork_server_main(int socket, int lifeline, bool hands_down
             sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
         }
     }
+    pid_t runner = getppid();
     setpgid(0, 0);
     process_tree_adopt_orphans("test-forkserver");
     if (!hands_down) {
@@ -119,9 +128,12 @@ static _Noreturn void fork_server_main(int socket, int lifeline, bool hands_down
                                   {.fd = state.socket, .events = POLLIN}};
         poll(polled, 2,
              clock_poll_timeout(state.strays_deadline > 0 ? state.strays_deadline : INFINITY));
-        bool on_terminal = false;
-        if (polled[1].revents && recv(state.socket, &on_terminal, sizeof on_terminal, 0) > 0) {
-            answer_request(&state, on_terminal);
+        char request = 0;
+        bool is_asked = polled[1].revents && recv(state.socket, &request, 1, 0) > 0;
+        if (is_asked && request == REQUEST_SUSPEND) {
+            suspend_all(runner);
+        } else if (is_asked) {
+            answer_request(&state, request == REQUEST_KEEPER_ON_TERMINAL);
         } else if (polled[1].revents) {
             close(state.socket);
             state.socket = -1;
@@ -146,6 +158,7 @@ bool fork_server_start(struct fork_server *server, bool hands_down, struct error
      */
     sigset_t all;
     sigset_t before;
+    clock_share();
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
     *server = (struct fork_server){fork(), sockets[0], lifeline[1]};
@@ -164,7 +177,8 @@ bool fork_server_start(struct fork_server *server, bool hands_down, struct error
 int fork_server_make_keeper(struct fork_server *server, bool on_terminal, struct error *err) {
     struct reply reply;
     reply_init(&reply);
-    ssize_t count = send(server->socket, &on_terminal, sizeof on_terminal, MSG_NOSIGNAL);
+    char request = on_terminal ? REQUEST_KEEPER_ON_TERMINAL : REQUEST_KEEPER;
+    ssize_t count = send(server->socket, &request, 1, MSG_NOSIGNAL);
     if (count > 0) {
         count = TEMP_FAILURE_RETRY(recvmsg(server->socket, &reply.header, MSG_CMSG_CLOEXEC));
     }
@@ -181,7 +195,16 @@ int fork_server_make_keeper(struct fork_server *server, bool on_terminal, struct
     return fd;
 }
 
+void fork_server_follow_stops(struct fork_server *server, bool follows) {
+    if (follows) {
+        suspend_catch(server->pid, server->socket, REQUEST_SUSPEND);
+    } else {
+        suspend_release(server->pid);
+    }
+}
+
 void fork_server_stop(struct fork_server *server) {
+    suspend_release(server->pid);
     close(server->socket);
     close(server->lifeline);
     TEMP_FAILURE_RETRY(waitpid(server->pid, NULL, 0));

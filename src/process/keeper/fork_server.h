@@ -23,5 +23,8 @@ bool fork_server_start(struct fork_server *server, bool hands_down, struct error
 /** Returns a socket to a new keeper, or -1. The keeper ends when the socket is closed. */
 int fork_server_make_keeper(struct fork_server *server, bool on_terminal, struct error *err);
 
+/** Whether Ctrl-Z is to stop all that is below the fork server too. Only one can follow. */
+void fork_server_follow_stops(struct fork_server *server, bool follows);
+
 /** Waits until every keeper, whose sockets must be closed, and all below them have ended. */
 void fork_server_stop(struct fork_server *server);

@@ -5,6 +5,7 @@
 #include "os/file.h"
 #include "os/interrupt.h"
 #include "os/poller.h"
+#include "plan/cores.h"
 #include "process/channel.h"
 #include "process/keeper/fork_server.h"
 
@@ -28,6 +29,7 @@ struct lease {
     struct channel channel;
     bool busy;
     size_t tag;
+    index_list cores; /**< Those that its job is pinned to. */
     TAILQ_ENTRY(lease) neighbours;
 };
 
@@ -35,6 +37,8 @@ struct pool {
     struct fork_server server;
     int events;
     TAILQ_HEAD(, lease) keepers; /**< The idle ones come first. */
+    struct arena arena;
+    struct cores cores; /**< None until they are asked for. */
 };
 
 static struct pool *open_pool(bool hands_down, struct error *err) {
@@ -64,6 +68,44 @@ struct pool *pool_open_for_command(struct error *err) {
     return open_pool(true, err);
 }
 
+void pool_follow_stops(struct pool *pool, bool follows) {
+    fork_server_follow_stops(&pool->server, follows);
+}
+
+unsigned pool_count_cores(struct pool *pool, struct error *err) {
+    struct cores *cores = &pool->cores;
+    if (!cores->all.count && topology_read(&pool->arena, &cores->all, err)) {
+        cores->users = ARENA_NEW(&pool->arena, unsigned, cores->all.count);
+    }
+    return (unsigned)cores->all.count;
+}
+
+/** Chooses the job's cores, and tells it of them with memory from `arena`. */
+static index_list pin(struct pool *pool, struct arena *arena, struct job *job) {
+    index_list taken = {memory_alloc(job->cores, sizeof *taken.items), 0};
+    cores_take(&pool->cores, job->cores, &taken);
+    string_list numbers = {0};
+    for (size_t i = 0; i < taken.count; i++) {
+        const struct core *core = &pool->cores.all.items[taken.items[i]];
+        strings_format(arena, &numbers, "%u", core->number);
+        LIST_EXTEND(arena, &job->cpus, core->cpus);
+    }
+    string_list entries = {0};
+    strings_extend(arena, &entries, job->sharing_environment);
+    for (size_t i = 0; i < job->core_variables.count; i++) {
+        strings_format(arena, &entries, "%s=%s", job->core_variables.items[i],
+                       strings_join(arena, numbers, ","));
+    }
+    job->sharing_environment = entries;
+    return taken;
+}
+
+static void unpin(struct pool *pool, index_list *cores) {
+    cores_release(&pool->cores, cores);
+    free(cores->items);
+    cores->items = NULL;
+}
+
 /* The fork server keeps the old limit, so tests see the one that they would without tare. */
 unsigned pool_capacity(void) {
     struct rlimit limit = {0};
@@ -80,6 +122,7 @@ int pool_descriptor(const struct pool *pool) {
 }
 
 static void remove_keeper(struct pool *pool, struct lease *keeper) {
+    unpin(pool, &keeper->cores);
     poller_remove(pool->events, keeper->channel.fd);
     channel_close(&keeper->channel);
     TAILQ_REMOVE(&pool->keepers, keeper, neighbours);
@@ -102,21 +145,38 @@ static struct lease *add_keeper(struct pool *pool, bool on_terminal, struct erro
     return keeper;
 }
 
-struct lease *pool_start(struct pool *pool, const struct job *job, size_t tag, struct error *err) {
-    struct message message = {.kind = MESSAGE_JOB, .job = *job};
+static struct lease *send_job(struct pool *pool, const struct message *message, struct error *err) {
+    const struct job *job = &message->job;
     struct lease *keeper = TAILQ_FIRST(&pool->keepers);
     /* If a keeper has died, the failure shows when pool_wait() reads the end of its stream. */
-    if (!keeper || keeper->busy || job->on_terminal || !channel_send(&keeper->channel, &message)) {
+    if (!keeper || keeper->busy || job->on_terminal || !channel_send(&keeper->channel, message)) {
         keeper = add_keeper(pool, job->on_terminal, err);
         if (!keeper) {
             return NULL;
         }
-        channel_send(&keeper->channel, &message);
+        channel_send(&keeper->channel, message);
     }
     keeper->busy = true;
-    keeper->tag = tag;
     TAILQ_REMOVE(&pool->keepers, keeper, neighbours);
     TAILQ_INSERT_TAIL(&pool->keepers, keeper, neighbours);
+    return keeper;
+}
+
+struct lease *pool_start(struct pool *pool, const struct job *job, size_t tag, struct error *err) {
+    if (job->cores && !pool_count_cores(pool, err)) {
+        return NULL;
+    }
+    struct arena arena = {0};
+    struct message message = {.kind = MESSAGE_JOB, .job = *job};
+    index_list cores = job->cores ? pin(pool, &arena, &message.job) : (index_list){0};
+    struct lease *keeper = send_job(pool, &message, err);
+    if (keeper) {
+        keeper->tag = tag;
+        keeper->cores = cores;
+    } else {
+        unpin(pool, &cores);
+    }
+    arena_destroy(&arena);
     return keeper;
 }
 
@@ -143,6 +203,7 @@ static bool hear(struct pool *pool, struct lease *keeper, struct arena *arena,
         remove_keeper(pool, keeper);
     } else {
         keeper->busy = false;
+        unpin(pool, &keeper->cores);
         TAILQ_REMOVE(&pool->keepers, keeper, neighbours);
         TAILQ_INSERT_HEAD(&pool->keepers, keeper, neighbours);
     }
@@ -207,5 +268,6 @@ void pool_close(struct pool *pool) {
     }
     close(pool->events);
     fork_server_stop(&pool->server);
+    arena_destroy(&pool->arena);
     free(pool);
 }

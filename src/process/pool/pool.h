@@ -15,6 +15,12 @@ struct pool *pool_open(struct error *err);
 /** The same for a command that tare only stands in front of: see fork_server_start(). */
 struct pool *pool_open_for_command(struct error *err);
 
+/** Whether Ctrl-Z is to stop the pool's jobs with tare, and every clock. For one pool only. */
+void pool_follow_stops(struct pool *pool, bool follows);
+
+/** How many cores there are for jobs that ask for some; 0 if hwloc cannot tell. */
+unsigned pool_count_cores(struct pool *pool, struct error *err);
+
 /** How many jobs can run at once within the limit on descriptors, which this raises if it may. */
 unsigned pool_capacity(void);
 
