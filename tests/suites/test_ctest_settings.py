@@ -113,7 +113,7 @@ class Table(Case):
 
 class Ignored(Case):
     def test_each_is_named_once_with_its_place_and_stored(self):
-        self.write("DartConfiguration.tcl", "# Load: 1\nTimeOut: soon\nTestLoad: \\\n 4\nNew: x\n")
+        self.write("DartConfiguration.tcl", "# Load: 1\nTimeOut: soon\nTimeLimit: \\\n 4\nNew: x\n")
         custom = "# CTEST_CUSTOM_TEST_IGNORE\nset(CTEST_CUSTOM_TEST_IGNORE a)\n"
         tests = (
             "add_test(a true)\nadd_test(b true)\nset_tests_properties(a b PROPERTIES TIMOUT 1)\n"
@@ -124,7 +124,7 @@ class Ignored(Case):
             run = self.tare("run", code=0, env={"CTEST_NOVELTY": "secret"})
             places = {
                 "TimeOut": "DartConfiguration.tcl:2",
-                "TestLoad": "DartConfiguration.tcl:3",
+                "TimeLimit": "DartConfiguration.tcl:3",
                 "New": "DartConfiguration.tcl:5",
                 "CTEST_CUSTOM_TEST_IGNORE": "CTestCustom.cmake:2",
                 "CTEST_NOVELTY": "the environment",
