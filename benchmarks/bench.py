@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from cluster import measure_cluster
+from dropin import dropin_commands
 from gpu_probe import overhead
 from page import measure_page
 from regressions import hold_contests
@@ -131,6 +132,17 @@ def peers(bench: Bench) -> None:
                 f"   over the floor {ratio(seconds, times['floor'])}"
                 f"   over tare {ratio(seconds, times['tare'])}"
             )
+
+
+def dropin(bench: Bench) -> None:
+    """10,000 tests of /bin/true at -j2 under tare ctest, beside tare run and ctest."""
+    times = bench.in_turns(dropin_commands(bench.tare, bench.plain_tree(10_000)), bench.rounds)
+    for name, seconds in times.items():
+        print(
+            f"{name:<11} {statistics.median(seconds):7.2f} s"
+            f"   over tare run {ratio(seconds, times['tare run'])}"
+            f"   over tare ctest {ratio(seconds, times['tare ctest'])}"
+        )
 
 
 def own_memory(command: Command) -> float:
@@ -279,7 +291,9 @@ def measuring(bench: Bench) -> None:
     beside_hyperfine(bench, ["/bin/sleep", "0.02"], 20)
     beside_hyperfine(bench, ["/bin/sleep", "0.5"], 2)
     hold = bench.scratch / "hold"
-    bench.seconds(["cc", Path(__file__).parent.parent / "tests/support/programs/hold.c", "-o", hold])
+    bench.seconds(
+        ["cc", Path(__file__).parent.parent / "tests/support/programs/hold.c", "-o", hold]
+    )
     cases = [("/bin/true", "a few", ["/bin/true"])] + [
         (f"{how} for {milliseconds} ms", str(truth), [str(hold), how, str(milliseconds)])
         for how, truth in dict(together=200, mapped=200, turns=100, shared=100, copied=300).items()
@@ -328,6 +342,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     part.__name__: part
     for part in (
         peers,
+        dropin,
         scale,
         startup,
         packing,

@@ -20,7 +20,7 @@ NOT_RUN = {
     r"^(sudo|micromamba) ": "installs packages",
 }
 # Anything else must start with one of these, so that no page can have the tests do something else.
-RUN = r"(tare|\./gvtester\.py|git bisect run tare) "
+RUN = r"(tare|TARE_OPTIONS='[^']*' tare|\./gvtester\.py|git bisect run tare) "
 
 # A busy machine may change these, and no test judges speed.
 VERDICT_ON_SPEED = r"(?m)^(slower|inconclusive) |took [\d.]+ m?s.*, budget "

@@ -127,6 +127,8 @@ void fuzz_options(const struct input *input) {
                               input->err) ||
                 input->err->message[0]);
     }
+    struct request request = {0};
+    REQUIRE(COMMAND_CTEST.parse(arena, words, &request, input->err) || input->err->message[0]);
 }
 
 /* A tool that is put in front of the program is the program from then on. */

@@ -192,6 +192,7 @@ WRITTEN = {
     ],
     "journal": [journal()],
     "options": [
+        "-j\0-U\0-I=1,,2\0--stop-time\0" "7:00 -0400\0-DX:BOOL=1\0--json\0f\0-N\0--\0-x",
         "-j4\0-R\0^a\0--timeout=1.5\0--repeat\0until-fail:3\0--shard\0" "1/2\0-I\0" "1,9,2\0--\0-x",
         "--max-output\0" "2MiB\0--gpus\0a,b\0--tags\0@a\0--slurm=-N2 'a'\0--threshold\0" "5%\0-vq",
     ],

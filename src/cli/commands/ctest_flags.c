@@ -6,6 +6,8 @@
 #include "base/time_of_day.h"
 #include "drivers/run/execution.h"
 #include "os/clock.h"
+#include "os/file.h"
+#include "os/path_lookup.h"
 #include "suites/ctest/cmake_syntax.h"
 
 #include <limits.h>
@@ -158,6 +160,17 @@ static bool add_overwrite(const struct option_use *use) {
                                    : FAIL(use->err, "\"%s\" is not KEY=VALUE", use->value);
 }
 
+/* After a script, a ctest before 4.0 goes on to run a dashboard from its variables, and fails if
+ * there is no CTEST_COMMAND among them. It is told not to, unless the script is of that old kind.
+ */
+static bool set_script(const struct option_use *use) {
+    const char *path = arena_copy(use->arena, use->value, strcspn(use->value, ","));
+    if (path_is_file(path) && !strstr(file_read_or_empty(use->arena, path), "CTEST_COMMAND")) {
+        LIST_PUSH(use->arena, &use->request->ctest.words, "-DCTEST_RUN_CURRENT_SCRIPT:BOOL=OFF");
+    }
+    return option_set_flag(use);
+}
+
 static bool add_step(const struct option_use *use) {
     use->request->ctest.client.is_on = true;
     return option_add_text(use);
@@ -292,7 +305,7 @@ static const struct option flags[] = {
            ctest.client.words),
     FLAG("--tomorrow-tag --http1.0", NULL, NULL, ctest.client.words),
     VALUED("-S --script -SP --script-new-process -SR --script-run", "F",
-           "have the real ctest run this script", option_set_flag, ctest.is_for_real_ctest),
+           "have the real ctest run this script", set_script, ctest.is_for_real_ctest),
     VALUED("--build-and-test", "DIR", "have it build a project and run a command", option_set_flag,
            ctest.is_for_real_ctest),
     VALUED("--build-target --build-run-dir --build-exe-dir --build-generator --build-project "
