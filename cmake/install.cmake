@@ -7,6 +7,10 @@
 # is looked for along the same path.
 set_target_properties(tare PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS tare DESTINATION bin)
+# In a folder of its own, so that only those who ask for it get it in place of CMake's ctest.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/link")
+file(CREATE_LINK ../../../bin/tare "${PROJECT_BINARY_DIR}/link/ctest" SYMBOLIC)
+install(FILES "${PROJECT_BINARY_DIR}/link/ctest" DESTINATION lib/tare/bin)
 install(DIRECTORY share/lua DESTINATION share/tare)
 install(PROGRAMS tools/gvtester.py DESTINATION share/tare)
 install(FILES README.md LICENSE DESTINATION share/doc/tare)

@@ -135,3 +135,5 @@ class Install(Case):
             self.assertTrue((home / "share" / file).is_file(), file)
         said = self.call(home / "bin/tare", "doctor").stdout
         self.assertIn(f"{home}/lib/tare/libtare-opencl.so", said)
+        self.assertEqual([path.name for path in (home / "bin").iterdir()], ["tare"])
+        self.assertIn("tare", self.call(home / "lib/tare/bin/ctest", "--version").stdout)
