@@ -60,13 +60,17 @@ static void check_for_trouble(struct engine *engine) {
     }
 }
 
-static void finish(struct engine *engine, size_t position, struct result *result) {
+void engine_record(struct engine *engine, size_t position, struct result *result) {
     recorder_record(&engine->recorder, EVENT_RESULT, position, result);
     if (engine->policy->stop_on_failure && result_fails_run(result) && !engine->why_ended) {
         engine_stop(
             engine,
             arena_format(&engine->scratch, "--stop-on-failure: %s failed first", result->id), true);
     }
+}
+
+static void finish(struct engine *engine, size_t position, struct result *result) {
+    engine_record(engine, position, result);
     placement_finish(engine->placement, position, result->status);
 }
 
@@ -91,12 +95,19 @@ void engine_stamp(const struct engine *engine, const struct slot *slot, struct r
     result->host = engine_node_name(engine, slot->task.placed.node);
 }
 
+struct slot *engine_take_slot(struct engine *engine, const struct placed *placed) {
+    size_t index = heap_pop(&engine->free_slots);
+    engine->slots[index] = (struct slot){.task = {.slot = index, .placed = *placed},
+                                         .position = placed->assignment.position};
+    return &engine->slots[index];
+}
+
 void engine_free_slot(struct engine *engine, struct slot *slot) {
     slot->is_busy = false;
     heap_push(&engine->free_slots, slot->task.slot);
 }
 
-static void start_attempt(struct engine *engine, struct slot *slot) {
+void engine_start_attempt(struct engine *engine, struct slot *slot) {
     const struct work *work = engine->work;
     struct task *task = &slot->task;
     size_t position = slot_position(slot);
@@ -105,9 +116,11 @@ static void start_attempt(struct engine *engine, struct slot *slot) {
     slot->attempt++;
     slot->started = clock_now();
     slot->slow_at = fmax(2 * work->past_seconds[position], engine->policy->slow_after);
-    stream_emit(engine->stream, (struct event){.kind = EVENT_TEST_STARTED,
-                                               .position = work->places[position],
-                                               .slot = (unsigned)task->slot});
+    if (!slot_has_batch(slot)) {
+        stream_emit(engine->stream, (struct event){.kind = EVENT_TEST_STARTED,
+                                                   .position = work->places[position],
+                                                   .slot = (unsigned)task->slot});
+    }
     struct job job = engine_describe_job(engine, slot);
     struct error err;
     slot->is_busy = true;
@@ -138,9 +151,25 @@ static void stop_for_room(struct engine *engine, struct result *result) {
     }
 }
 
+static void note_times(const struct work *work, size_t position, const struct result *result) {
+    if (result->usage.measured && result->status != STATUS_NOT_RUN) {
+        work->seconds[position] = result->usage.seconds;
+    }
+    double own = work->startups && result->status == STATUS_PASS
+                     ? framework_read_seconds(result->output)
+                     : -1;
+    if (own >= 0) {
+        work->startups[position] = fmax(0, result->usage.seconds - own);
+    }
+}
+
 void engine_end_attempt(struct engine *engine, struct slot *slot, struct result *result) {
     if (slot->task.placed.restores) {
         end_restoring(engine, slot, result);
+        return;
+    }
+    if (slot_has_batch(slot)) {
+        batches_end_batch(engine, slot, result);
         return;
     }
     const struct work *work = engine->work;
@@ -169,7 +198,7 @@ void engine_end_attempt(struct engine *engine, struct slot *slot, struct result 
     if (next != NEXT_NONE &&
         (!engine->ending || (next == NEXT_REQUIRED && engine->interrupts < 2))) {
         recorder_record(&engine->recorder, EVENT_ATTEMPT, position, result);
-        start_attempt(engine, slot);
+        engine_start_attempt(engine, slot);
         return;
     }
     /* Its verdict would depend on the attempts that it does not get, so --resume must give them. */
@@ -181,10 +210,12 @@ void engine_end_attempt(struct engine *engine, struct slot *slot, struct result 
                             (struct cause){.kind = CAUSE_STOPPED, .subject = engine->why_ended});
         result->attempts = slot->attempt;
     }
-    if (result->usage.measured && result->status != STATUS_NOT_RUN) {
-        work->seconds[position] = result->usage.seconds;
-    }
+    note_times(work, position, result);
     forecast_observe(&engine->forecast, result->usage.seconds * slot->attempt);
+    if (slot->batch.cases.count) {
+        batches_end_alone(engine, slot, result);
+        return;
+    }
     engine_free_slot(engine, slot);
     finish(engine, position, result);
 }
@@ -214,13 +245,15 @@ static bool next_test(struct engine *engine, struct placed *placed) {
 static void start_tests(struct engine *engine) {
     for (struct placed placed; next_test(engine, &placed);) {
         const struct assignment *next = &placed.assignment;
+        if (batches_have(engine, next->position)) {
+            batches_take_turn(engine, &placed);
+            continue;
+        }
         if (!placed.restores && !placed.is_suspect) {
             forecast_remove(&engine->forecast, next->position);
         }
         if (next->start) {
-            size_t index = heap_pop(&engine->free_slots);
-            engine->slots[index] = (struct slot){.task = {.slot = index, .placed = placed}};
-            start_attempt(engine, &engine->slots[index]);
+            engine_start_attempt(engine, engine_take_slot(engine, &placed));
         } else {
             struct cause stopped = {.kind = CAUSE_STOPPED, .subject = engine->why_ended};
             struct result result =
@@ -293,6 +326,7 @@ void engine_run(struct pool *pool, const struct work *work, const struct policy 
     if (policy->keeps_order) {
         placement_keep_order(engine.placement);
     }
+    batches_open(&engine);
     forecast_init(&engine.forecast, work->graph->tests, work->past_seconds, policy->jobs);
     for (unsigned i = 0; i < policy->jobs; i++) {
         heap_push(&engine.free_slots, i);
@@ -320,6 +354,7 @@ void engine_run(struct pool *pool, const struct work *work, const struct policy 
         estimate_saving(work, work->suggested_jobs, &stream->run);
     }
 
+    batches_close(&engine);
     heap_destroy(&engine.free_slots);
     free(engine.slots);
     placement_destroy(engine.placement);

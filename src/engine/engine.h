@@ -10,6 +10,7 @@
 #include "model/instruments.h"
 #include "model/policy.h"
 #include "os/jobserver.h"
+#include "plan/batch_groups.h"
 #include "process/pool/pool.h"
 
 /** What is to be run, and by what. */
@@ -23,6 +24,10 @@ struct work {
     struct test_past *pasts;    /**< By position. */
     const double *past_seconds; /**< By position; negative where unknown. */
     double *seconds;            /**< The same, filled in for this run's tests. */
+    /** If set, by position: the part of that which a test's framework says was not its case's. */
+    double *startups;
+    struct batch_plan *batches; /**< NULL if no test is to share a process. */
+    const char *store;          /**< With that: where to note a program that is distrusted. */
     /** Reads the resource file that a test has written. The list must outlive the run. */
     bool (*read_devices)(struct arena *arena, const char *path, device_list *devices,
                          struct error *err);

@@ -43,7 +43,7 @@ struct job engine_describe_job(struct engine *engine, const struct slot *slot) {
         .keeps_timeline = test->keeps_timeline,
         .max_output = policy->max_output,
         .output_folder = engine->stream->run.folder,
-        .output_name = recorder_output_name(&engine->recorder, assignment->position, slot->attempt),
+        .output_name = recorder_output_name(&engine->recorder, slot->position, slot->attempt),
         .keep_output = policy->keep_output,
         .shows_progress = policy->shows_output,
     };
@@ -64,5 +64,6 @@ struct job engine_describe_job(struct engine *engine, const struct slot *slot) {
     if (test == work->debugged) {
         hand_to_debugger(engine, &job);
     }
+    batches_describe_job(engine, slot, &job);
     return job;
 }

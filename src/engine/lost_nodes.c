@@ -5,13 +5,14 @@
 /** Returns whether the test will run again. `may_blame` is false if the whole run was ending. */
 static bool lose_test(struct engine *engine, struct slot *slot, bool may_blame) {
     size_t position = slot_position(slot);
-    bool is_blamed = may_blame && !slot->is_blameless && slot->task.placed.is_suspect;
+    bool is_blamed =
+        may_blame && !slot->is_blameless && !slot_has_batch(slot) && slot->task.placed.is_suspect;
     struct result result =
         result_of_cause(&engine->scratch, is_blamed ? STATUS_ERROR : STATUS_NOT_RUN,
                         (struct cause){.kind = is_blamed ? CAUSE_WORKERS_LOST : CAUSE_NODE_LOST});
-    if (engine->ending || is_blamed) {
+    if (engine->ending || is_blamed || slot_has_batch(slot)) {
         engine_end_attempt(engine, slot, &result);
-        return false;
+        return !engine->ending && !is_blamed;
     }
     if (!slot->task.placed.restores) {
         struct test_past *past = &engine->work->pasts[position];
@@ -21,8 +22,12 @@ static bool lose_test(struct engine *engine, struct slot *slot, bool may_blame) 
         past->failed_an_attempt |=
             slot->attempt > 1 && engine->policy->repeat.mode != REPEAT_UNTIL_FAIL;
     }
-    engine_free_slot(engine, slot);
-    placement_retry(engine->placement, position);
+    if (slot->batch.cases.count) {
+        batches_repeat_alone(engine, slot);
+    } else {
+        engine_free_slot(engine, slot);
+        placement_retry(engine->placement, position);
+    }
     return true;
 }
 

@@ -3,12 +3,19 @@
 
 #include <stdlib.h>
 
+static const char *name_of(struct engine *engine, const struct slot *slot) {
+    const char *id = engine_test_at(engine, slot_position(slot))->id;
+    return slot_has_batch(slot) ? arena_format(&engine->scratch, "the batch of %s and %zu more", id,
+                                               slot->batch.cases.count - 1)
+                                : id;
+}
+
 static void note_if_slow(struct engine *engine, struct slot *slot, double age) {
     size_t position = slot_position(slot);
-    double past = engine->work->past_seconds[position];
+    double past = slot_has_batch(slot) ? -1 : engine->work->past_seconds[position];
     if (engine->policy->slow_after > 0 && age >= slot->slow_at) {
         stream_say(engine->stream, EVENT_NOTE, "slow: %s has been running for %s%s%s",
-                   engine_test_at(engine, position)->id, number_duration(slot->slow_at).text,
+                   name_of(engine, slot), number_duration(slot->slow_at).text,
                    past >= 0 ? "; last time it took " : "",
                    past >= 0 ? number_duration(past).text : "");
         slot->slow_at = 2 * (age > 2 * slot->slow_at ? age : slot->slow_at);
@@ -31,8 +38,7 @@ void engine_emit_progress(struct engine *engine, double now) {
         if (slot->is_busy) {
             size_t position = slot_position(slot);
             double age = now - slot->started;
-            running[progress.running_count++] =
-                (struct running_test){engine_test_at(engine, position)->id, age};
+            running[progress.running_count++] = (struct running_test){name_of(engine, slot), age};
             forecast_add_running(&engine->forecast, position, age, &remainder);
             note_if_slow(engine, slot, age);
         }

@@ -5,11 +5,14 @@
 #include "engine/late_findings.h"
 #include "engine/recorder.h"
 #include "engine/throttle.h"
+#include "plan/batcher.h"
 #include "plan/forecast.h"
 #include "plan/heap.h"
 
 struct slot {
     struct task task;
+    size_t position;    /**< Of the test that runs; of a batch's first. */
+    struct batch batch; /**< No cases, unless the turn is that of a group of cases. */
     bool is_busy;
     unsigned attempt;
     double started;
@@ -27,6 +30,7 @@ struct engine {
     struct arena scratch; /**< Emptied at each turn of the loop. */
     struct recorder recorder;
     struct placement *placement;
+    struct batches *batches; /**< NULL if the work has none. */
     struct forecast forecast;
     struct slot *slots;
     struct heap free_slots;
@@ -45,7 +49,12 @@ static inline const struct test *engine_test_at(const struct engine *engine, siz
 }
 
 static inline size_t slot_position(const struct slot *slot) {
-    return slot->task.placed.assignment.position;
+    return slot->position;
+}
+
+/** Whether its job has several results. */
+static inline bool slot_has_batch(const struct slot *slot) {
+    return slot->batch.cases.count > 1 || slot->batch.is_trial;
 }
 
 static inline const char *engine_node_name(const struct engine *engine, size_t node) {
@@ -61,7 +70,27 @@ void engine_stamp(const struct engine *engine, const struct slot *slot, struct r
 /** Records the result of the slot's attempt, and starts another or frees the slot. */
 void engine_end_attempt(struct engine *engine, struct slot *slot, struct result *result);
 
+/** Records a test's last result, which the scheduler has yet to hear of. */
+void engine_record(struct engine *engine, size_t position, struct result *result);
+
+struct slot *engine_take_slot(struct engine *engine, const struct placed *placed);
+void engine_start_attempt(struct engine *engine, struct slot *slot);
 void engine_free_slot(struct engine *engine, struct slot *slot);
+
+/* batches.c */
+
+void batches_open(struct engine *engine);
+/** Whether the test is of a group. Then its turns go to batches_take_turn(), and the jobs that
+ *  come of those end in one of the three functions after that. */
+bool batches_have(const struct engine *engine, size_t position);
+void batches_take_turn(struct engine *engine, const struct placed *placed);
+void batches_end_batch(struct engine *engine, struct slot *slot, struct result *result);
+void batches_end_alone(struct engine *engine, struct slot *slot, struct result *result);
+/** The node was lost on which a case ran alone. */
+void batches_repeat_alone(struct engine *engine, struct slot *slot);
+/** Makes the job of the slot's first test into that of the slot. */
+void batches_describe_job(struct engine *engine, const struct slot *slot, struct job *job);
+void batches_close(struct engine *engine);
 
 /* jobs.c */
 

@@ -57,6 +57,8 @@ struct run {
     /** If it ran one test at a time by default: what this many jobs would have saved. Else 0. */
     unsigned suggested_jobs;
     double seconds_to_save;
+    double batch_saving;     /**< The seconds that --batch would have saved, if that is most. */
+    string_list batch_notes; /**< Of programs whose batches were found wrong, each as a line. */
 };
 
 struct running_test {

@@ -8,6 +8,12 @@ enum {
     POLICY_MOST_JOBS = 65536
 };
 
+enum batching {
+    BATCHING_UNCHOSEN, /**< Only the tests whose suites ask for it. */
+    BATCHING_ON,
+    BATCHING_OFF,
+};
+
 struct policy {
     unsigned jobs;
     double timeout; /**< For tests that set none; negative leaves it to their suites. */
@@ -19,6 +25,8 @@ struct policy {
     string_list debugger;
     const char *profiler; /**< One of GPU_PROFILERS; or NULL. */
     bool times_gpu;       /**< Of all tests but fixtures, as in `struct job`. */
+    enum batching batching;
+    double batch_check; /**< The percentage of batched passes to run alone; negative if unchosen. */
     uint64_t max_output;
     bool keep_output;
     bool shows_output;  /**< A test's output file is written as the output comes. */

@@ -92,15 +92,21 @@ struct result {
     const struct allowance *budget; /**< NULL if it has no budget on its whole cost. */
     string_list notes;              /**< What went amiss without changing the verdict. */
 
+    /** Its verdict is from a process that it shared. Its time then lacks the program's start, and
+     *  is not to be compared with one that has it; it has no other cost. */
+    bool is_batched;
+    bool is_only_alone; /**< It passed alone, after it had failed in a batch. */
+
     bool had_slot; /**< If not, it was never started, and the next three mean nothing. */
     double start;  /**< Seconds into the run. */
     unsigned slot; /**< Counts from 0. */
     const char *host;
 
     /* Only in a live run. */
-    uint64_t errors_start; /**< Where standard error starts, in output that was kept apart. */
-    string_list unmatched; /**< The patterns that had to match, and did not. */
-    bool is_final;         /**< It missed a budget or has a defect, which no retry may hide. */
+    LIST(struct result) cases; /**< Of a batch; see process/keeper/batch.h. */
+    uint64_t errors_start;     /**< Where standard error starts, in output that was kept apart. */
+    string_list unmatched;     /**< The patterns that had to match, and did not. */
+    bool is_final;             /**< It missed a budget or has a defect, which no retry may hide. */
 };
 
 /** Gives the result its status, its cause and, in `arena`, the reason that goes with that. */

@@ -152,6 +152,7 @@ struct test {
     measurement_list measurements;
     bool has_scratch;
     bool keeps_timeline; /**< It gets one also without budgets. */
+    bool is_batched;     /**< Its suite asks that it share a process, if it can. */
     bool has_cost;
     double cost;
     const char *skip_reason;  /**< If set, the test is skipped without being started. */

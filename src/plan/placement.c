@@ -290,6 +290,17 @@ void placement_finish(struct placement *placement, size_t position, enum status 
     schedule_finish(placement->schedule, position, status);
 }
 
+void placement_set_aside(struct placement *placement, size_t position) {
+    if (!placement->nodes->is_one_machine) {
+        release(placement, position);
+    }
+    schedule_set_aside(placement->schedule, position);
+}
+
+void placement_offer_again(struct placement *placement, size_t position) {
+    schedule_offer_again(placement->schedule, position);
+}
+
 void placement_stop(struct placement *placement, bool clean_up) {
     schedule_stop(placement->schedule, clean_up);
     placement->clean_up = clean_up && (placement->clean_up || !placement->stopped);

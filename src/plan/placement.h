@@ -29,6 +29,8 @@ struct placement *placement_create(const struct graph *graph, const size_t *orde
 bool placement_next(struct placement *placement, struct placed *placed);
 void placement_keep_order(struct placement *placement);
 void placement_finish(struct placement *placement, size_t position, enum status status);
+void placement_set_aside(struct placement *placement, size_t position);
+void placement_offer_again(struct placement *placement, size_t position);
 void placement_stop(struct placement *placement, bool clean_up);
 bool placement_is_done(const struct placement *placement);
 

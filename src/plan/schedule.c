@@ -34,6 +34,7 @@ struct entry {
     size_t locks;
     size_t *devices;
     bool started;
+    bool has_slots;
     bool finished;
     bool overtook;
 };
@@ -282,7 +283,7 @@ static void start(struct schedule *schedule, struct lane *lane, bool overtakes,
                   struct assignment *assignment) {
     size_t position = schedule->order[heap_pop(&lane->ready)];
     struct entry *entry = &schedule->entries[position];
-    entry->started = true;
+    entry->started = entry->has_slots = true;
     entry->overtook = overtakes;
     schedule->busy += lane->width;
     schedule->overtaking += overtakes ? lane->width : 0;
@@ -330,11 +331,11 @@ bool schedule_next(struct schedule *schedule, struct assignment *assignment) {
     return lane != NULL;
 }
 
-void schedule_finish(struct schedule *schedule, size_t position, enum status status) {
+void schedule_set_aside(struct schedule *schedule, size_t position) {
     const struct test *test = schedule->graph->tests.items[position];
     struct entry *entry = &schedule->entries[position];
-    entry->finished = true;
-    if (entry->started) {
+    if (entry->has_slots) {
+        entry->has_slots = false;
         schedule->busy -= entry->lane->width;
         schedule->overtaking -= entry->overtook ? entry->lane->width : 0;
         if (entry->devices) {
@@ -343,6 +344,17 @@ void schedule_finish(struct schedule *schedule, size_t position, enum status sta
         }
     }
     leave_gates(schedule, entry, 0);
+}
+
+void schedule_offer_again(struct schedule *schedule, size_t position) {
+    enqueue(schedule, schedule->entries[position].rank);
+}
+
+void schedule_finish(struct schedule *schedule, size_t position, enum status status) {
+    const struct test *test = schedule->graph->tests.items[position];
+    struct entry *entry = &schedule->entries[position];
+    entry->finished = true;
+    schedule_set_aside(schedule, position);
     entry->culprit = status_fails(status) ? test->id : NULL;
     entry->culprit_status = status;
     schedule->unfinished--;

@@ -42,6 +42,12 @@ bool schedule_next(struct schedule *schedule, struct assignment *assignment);
 /** Must be called once for every assignment, started or not. */
 void schedule_finish(struct schedule *schedule, size_t position, enum status status);
 
+/** In place of that: the test gives back its slots, locks and devices, but has not finished. It
+ *  stays out of the way until it is finished, or offered again. */
+void schedule_set_aside(struct schedule *schedule, size_t position);
+
+void schedule_offer_again(struct schedule *schedule, size_t position);
+
 /** From now on no test is started, except, with `clean_up`, the clean-ups of fixtures in use
  *  and the fixtures that those need. */
 void schedule_stop(struct schedule *schedule, bool clean_up);

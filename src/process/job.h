@@ -5,9 +5,19 @@
 #include "model/result.h"
 #include "model/test.h"
 
-/** One attempt at a test, with all that a keeper needs to know. */
+/** The cases that the one step of a batch runs. Its limit and its expectation are those of each. */
+struct job_batch {
+    const char *framework;    /**< NULL if the job is no batch. */
+    string_list names;        /**< As the framework has them. */
+    string_list output_names; /**< The `output_name` of each, or "". */
+    const char *records;      /**< The folder that the command has the framework write into. */
+    bool has_ranks;
+};
+
+/** One attempt at a test, or at a batch of them, with all that a keeper needs to know. */
 struct job {
     step_list steps;
+    struct job_batch batch;
     string_list suite_environment;   /**< Beneath each step's own. */
     string_list sharing_environment; /**< Beneath that: what it needs only beside other tests. */
     string_list run_environment;     /**< Above each step's own. */

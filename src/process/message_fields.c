@@ -2,9 +2,18 @@
 #include "model/fields.h"
 #include "process/channel.h"
 
+#define FIELD_OWNER struct job_batch
+static const struct field batch_fields[] = {
+    {FIELD(STRING, NULL, framework)},         {FIELD_LIST(STRING, NULL, names)},
+    {FIELD_LIST(STRING, NULL, output_names)}, {FIELD(STRING, NULL, records)},
+    {FIELD(FLAG, NULL, has_ranks)},           {0},
+};
+
+#undef FIELD_OWNER
 #define FIELD_OWNER struct job
 static const struct field job_fields[] = {
     {FIELD_LIST(STRUCT, NULL, steps), .members = step_fields},
+    {FIELD(STRUCT, NULL, batch), .members = batch_fields},
     {FIELD_LIST(STRING, NULL, suite_environment)},
     {FIELD_LIST(STRING, NULL, run_environment)},
     {FIELD_LIST(STRING, NULL, node_environment)},

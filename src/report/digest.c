@@ -7,7 +7,8 @@ static void add_result(struct digest *digest, const struct result *result) {
     enum change change = result_fails_run(result) ? CHANGE_BROKE : result->change;
     bool is_listed = change != CHANGE_NONE || result->status == STATUS_FLAKY;
     digest->with_leftovers += result->leftovers.count > 0;
-    if (!is_listed && !result->reason) {
+    digest->batched += result->is_batched;
+    if (!is_listed && !result->reason && !result->is_only_alone) {
         return;
     }
     struct digest_line *line = ARENA_NEW(arena, struct digest_line, 1);
@@ -17,7 +18,12 @@ static void add_result(struct digest *digest, const struct result *result) {
                                  arena_string(arena, result->id),
                                  result->reason ? arena_string(arena, result->reason) : NULL,
                                  slice_of("")};
-    LIST_PUSH(arena, &digest->all, line);
+    if (result->is_only_alone) {
+        LIST_PUSH(arena, &digest->only_alone, line);
+    }
+    if (is_listed || result->reason) {
+        LIST_PUSH(arena, &digest->all, line);
+    }
     if (result->status == STATUS_NOT_RUN) {
         digest->why_not_run =
             digest->why_not_run || result->had_slot ? digest->why_not_run : line->reason;

@@ -28,6 +28,8 @@ struct digest {
     digest_lines changes[CHANGE_COUNT]; /**< Under CHANGE_NONE are the flaky ones. */
     digest_lines failures;              /**< What broke, but for these: */
     digest_lines secondary_failures;
+    digest_lines only_alone; /**< These failed in a batch, and then passed alone. */
+    size_t batched;
     const char *why_not_run;
     size_t with_leftovers;
 };

@@ -106,7 +106,9 @@ static bool succeeded(const struct result *result) {
 
 bool compare_time_differs(struct pair pair) {
     return succeeded(pair.old) && succeeded(pair.new) &&
-           differ(pair.old->usage.seconds, pair.new->usage.seconds, LEAST_SECONDS);
+           pair.old->is_batched == pair.new->is_batched &&differ(pair.old->usage.seconds,
+                                                                 pair.new->usage.seconds,
+                                                                 LEAST_SECONDS);
 }
 
 bool compare_gpu_time_differs(struct pair pair) {

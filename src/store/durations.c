@@ -23,8 +23,12 @@ struct entry {
 
 typedef LIST(struct entry) entry_list;
 
-static uint64_t key_of(const struct test *test) {
-    return table_hash(test_stable_id(test->id));
+static uint64_t *keys_of(struct arena *arena, test_list tests) {
+    uint64_t *keys = ARENA_NEW(arena, uint64_t, tests.count);
+    for (size_t i = 0; i < tests.count; i++) {
+        keys[i] = table_hash(test_stable_id(tests.items[i]->id));
+    }
+    return keys;
 }
 
 static int compare_entries(const void *left, const void *right) {
@@ -48,16 +52,21 @@ static entry_list read_entries(const char *path, struct buffer *content) {
                         (content->length - sizeof MARK) / sizeof(struct entry)};
 }
 
-double *durations_read(struct arena *arena, const char *store, test_list tests) {
+double *durations_look_up(struct arena *arena, const char *store, const char *name,
+                          const uint64_t *keys, size_t count) {
     struct buffer content = {0};
-    entry_list entries = read_entries(path_join(arena, store, "cache/durations"), &content);
-    double *seconds = ARENA_NEW(arena, double, tests.count);
-    for (size_t i = 0; i < tests.count; i++) {
-        const struct entry *entry = find(entries, key_of(tests.items[i]));
+    entry_list entries = read_entries(arena_format(arena, "%s/cache/%s", store, name), &content);
+    double *seconds = ARENA_NEW(arena, double, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct entry *entry = find(entries, keys[i]);
         seconds[i] = entry && entry->seconds >= 0 && entry->seconds < 1e9 ? entry->seconds : -1;
     }
     buffer_destroy(&content);
     return seconds;
+}
+
+double *durations_read(struct arena *arena, const char *store, test_list tests) {
+    return durations_look_up(arena, store, "durations", keys_of(arena, tests), tests.count);
 }
 
 static void merge(entry_list fresh, entry_list old, struct buffer *out) {
@@ -72,17 +81,18 @@ static void merge(entry_list fresh, entry_list old, struct buffer *out) {
     }
 }
 
-void durations_write(const char *store, test_list tests, const double *seconds) {
+void durations_put(const char *store, const char *name, const uint64_t *keys, const double *seconds,
+                   size_t count) {
     struct arena arena = {0};
-    entry_list fresh = {ARENA_NEW(&arena, struct entry, tests.count), 0};
-    for (size_t i = 0; i < tests.count; i++) {
+    entry_list fresh = {ARENA_NEW(&arena, struct entry, count), 0};
+    for (size_t i = 0; i < count; i++) {
         if (seconds[i] >= 0) {
-            fresh.items[fresh.count++] = (struct entry){key_of(tests.items[i]), seconds[i]};
+            fresh.items[fresh.count++] = (struct entry){keys[i], seconds[i]};
         }
     }
     qsort(fresh.items, fresh.count, sizeof *fresh.items, compare_entries);
 
-    const char *path = path_join(&arena, store, "cache/durations");
+    const char *path = arena_format(&arena, "%s/cache/%s", store, name);
     struct buffer old_content = {0};
     struct buffer content = {0};
     entry_list old = read_entries(path, &old_content);
@@ -96,5 +106,11 @@ void durations_write(const char *store, test_list tests, const double *seconds) 
     }
     buffer_destroy(&content);
     buffer_destroy(&old_content);
+    arena_destroy(&arena);
+}
+
+void durations_write(const char *store, test_list tests, const double *seconds) {
+    struct arena arena = {0};
+    durations_put(store, "durations", keys_of(&arena, tests), seconds, tests.count);
     arena_destroy(&arena);
 }

@@ -89,14 +89,14 @@ bool earlier_find_run(const char *store, const struct run *run, struct recording
 
 bool earlier_results(const char *store, const struct run *run, int depth,
                      struct index_question question, struct error *err) {
-    question.sql =
-        "WITH newest AS (SELECT max(number) AS last FROM runs WHERE id < ?1)"
-        " SELECT runs.id, started, revision, dirty, status, seconds, memory, 0, 0, 0, key, gpu"
-        " FROM newest CROSS JOIN tests CROSS JOIN results"
-        "  ON test = tests.number AND run <= last AND run >= coalesce("
-        "   (SELECT run FROM results WHERE test = tests.number AND run <= last"
-        "    ORDER BY run DESC LIMIT 1 OFFSET ?2), 0)"
-        " CROSS JOIN runs ON runs.number = run ORDER BY tests.number, run";
+    question.sql = "WITH newest AS (SELECT max(number) AS last FROM runs WHERE id < ?1)"
+                   " SELECT runs.id, started, revision, dirty, status, seconds, memory, 0, 0, 0, "
+                   "key, gpu, batched"
+                   " FROM newest CROSS JOIN tests CROSS JOIN results"
+                   "  ON test = tests.number AND run <= last AND run >= coalesce("
+                   "   (SELECT run FROM results WHERE test = tests.number AND run <= last"
+                   "    ORDER BY run DESC LIMIT 1 OFFSET ?2), 0)"
+                   " CROSS JOIN runs ON runs.number = run ORDER BY tests.number, run";
     struct arena arena = {0};
     string_list unreadable_logs = {0};
     question.text = first_id(&arena, run);

@@ -25,7 +25,8 @@ static bool ask(struct history *history, const char *store, const char *sql, con
 bool history_of_test(struct history *history, const char *store, const char *id,
                      struct error *err) {
     static const char sql[] =
-        "SELECT runs.id, started, revision, dirty, status, seconds, memory, 0, 0, 0, NULL, 0"
+        "SELECT runs.id, started, revision, dirty, status, seconds, memory, 0, 0, 0, NULL, 0, "
+        "batched"
         " FROM tests JOIN results ON test = tests.number JOIN runs ON run = runs.number"
         " WHERE key = ?1 ORDER BY run DESC LIMIT ?2";
     const char *key = arena_copy(history->arena, id, test_stable_id(id).length);
@@ -36,8 +37,11 @@ bool history_slowest(struct history *history, const char *store, int count, stru
     const char *sql = arena_format(
         history->arena,
         "SELECT id, NULL, NULL, 0, NULL, avg(seconds) AS mean, max(memory), count(seconds),"
-        " 0, 0, NULL, 0 FROM tests CROSS JOIN results ON test = number AND run >= coalesce("
+        " 0, 0, NULL, 0, batched FROM tests CROSS JOIN results ON test = number AND run >= "
+        "coalesce("
         "  (SELECT run FROM results WHERE test = number ORDER BY run DESC LIMIT 1 OFFSET %d), 0)"
+        " WHERE batched = (SELECT batched FROM results WHERE test = number ORDER BY run DESC LIMIT "
+        "1)"
         " GROUP BY number HAVING mean IS NOT NULL ORDER BY mean DESC, id LIMIT ?2",
         HISTORY_RECENT - 1);
     return ask(history, store, sql, NULL, count, err);
@@ -49,7 +53,7 @@ bool history_flaky(struct history *history, const char *store, struct error *err
         "WITH latest AS (SELECT setting, max(number) AS run, revision, dirty FROM runs GROUP BY "
         "setting)"
         " SELECT id, NULL, revision, dirty, NULL, NULL, NULL, 0, sum(passed), sum(failed) AS "
-        "failures, NULL, 0, max(run)"
+        "failures, NULL, 0, 0, max(run)"
         " FROM verdicts INDEXED BY unsteady JOIN latest USING(setting) JOIN tests ON test = number"
         " WHERE passed > 0 AND failed > 0 GROUP BY test ORDER BY failures DESC, id";
     return ask(history, store, sql, NULL, 0, err);
@@ -58,6 +62,6 @@ bool history_flaky(struct history *history, const char *store, struct error *err
 bool history_count_runs(struct history *history, const char *store, struct error *err) {
     static const char sql[] =
         "SELECT NULL, NULL, NULL, 0, NULL, NULL, NULL, count(*), 0, total(setting = number),"
-        " NULL, 0 FROM runs WHERE trouble IS NULL";
+        " NULL, 0, 0 FROM runs WHERE trouble IS NULL";
     return ask(history, store, sql, NULL, 0, err);
 }

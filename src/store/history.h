@@ -19,7 +19,8 @@ struct history {
 bool history_of_test(struct history *history, const char *store, const char *id, struct error *err);
 
 /** The `count` tests with the longest mean time over their last HISTORY_RECENT results: `id`,
- *  `usage` (the mean time and the highest memory) and `runs`. */
+ *  `usage` (the mean time and the highest memory) and `runs`. Results from batches count just if
+ * the newest is one, and others just if it is not. */
 bool history_slowest(struct history *history, const char *store, int count, struct error *err);
 
 /** Tests that both passed and failed on one clean commit, or within one run, the most failures

@@ -23,7 +23,7 @@ static const char SCHEMA[] =
     "  revision TEXT, dirty INTEGER, setting INTEGER, trouble TEXT);"
     "CREATE TABLE IF NOT EXISTS tests(number INTEGER PRIMARY KEY, key TEXT UNIQUE, id TEXT);"
     "CREATE TABLE IF NOT EXISTS results(test INTEGER, run INTEGER, status TEXT, seconds REAL,"
-    "  memory INTEGER, gpu INTEGER, PRIMARY KEY(test, run)) WITHOUT ROWID;"
+    "  memory INTEGER, gpu INTEGER, batched INTEGER, PRIMARY KEY(test, run)) WITHOUT ROWID;"
     "CREATE TABLE IF NOT EXISTS verdicts(setting INTEGER, test INTEGER, passed INTEGER, failed "
     "INTEGER,"
     "  PRIMARY KEY(setting, test)) WITHOUT ROWID;"
@@ -32,7 +32,7 @@ static const char SCHEMA[] =
     "CREATE INDEX IF NOT EXISTS settings ON runs(setting);";
 
 /* Changing the schema means changing this, so that older indexes are rebuilt. */
-#define SCHEMA_VERSION "2"
+#define SCHEMA_VERSION "3"
 
 enum statement {
     ADD_RUN,
@@ -51,7 +51,7 @@ static const char *const STATEMENT_TEXTS[STATEMENTS] = {
     [ADD_RUN] = "INSERT INTO runs VALUES(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
     [ADD_TEST] = "INSERT INTO tests(key, id) VALUES(?1, ?2)",
     [FIND_TEST] = "SELECT number FROM tests WHERE key = ?1",
-    [ADD_RESULT] = "INSERT OR IGNORE INTO results VALUES(?1, ?2, ?3, ?4, ?5, ?6)",
+    [ADD_RESULT] = "INSERT OR IGNORE INTO results VALUES(?1, ?2, ?3, ?4, ?5, ?6, ?7)",
     /* Adds a run's results to the counts, or with ?2 as -1 takes them away. */
     [COUNT_VERDICTS] =
         "INSERT INTO verdicts SELECT setting, test, ?2 * (status IN ('pass', 'xfail', 'flaky')),"
@@ -130,6 +130,7 @@ static void add_result(struct index *index, sqlite3_int64 run, const struct resu
     sqlite3_bind_int64(add, 1, find_test(index, result->id));
     sqlite3_bind_int64(add, 2, run);
     sqlite3_bind_text(add, 3, status_name(result->status), -1, SQLITE_STATIC);
+    sqlite3_bind_int(add, 7, result->is_batched);
     if (result->usage.measured && result->status != STATUS_NOT_RUN) {
         sqlite3_bind_double(add, 4, result->usage.seconds);
         sqlite3_bind_int64(add, 5, (sqlite3_int64)result->usage.peak_memory);
@@ -230,6 +231,7 @@ enum column {
     FAILED,
     KEY,
     GPU,
+    BATCHED,
 };
 
 static void take_row(const struct index_question *question, sqlite3_stmt *row) {
@@ -243,6 +245,7 @@ static void take_row(const struct index_question *question, sqlite3_stmt *row) {
         .usage.seconds = sqlite3_column_double(row, SECONDS),
         .usage.peak_memory = (uint64_t)sqlite3_column_int64(row, MEMORY),
         .gpu_nanoseconds = (uint64_t)sqlite3_column_int64(row, GPU),
+        .is_batched = sqlite3_column_int(row, BATCHED) != 0,
         .runs = (size_t)sqlite3_column_int64(row, RUNS),
         .passed = (size_t)sqlite3_column_int64(row, PASSED),
         .failed = (size_t)sqlite3_column_int64(row, FAILED),

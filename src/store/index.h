@@ -18,6 +18,7 @@ struct history_row {
     bool dirty;
     enum status status;
     struct usage usage;
+    bool is_batched;          /**< See `struct result`. */
     uint64_t gpu_nanoseconds; /**< 0 if it was not taken. */
     size_t runs;
     size_t passed;

@@ -260,6 +260,8 @@ void record_read_run_end(struct record_reader *reader, struct run *run) {
     run->incomplete = false;
     run->signal = 0;
     run->suggested_jobs = 0;
+    run->batch_saving = 0;
+    run->batch_notes = (string_list){0};
     run->ignored = (ignored_list){0};
     run->dashboard = (struct dashboard_settings){0};
     record_read_fields(reader, run_end_fields, run);

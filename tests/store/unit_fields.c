@@ -20,6 +20,7 @@ enum {
 struct source {
     struct arena arena;
     uint64_t state;
+    bool is_in_case;    /**< A batch's result holds others, and they hold none. */
     bool has_any_bytes; /**< Strings need not be UTF-8, nor reals short. */
 };
 
@@ -70,10 +71,15 @@ static void make_fields(struct source *source, const struct field *fields, void 
         if (!field->size || !(is_struct || field->flags & FIELD_NEEDED || below(source, 3))) {
             continue;
         }
+        if (field->members == fields && source->is_in_case) {
+            continue;
+        }
         if (field->shape == FIELD_MANY) {
+            source->is_in_case |= field->members == fields;
             for (uint64_t count = 1 + below(source, 3); count; count--) {
                 make_value(source, field, field_push(&source->arena, field, place));
             }
+            source->is_in_case &= field->members != fields;
         } else if (field->shape == FIELD_POINTER) {
             *(void **)place = arena_alloc(&source->arena, field->size);
             make_value(source, field, *(void **)place);

@@ -229,6 +229,14 @@ static const struct option options[] = {
     {"--max-output", VALUE_REQUIRED, "SIZE", "fail a test that prints more (2GiB)", option_set_size,
      AT(policy.max_output), TOPIC_HOW_TO_RUN},
 
+    {.help = "Batches"},
+    {"--batch", VALUE_NONE, NULL, "run many GoogleTest, Catch2 or doctest cases in one process",
+     common_set_batch, AT(policy.batching), TOPIC_OTHER},
+    {"--no-batch", VALUE_NONE, NULL, "do not, whatever TARE_BATCH or tare.lua says",
+     common_set_no_batch, AT(policy.batching), TOPIC_OTHER},
+    {"--batch-check", VALUE_REQUIRED, "PERCENT", "run this share of them alone too (1; at least 3)",
+     common_set_percent, AT(policy.batch_check), TOPIC_OTHER},
+
     {.help = "GPUs, MPI and Slurm"},
     {"--gpus", VALUE_REQUIRED, "LIST", "the GPUs to use, such as 0,1,2 (all that are found)",
      add_gpus, AT(gpus.names), TOPIC_HOW_TO_RUN},

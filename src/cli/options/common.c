@@ -1,5 +1,7 @@
 #include "cli/options/common.h"
 
+#include "base/number.h"
+#include "base/text.h"
 #include "report/cdash/cdash.h"
 
 bool common_set_colour(const struct option_use *use) {
@@ -49,4 +51,22 @@ option_table common_with_reports(struct arena *arena, option_table table) {
         }
     }
     return (option_table){all.items, all.count};
+}
+
+bool common_set_batch(const struct option_use *use) {
+    *(enum batching *)use->field = BATCHING_ON;
+    return true;
+}
+
+bool common_set_no_batch(const struct option_use *use) {
+    *(enum batching *)use->field = BATCHING_OFF;
+    return true;
+}
+
+bool common_set_percent(const struct option_use *use) {
+    double *percent = use->field;
+    size_t length = strlen(use->value) - text_ends_with(use->value, "%");
+    return (number_parse_real(arena_copy(use->arena, use->value, length), percent) &&
+            *percent >= 0 && *percent <= 100) ||
+           FAIL(use->err, "\"%s\" is not a percentage from 0 to 100", use->value);
 }

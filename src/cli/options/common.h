@@ -45,3 +45,8 @@ bool common_set_quiet(const struct option_use *use);
 
 /** `table` with the reports' flags in the place of each OPTION_REPORTS. */
 option_table common_with_reports(struct arena *arena, option_table table);
+
+/* For --batch, --no-batch and --batch-check. */
+bool common_set_batch(const struct option_use *use);
+bool common_set_no_batch(const struct option_use *use);
+bool common_set_percent(const struct option_use *use);

@@ -176,6 +176,7 @@ void options_reset(struct request *request, string_list words) {
                      .command = request->spelling.command,
                      .words = words},
         .policy = {.timeout = -1,
+                   .batch_check = -1,
                    .timeout_scale = 1,
                    .max_output = (uint64_t)2 << 30,
                    .slow_after = 10},

@@ -49,6 +49,7 @@ static void run_rounds(struct bench_job *job) {
     execution->work.attempts = job->rounds.attempts;
     execution->work.may_lack_gpu = true;
     execution->keeps_durations = false;
+    execution->policy.batching = BATCHING_OFF;
     execution->policy.slow_after = 0;
     execution->policy.keep_output = false;
     execution->policy.times_gpu = metrics_need_gpu(job->options->metrics);

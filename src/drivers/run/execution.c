@@ -1,5 +1,6 @@
 #include "drivers/run/execution.h"
 
+#include "drivers/run/batching.h"
 #include "drivers/run/devices.h"
 #include "drivers/run/slurm.h"
 #include "os/host.h"
@@ -104,7 +105,8 @@ bool execution_init(struct execution *execution, struct driver *driver,
     };
     execution->keeps_durations = !policy->wrapper.count && !policy->debugger.count &&
                                  !instruments_in_use(&work->instruments);
-    return (!policy->debugger.count || choose_debugged(execution, err)) &&
+    return batching_choose(execution, err) &&
+           (!policy->debugger.count || choose_debugged(execution, err)) &&
            check_instruments(work->instruments, tests->graph.tests, err);
 }
 
@@ -169,7 +171,9 @@ void execution_run(struct execution *execution, struct stream *stream) {
     work->past_seconds = durations_read(work->arena, driver->store, tests);
     work->seconds = ARENA_NEW(work->arena, double, tests.count);
     work->order = choose_order(execution);
+    batching_plan(execution);
     engine_run(driver->pool, work, &execution->policy, stream);
+    batching_conclude(execution, &stream->run);
     if (execution->keeps_durations) {
         durations_write(driver->store, tests, work->seconds);
     }

@@ -24,7 +24,8 @@ struct attempt {
     struct watch *watch;
     struct arena *arena;
     const struct job *job;
-    const char *logs; /**< The folder that instruments write to; NULL with none. */
+    const char *logs;          /**< The folder that instruments write to; NULL with none. */
+    struct batch_watch *batch; /**< NULL unless the job is one. */
     struct supervisor supervisor;
     struct artifacts artifacts;
     struct gpu_timing gpu;
@@ -69,7 +70,7 @@ static struct verdict run_step(struct attempt *attempt, const struct step *step)
         cause_add_remark(arena, &verdict.cause,
                          arena_format(arena, ", in run %u of %u", runs, step->times));
     }
-    if (attempt->job->reads_tags) {
+    if (attempt->job->reads_tags && !supervisor->batch) {
         artifacts_read_tags(&attempt->artifacts, arena, &supervisor->capture);
     }
     return budgets_conclude(&budgets, verdict, result);
@@ -118,13 +119,17 @@ static void report(struct attempt *attempt) {
     if (attempt->logs && instruments_have_checker(&job->instruments)) {
         checkers_judge(arena, &supervisor->capture, attempt->logs, supervisor->programs, result);
     }
+    if (attempt->watch->has_children) {
+        result->leftovers = name_leftovers(arena);
+    }
+    if (supervisor->batch) {
+        batch_conclude(supervisor->batch, &supervisor->capture, result);
+        return;
+    }
     artifacts_deliver(&attempt->artifacts, arena, job, job->attachments, result);
     capture_report(&supervisor->capture, arena, result);
     if (status_fails(result->status) && attempt->launched) {
         result->rerun = launch_describe(&attempt->launch, arena, job, attempt->launched);
-    }
-    if (attempt->watch->has_children) {
-        result->leftovers = name_leftovers(arena);
     }
 }
 
@@ -132,6 +137,7 @@ static void run_and_report(struct attempt *attempt) {
     struct watch *watch = attempt->watch;
     pid_t foreground = attempt->job->on_terminal ? tcgetpgrp(STDIN_FILENO) : -1;
     supervisor_init(&attempt->supervisor, watch, attempt->arena, attempt->job);
+    attempt->supervisor.batch = attempt->batch;
     take_steps(attempt);
     gpu_timing_finish(&attempt->gpu, attempt->job, &attempt->result);
     if (foreground > 0 && !attempt->job->group) {
@@ -159,6 +165,13 @@ static struct result run_with_instruments(struct watch *watch, struct arena *are
         if (!file_remove_tree(attempt.logs, &err) || !file_make_folders(attempt.logs, &err)) {
             return result_of_error(arena, &err);
         }
+    }
+    if (job->batch.framework) {
+        attempt.batch = batch_begin(arena, job, &err);
+        if (!attempt.batch) {
+            return result_of_error(arena, &err);
+        }
+        attempt.job = &attempt.batch->whole;
     }
     run_and_report(&attempt);
     if (attempt.logs && job->instruments.profile && attempt.result.usage.measured &&

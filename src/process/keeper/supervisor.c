@@ -70,14 +70,18 @@ static enum ending await_program(struct supervisor *supervisor, const struct ste
     for (;;) {
         bool search_first =
             restart_search_is_due(supervisor) && supervisor->next_search < supervisor->deadline;
-        watch_once(watch, fmin(search_first ? supervisor->next_search : supervisor->deadline,
-                               supervisor->sampler.due));
+        double due =
+            fmin(supervisor->sampler.due, supervisor->batch ? supervisor->batch->due : INFINITY);
+        watch_once(watch, fmin(search_first ? supervisor->next_search : supervisor->deadline, due));
         if (!watch->program) {
             return WIFSIGNALED(watch->program_status) ? ENDING_SIGNALLED : ENDING_EXITED;
         }
         double now = clock_now();
         if (now >= supervisor->sampler.due) {
             look(supervisor, now);
+        }
+        if (supervisor->batch && batch_look(supervisor->batch, &supervisor->capture, now)) {
+            set_limit(supervisor, supervisor->limit);
         }
         if (restart_search_is_due(supervisor) &&
             (now >= supervisor->next_search || now >= supervisor->deadline)) {

@@ -4,6 +4,7 @@
 
 #include "measure/gpu/session.h"
 #include "model/judge.h"
+#include "process/keeper/batch.h"
 #include "process/keeper/launch.h"
 #include "process/keeper/sampler.h"
 #include "process/keeper/watch.h"
@@ -15,6 +16,7 @@ struct supervisor {
     struct capture capture;
     struct sampler sampler;
     struct gpu_session *session; /**< If set, it knows how the current program really ended. */
+    struct batch_watch *batch;   /**< If set, the clock starts again with each case. */
     struct usage total;          /**< Of the programs that have ended. */
     size_t programs;             /**< How many were started. */
     struct ranks_tally tally;

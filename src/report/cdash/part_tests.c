@@ -77,6 +77,7 @@ static void write_ending(struct xml *xml, struct arena *arena, const struct resu
     if (result->status == STATUS_XFAIL || result->status == STATUS_FLAKY) {
         write_text(xml, "Verdict", status_name(result->status));
     }
+    write_text(xml, "Batched", result->is_batched ? "yes" : NULL);
     write_text(xml, "Since Baseline", change_name(result->change));
 }
 

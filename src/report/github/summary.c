@@ -152,6 +152,9 @@ static void add_heading(struct buffer *out, const struct run *run, const char *v
 static void add_run(struct buffer *out, const struct digest *digest, const struct run *run,
                     const char *verdict) {
     add_heading(out, run, verdict);
+    if (digest->batched) {
+        buffer_format(out, "\n%zu of the tests ran in batches.\n", digest->batched);
+    }
     add_stages(out, run);
     add_list(out, run->problems, "Problems outside the tests");
     add_section(out, digest->failures, run->baseline ? "Broke since the baseline" : "Failures",
@@ -159,6 +162,8 @@ static void add_run(struct buffer *out, const struct digest *digest, const struc
     add_section(out, digest->secondary_failures, "Not started, since what they need failed", false);
     add_list(out, run->missing, "Missing since the baseline");
     add_section(out, digest->changes[CHANGE_NONE], "Flaky", false);
+    add_section(out, digest->only_alone, "Failed in a batch, and passed only alone", false);
+    add_list(out, run->batch_notes, "Batches that were wrong");
     add_section(out, digest->changes[CHANGE_FIXED], "Fixed since the baseline", false);
     add_section(out, digest->changes[CHANGE_CHANGED], "Known failures that now fail in another way",
                 false);

@@ -25,6 +25,7 @@ struct html_outcome {
     const char *reason;
     struct usage usage;
     uint64_t gpu_nanoseconds;
+    bool is_batched;
 };
 
 void html_past_observe(struct html_past *past, const struct event *event) {
@@ -40,7 +41,8 @@ void html_past_observe(struct html_past *past, const struct event *event) {
             cause_copy(&past->arena, result->cause),
             result->reason ? arena_string(&past->arena, result->reason) : NULL,
             result->usage,
-            gpu_nanoseconds(&result->gpu)};
+            gpu_nanoseconds(&result->gpu),
+            result->is_batched};
     }
 }
 
@@ -52,6 +54,7 @@ static void add_old_result(struct buffer *json, const struct result *old,
                          .cause = outcome->cause,
                          .reason = outcome->reason,
                          .usage = outcome->usage,
+                         .is_batched = outcome->is_batched,
                          .gpu.nanoseconds[GPU_KERNEL] = outcome->gpu_nanoseconds};
     record_string(json, "change", change_name(change_between(old, &new)));
     if (!old) {
@@ -59,7 +62,7 @@ static void add_old_result(struct buffer *json, const struct result *old,
     }
     record_string(json, "status", status_name(old->status));
     record_string(json, "reason", old->reason);
-    if (old->usage.measured) {
+    if (old->usage.measured && old->is_batched == new.is_batched) {
         record_seconds(json, "seconds", old->usage.seconds);
     }
     if (old->usage.peak_memory) {
@@ -141,6 +144,7 @@ static void add_reference(struct html_past *past, const struct report_context *c
  * position that has its key, and a run is an index into `runs`. */
 struct past_writer {
     struct arena *arena;
+    const struct html_past *past;
     struct table positions; /**< By key. */
     struct table numbers;   /**< Of the runs, by id. */
     struct buffer runs;
@@ -178,13 +182,15 @@ static void take_result(void *context, const struct history_row *result) {
     }
     buffer_format(rows, "%s[%zu,%zu,\"%s\"", rows->length ? ",\n" : "\n", *position,
                   number_run(writer, result), status_name(result->status));
-    if (result->usage.measured) {
+    /* A time from a batch is not drawn beside one that includes the program's start. */
+    bool is_like = result->is_batched == writer->past->outcomes.items[*position].is_batched;
+    if (result->usage.measured && is_like) {
         buffer_put(rows, ',');
         number_add_seconds(rows, result->usage.seconds);
         buffer_put(rows, ',');
         buffer_add_unsigned(rows, result->usage.peak_memory);
     }
-    if (result->usage.measured && result->gpu_nanoseconds) {
+    if (result->usage.measured && is_like && result->gpu_nanoseconds) {
         buffer_put(rows, ',');
         buffer_add_unsigned(rows, result->gpu_nanoseconds);
     }
@@ -207,7 +213,7 @@ static int depth_for(size_t tests) {
 static void add_history(struct html_past *past, const struct report_context *context,
                         const struct run *run, struct buffer *json) {
     struct arena *arena = &past->arena;
-    struct past_writer writer = {.arena = arena};
+    struct past_writer writer = {.arena = arena, .past = past};
     for (size_t i = run->tests.count; i-- > 0;) {
         const char *id = run->tests.items[i];
         size_t length = test_stable_id(id).length;

@@ -111,6 +111,10 @@ static bool add_result(struct junit *junit, const struct event *event, struct er
     add_attribute(text, "classname", result->suite);
     add_time(text, result->usage.seconds);
     buffer_add(text, ">\n");
+    if (result->is_batched) {
+        buffer_add(text,
+                   "      <properties><property name=\"batched\" value=\"true\"/></properties>\n");
+    }
     if (element) {
         open_verdict(text, element, result);
         size_t start = text->length;

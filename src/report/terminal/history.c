@@ -8,12 +8,18 @@ enum {
     LISTED_RESULTS = 10,
 };
 
+/* A time from a batch is not set beside one that includes the program's start. */
+static struct usage comparable(const struct history *history, size_t index) {
+    const struct history_row *rows = history->rows.items;
+    return rows[index].is_batched == rows[0].is_batched ? rows[index].usage : (struct usage){0};
+}
+
 /* The bars start from zero, so that noise looks as small as it is. */
 static void print_sparkline(const struct history *history, struct screen *screen) {
     double least = -1;
     double most = 0;
     for (size_t i = 0; i < history->rows.count; i++) {
-        struct usage usage = history->rows.items[i].usage;
+        struct usage usage = comparable(history, i);
         least = usage.measured && (least < 0 || usage.seconds < least) ? usage.seconds : least;
         most = usage.seconds > most ? usage.seconds : most;
     }
@@ -24,7 +30,8 @@ static void print_sparkline(const struct history *history, struct screen *screen
     for (size_t i = history->rows.count; i-- > 0;) {
         const struct history_row *row = &history->rows.items[i];
         screen_print(screen, status_fails(row->status) ? INK_BAD : INK_PLAIN, "%s",
-                     row->usage.measured ? screen_bar(screen, row->usage.seconds / most) : " ");
+                     comparable(history, i).measured ? screen_bar(screen, row->usage.seconds / most)
+                                                     : " ");
     }
     screen_print(screen, INK_PLAIN, "  %s to %s, the newest on the right\n",
                  number_duration(least).text, number_duration(most).text);
@@ -45,7 +52,8 @@ static void print_results(const struct history *history, struct screen *screen) 
         screen_print(screen, INK_PLAIN, "  %s", screen_safe(screen, row->id));
         screen_print(screen, screen_ink_for(row->status), "  %-7s", status_name(row->status));
         print_cost(screen, row->usage);
-        screen_print(screen, INK_FAINT, "%s\n", view_commit(row->commit, row->dirty).text);
+        screen_print(screen, INK_FAINT, "%s%s\n", view_commit(row->commit, row->dirty).text,
+                     row->is_batched ? " (batched)" : "");
     }
 }
 
@@ -58,7 +66,8 @@ static void print_test(const struct history_row *row, enum history_kind kind,
         screen_print(screen, INK_PLAIN, "%6zu  %6zu  %-9s  ", row->failed, row->passed,
                      view_commit(row->commit, row->dirty).text);
     }
-    screen_print(screen, INK_PLAIN, "%s\n", screen_safe(screen, row->id));
+    screen_print(screen, INK_PLAIN, "%s%s\n", screen_safe(screen, row->id),
+                 row->is_batched ? " (batched)" : "");
 }
 
 void history_print(const struct history *history, enum history_kind kind, struct screen *screen) {
@@ -88,6 +97,9 @@ static void write_row(const struct history_row *row, enum history_kind kind, str
     }
     if (row->usage.measured) {
         record_seconds(out, "seconds", row->usage.seconds);
+    }
+    if (row->is_batched) {
+        record_flag(out, "batched", true);
     }
     if (row->usage.peak_memory) {
         record_whole(out, "peak_memory", row->usage.peak_memory);

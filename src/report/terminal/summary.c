@@ -86,6 +86,22 @@ static void print_verdict(const struct digest *digest, struct screen *screen,
     screen_print(screen, INK_PLAIN, "\n");
 }
 
+static void print_batches(const struct digest *digest, struct screen *screen,
+                          const struct run *run) {
+    if (digest->batched) {
+        screen_print(screen, INK_PLAIN, "%zu of the tests ran in batches.\n", digest->batched);
+    }
+    for (size_t i = 0; i < run->batch_notes.count; i++) {
+        screen_quote_message(screen, run->batch_notes.items[i]);
+    }
+    if (run->batch_saving > 0) {
+        screen_print(
+            screen, INK_PLAIN,
+            "Most of the time went to starting programs; --batch would have saved about %s.\n",
+            number_duration(run->batch_saving).text);
+    }
+}
+
 void summary_print(const struct digest *digest, struct screen *screen, const struct run *run) {
     const digest_lines *changes = digest->changes;
     size_t not_run = run->counts[STATUS_NOT_RUN];
@@ -95,6 +111,8 @@ void summary_print(const struct digest *digest, struct screen *screen, const str
     print_section(screen, changes[CHANGE_SKIPPED], "Known failures that are now skipped",
                   INK_WARNING);
     print_section(screen, changes[CHANGE_FIXED], "Fixed since the baseline", INK_GOOD);
+    print_section(screen, digest->only_alone, "Failed in a batch, and passed only alone",
+                  INK_WARNING);
     print_missing(screen, run);
     print_section(screen, changes[CHANGE_BROKE],
                   run->baseline ? "Broke since the baseline" : "Failures", INK_BAD);
@@ -116,6 +134,7 @@ void summary_print(const struct digest *digest, struct screen *screen, const str
     for (size_t i = 0; i < run->losses.count; i++) {
         screen_quote_message(screen, run->losses.items[i]);
     }
+    print_batches(digest, screen, run);
     stage_print_summary(screen, run);
     print_verdict(digest, screen, run);
 }

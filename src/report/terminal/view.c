@@ -30,6 +30,9 @@ static void print_heading(struct screen *screen, const struct result *result, bo
     screen_print(screen, INK_FAINT, " %7s  ",
                  result->usage.measured ? number_duration(result->usage.seconds).text : "");
     screen_quote(screen, result->id);
+    if (result->is_batched) {
+        screen_print(screen, INK_FAINT, " (batched)");
+    }
     if (result->gpu.profiler) {
         screen_print(screen, INK_PLAIN, " (GPU %s, %s)",
                      gpu_duration(gpu_nanoseconds(&result->gpu)).text,

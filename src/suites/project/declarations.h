@@ -2,7 +2,14 @@
  * and tare.suite fill them in, and tests.c adds them to a catalog. */
 #pragma once
 
+#include "measure/frameworks/framework.h"
 #include "suites/reader.h"
+
+/** A test that is to be opened into its cases. */
+struct opening {
+    const char *name;
+    const struct framework *framework;
+};
 
 struct declared_test {
     struct test test;  /**< With no steps yet. Its attachments' paths are as written. */
@@ -10,11 +17,14 @@ struct declared_test {
     const char *place; /**< "tare.lua:12" */
     string_list depends;
     string_list after;
+    const struct framework *cases; /**< If set, it is opened into them. */
 };
 
 struct declared_suite {
     const char *path; /**< As written. */
     const char *prefix;
+    bool is_batched;
+    LIST(struct opening) openings;
     const char *place;
     struct reader_options options; /**< Only those that the file gives; `tool` is as written. */
 };

@@ -50,10 +50,39 @@ static const char *read_path(const struct script_table *table) {
     return path ? path : script_text(lua, -2, NULL, "the path of tare.suite");
 }
 
+const struct framework *loader_get_framework(const struct script_table *table, const char *key) {
+    const char *name = script_get_text(table, key);
+    const struct framework *framework = framework_named(name);
+    if (name && !framework) {
+        string_list names = {0};
+        for (const struct framework *const *known = FRAMEWORKS; *known; known++) {
+            LIST_PUSH(script_arena(table->lua), &names, (*known)->name);
+        }
+        script_fail(table->lua, key, "%s is \"%s\", which is none of %s",
+                    script_table_subject(table, key), name,
+                    strings_join(script_arena(table->lua), names, ", "));
+    }
+    return framework;
+}
+
+static void read_openings(const struct script_table *table, struct declared_suite *suite) {
+    struct script_table cases;
+    if (!script_get_table(table, "cases", NULL, &cases)) {
+        return;
+    }
+    string_list names = script_table_names(&cases, false);
+    for (size_t i = 0; i < names.count; i++) {
+        struct opening opening = {names.items[i], loader_get_framework(&cases, names.items[i])};
+        if (opening.framework) {
+            LIST_PUSH(script_arena(table->lua), &suite->openings, opening);
+        }
+    }
+}
+
 int declare_suite(lua_State *lua) {
-    static const char *const keys[] = {SCRIPT_ITEMS, "path",      "name",  "env",
-                                       "tool",       "tool_args", "match", "codes",
-                                       "config",     "steps",     NULL};
+    static const char *const keys[] = {SCRIPT_ITEMS, "path",  "name",  "env",    "tool",
+                                       "tool_args",  "match", "codes", "config", "steps",
+                                       "batch",      "cases", NULL};
     struct loader *loader = script_context(lua);
     if (lua_type(lua, 1) == LUA_TSTRING) {
         script_push_words(lua, script_words(lua, 1, NULL, "the path of tare.suite"));
@@ -63,6 +92,8 @@ int declare_suite(lua_State *lua) {
     struct declared_suite suite = {.path = read_path(&table), .place = script_place(lua, NULL)};
     struct reader_options *options = &suite.options;
     suite.prefix = script_get_text(&table, "name");
+    suite.is_batched = script_get_flag(&table, "batch");
+    read_openings(&table, &suite);
     options->environment = loader_get_environment(&table);
     options->tool = script_get_text(&table, "tool");
     options->tool_arguments = script_get_words(&table, "tool_args");

@@ -19,6 +19,8 @@ static const char *const KEYS[] = {
     "labels",
     "depends",
     "after",
+    "batch",
+    "cases",
     "ranks",
     "gpus",
     "gpus_per_rank",
@@ -227,6 +229,8 @@ int declare_test(lua_State *lua) {
     read_limit(&table, declared);
     read_needs(&table, declared);
     read_extras(&table, test);
+    test->is_batched = script_get_flag(&table, "batch");
+    declared->cases = loader_get_framework(&table, "cases");
     table_put(&loader->tests, test->name, declared);
     LIST_PUSH(loader->arena, &loader->declarations->tests, declared);
     lua_pushstring(lua, test->name);

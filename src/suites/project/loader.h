@@ -72,3 +72,6 @@ void loader_get_budget(const struct script_table *test, struct step *step);
 
 /** Sets the build name, unless there is one, and the compiler. */
 void loader_name_build(struct loader *loader);
+
+/** The framework that `key` names, or NULL if it is not there. */
+const struct framework *loader_get_framework(const struct script_table *table, const char *key);

@@ -3,9 +3,17 @@
 #include "base/text.h"
 #include "os/path_lookup.h"
 #include "suites/ctest/suite.h"
+#include "suites/project/cases.h"
 #include "suites/project/declarations.h"
 #include "suites/project/project.h"
 #include "suites/project/steps.h"
+
+/** A test of the catalog that is to be opened, once all that wait for it are linked. */
+struct closed_test {
+    struct test *test;
+    const struct framework *framework;
+    const char *place;
+};
 
 struct project_reading {
     const struct project *project;
@@ -16,6 +24,7 @@ struct project_reading {
     struct suite *suite;
     size_t first_own; /**< The index of the file's first test. */
     bool has_tree;
+    LIST(struct closed_test) closed;
 };
 
 /** Where commands start. */
@@ -170,8 +179,30 @@ static const char *find_tool(struct arena *arena, const struct project *project,
                                    : tool;
 }
 
-static bool add_suite(const struct project_reading *reading,
-                      const struct declared_suite *declared) {
+static bool find_openings(struct project_reading *reading, const struct declared_suite *declared,
+                          size_t first) {
+    struct catalog *catalog = reading->catalog;
+    for (size_t i = 0; i < declared->openings.count; i++) {
+        const struct opening *opening = &declared->openings.items[i];
+        struct suggestion suggestion = {.typed = opening->name};
+        size_t before = reading->closed.count;
+        for (size_t j = first; j < catalog->tests.count; j++) {
+            struct test *test = catalog->tests.items[j];
+            suggest_offer(&suggestion, test->name);
+            if (strcmp(test->name, opening->name) == 0) {
+                LIST_PUSH(&catalog->arena, &reading->closed,
+                          (struct closed_test){test, opening->framework, declared->place});
+            }
+        }
+        if (reading->closed.count == before) {
+            return FAIL(reading->err, "cases names \"%s\", which is not a test of the suite%s",
+                        opening->name, suggest_hint(&catalog->arena, &suggestion, ""));
+        }
+    }
+    return true;
+}
+
+static bool add_suite(struct project_reading *reading, const struct declared_suite *declared) {
     struct catalog *catalog = reading->catalog;
     struct arena *arena = &catalog->arena;
     const char *path = path_from(arena, path_folder(arena, reading->project->file), declared->path);
@@ -181,7 +212,11 @@ static bool add_suite(const struct project_reading *reading,
     size_t first = catalog->tests.count;
     bool ok = reader_read_suite(catalog, path, prefix, &options, reading->err);
     drop_generated(catalog, first);
-    return ok || FAIL_AT(reading->err, "%s", declared->place);
+    for (size_t i = first; i < catalog->tests.count; i++) {
+        catalog->tests.items[i]->is_batched |= declared->is_batched;
+    }
+    return (ok && find_openings(reading, declared, first)) ||
+           FAIL_AT(reading->err, "%s", declared->place);
 }
 
 static bool fail_unknown(const struct project_reading *reading,
@@ -223,13 +258,28 @@ static bool link_tests(const struct project_reading *reading, const struct decla
     return true;
 }
 
-static bool complete_own(const struct project_reading *reading) {
+static bool complete_own(struct project_reading *reading) {
     for (size_t i = 0; i < reading->project->declarations->tests.count; i++) {
         const struct declared_test *declared = reading->project->declarations->tests.items[i];
         struct test *test = reading->catalog->tests.items[reading->first_own + i];
         if (!link_tests(reading, declared, test, true) ||
             !link_tests(reading, declared, test, false)) {
             return false;
+        }
+        if (declared->cases) {
+            LIST_PUSH(&reading->catalog->arena, &reading->closed,
+                      (struct closed_test){test, declared->cases, declared->place});
+        }
+    }
+    return true;
+}
+
+static bool open_cases(const struct project_reading *reading) {
+    for (size_t i = 0; i < reading->closed.count; i++) {
+        const struct closed_test *closed = &reading->closed.items[i];
+        if (!cases_open(reading->catalog, reading->options->pool, closed->test, closed->framework,
+                        reading->err)) {
+            return FAIL_AT(reading->err, "%s", closed->place);
         }
     }
     return true;
@@ -272,7 +322,7 @@ static bool add_project(const struct project *project, struct catalog *catalog, 
                      "tare.suite { \"features\" }",
                      steps->common.items[0]->place);
     }
-    return ok && complete_own(&reading) &&
+    return ok && complete_own(&reading) && open_cases(&reading) &&
            (catalog->tests.count > before || fail_empty(&reading, suite->path));
 }
 

@@ -96,6 +96,7 @@ function troubleCard({ run, reference, history }) {
   const troubles = [
     ...(run.problems || []),
     ...(run.losses || []),
+    ...(run.batch_notes || []),
     reference.trouble && `The baseline cannot be read now, so its times are not shown: ${reference.trouble}`,
     history && history.trouble && `Earlier runs are not shown: ${history.trouble}`,
   ].filter(Boolean);

@@ -14,6 +14,8 @@ const FILTERS = new Map([
   ...Object.entries(CHANGES).map(([name, { word, tone }]) =>
     [name, { label: word, tone, holds: (test) => test.change === name }]),
   ["slower", { label: "slower", tone: "warn", holds: (one) => growth(one, "seconds") || growth(one, "gpu_seconds") }],
+  ["batched", { label: "batched", tone: "plain", holds: (test) => test.batched }],
+  ["alone", { label: "passes only alone", tone: "warn", holds: (test) => test.only_alone }],
   ["new", { label: "new", tone: "plain", holds: (test) => test.isNew }],
 ]);
 
@@ -23,7 +25,8 @@ function timeRatio(test) {
 
 function changeTags(test) {
   const { word, tone } = CHANGES[test.change] || {};
-  return [word && tag(word, tone), test.isNew && tag("new", "plain")];
+  return [word && tag(word, tone), test.isNew && tag("new", "plain"),
+    test.batched && tag("batched", "plain"), test.only_alone && tag("passes only alone", "warn")];
 }
 
 /** A column with a `key` sorts; a number first from the largest. `has` may leave it out. */
