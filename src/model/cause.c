@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "model/test.h"
 
-/* In a sentence $s is the subject, $t the test, $c the checker, $a the actual value and $e the
- * expected one. What follows a | is left out if nothing was expected. */
+/* In a sentence $s is the subject, $t the test needed, $c the checker, $a the actual value and $e
+ * the expected one. What follows a | is left out if nothing was expected. */
 static const struct {
     const char *name;
     const char *sentence;
@@ -73,7 +73,7 @@ const char *cause_kind_name(enum cause_kind kind) {
 
 static const char *value_of(const struct cause *cause, char letter) {
     const char *value = letter == 's'   ? cause->subject
-                        : letter == 't' ? cause->test
+                        : letter == 't' ? cause->needed
                         : letter == 'c' ? cause->tool
                         : letter == 'a' ? cause->actual
                                         : cause->expected;
@@ -155,8 +155,8 @@ void cause_add_remark(struct arena *arena, struct cause *cause, const char *rema
 }
 
 struct cause cause_copy(struct arena *arena, struct cause cause) {
-    const char **texts[] = {&cause.subject, &cause.test,     &cause.origin, &cause.tool,
-                            &cause.actual,  &cause.expected, &cause.remark};
+    const char **texts[] = {&cause.subject, &cause.test,   &cause.origin,   &cause.tool,
+                            &cause.needed,  &cause.actual, &cause.expected, &cause.remark};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         if (*texts[i]) {
             *texts[i] = arena_string(arena, text_repair(arena, slice_of(*texts[i])).data);

@@ -69,6 +69,7 @@ struct cause {
     /* What else the sentence needs. It may differ between two runs of the same failure. */
     const char *origin; /**< The line of the suite that decided; see `struct step`. */
     const char *tool;   /**< The checker. */
+    const char *needed; /**< Its own setup or dependency that did not succeed. */
     const char *actual;
     const char *expected;
     const char *remark; /**< Ends the sentence: ", in run 2 of 5". */

@@ -58,6 +58,7 @@ static const struct field cause_fields[] = {
     {FIELD(COUNT, "step", step)},
     {FIELD(STRING, "origin", origin)},
     {FIELD(STRING, "tool", tool)},
+    {FIELD(STRING, "needed", needed)},
     {FIELD(STRING, "actual", actual)},
     {FIELD(STRING, "expected", expected)},
     {FIELD(STRING, "remark", remark)},

@@ -24,6 +24,7 @@ struct entry {
     /** A test that did not succeed, and that this node needs: as a setup, if `fixture` is set. */
     const char *culprit;
     enum status culprit_status;
+    const char *first_culprit; /**< Where that began: the culprit, or a test that it needs. */
     const char *fixture;
 
     /* Only for tests. */
@@ -114,7 +115,8 @@ static void describe_tests(struct schedule *schedule) {
 static struct cause blame(const struct entry *entry) {
     return (struct cause){.kind = entry->fixture ? CAUSE_FIXTURE : CAUSE_DEPENDENCY,
                           .subject = entry->fixture,
-                          .test = entry->culprit,
+                          .test = entry->first_culprit,
+                          .needed = entry->culprit,
                           .actual = status_name(entry->culprit_status)};
 }
 
@@ -170,6 +172,7 @@ static void weigh_dependencies(struct schedule *schedule, size_t position) {
         const struct entry *needed = &schedule->entries[depends.items[i]];
         if (needed->culprit && (!entry->culprit || entry->culprit_status == STATUS_NOT_RUN)) {
             entry->culprit = needed->culprit;
+            entry->first_culprit = needed->first_culprit;
             entry->culprit_status = needed->culprit_status;
             entry->fixture = NULL;
         }
@@ -188,6 +191,7 @@ static void pass_on(struct schedule *schedule, size_t from) {
             kind == NODE_FIXTURE_READY || (node->kind == NODE_FIXTURE_READY && kind == NODE_TEST);
         if (failure_spreads && source->culprit && !target->culprit) {
             target->culprit = source->culprit;
+            target->first_culprit = source->first_culprit;
             target->culprit_status = source->culprit_status;
             target->fixture = node->name;
         }
@@ -355,6 +359,7 @@ void schedule_finish(struct schedule *schedule, size_t position, enum status sta
     struct entry *entry = &schedule->entries[position];
     entry->finished = true;
     schedule_set_aside(schedule, position);
+    entry->first_culprit = entry->culprit ? entry->first_culprit : test->id;
     entry->culprit = status_fails(status) ? test->id : NULL;
     entry->culprit_status = status;
     schedule->unfinished--;

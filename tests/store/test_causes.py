@@ -139,3 +139,15 @@ class Causes(Case):
         )
         run = self.tare("run", "--baseline=last", env={"license": "false"}, code=1)
         self.assertEqual(run.tests["solve"]["change"], "changed")
+
+    def test_a_chain_of_setups_names_its_first_failure(self):
+        self.tree(
+            by_variable("fetch", FIXTURES_SETUP="data"),
+            by_variable("mesh", FIXTURES_SETUP="grid", FIXTURES_REQUIRED="data"),
+            add_test("solve", "true", FIXTURES_REQUIRED="grid"),
+        )
+        solve = self.tare("run", env={"fetch": "false"}, code=1).tests["solve"]
+        self.assertEqual((solve["cause"]["test"], solve["cause"]["needed"]), ("fetch", "mesh"))
+        self.assertEqual(solve["reason"], "its fixture grid was not set up: mesh ended as error")
+        run = self.tare("run", "--baseline=last", env={"mesh": "false"})
+        self.assertEqual(run.tests["solve"]["change"], "changed")
