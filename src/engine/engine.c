@@ -37,6 +37,16 @@ static void end_run(struct engine *engine, const char *why, bool at_once) {
     }
 }
 
+/* The tests that are running have it as their time limit. */
+static void check_stop_time(struct engine *engine) {
+    if (engine->policy->stop_at > 0 && !engine->ending && clock_now() >= engine->policy->stop_at) {
+        engine->ending = true;
+        engine_stop(engine, "the stop time has passed", false);
+        stream_say(engine->stream, EVENT_NOTE,
+                   "The stop time has been passed. Stopping all tests.");
+    }
+}
+
 static void check_for_trouble(struct engine *engine) {
     int interrupts = interrupt_count();
     if (interrupts > engine->interrupts) {
@@ -48,13 +58,7 @@ static void check_for_trouble(struct engine *engine) {
                    interrupts > 1 ? "killing the tests, and skipping clean-ups"
                                   : "ending the tests and cleaning up; once more skips clean-ups");
     }
-    /* The tests that are running have it as their time limit. */
-    if (engine->policy->stop_at > 0 && !engine->ending && clock_now() >= engine->policy->stop_at) {
-        engine->ending = true;
-        engine_stop(engine, "the stop time has passed", false);
-        stream_say(engine->stream, EVENT_NOTE,
-                   "The stop time has been passed. Stopping all tests.");
-    }
+    check_stop_time(engine);
     if (engine->stream->broken && !engine->ending) {
         end_run(engine, "the run was stopped, since its results could not be written", false);
     }
@@ -195,6 +199,7 @@ void engine_end_attempt(struct engine *engine, struct slot *slot, struct result 
     result->attempts += spent;
     enum next_attempt next = work->attempts.take(work->attempts.context, test, result);
     result->attempts -= spent;
+    check_stop_time(engine);
     if (next != NEXT_NONE &&
         (!engine->ending || (next == NEXT_REQUIRED && engine->interrupts < 2))) {
         recorder_record(&engine->recorder, EVENT_ATTEMPT, position, result);
