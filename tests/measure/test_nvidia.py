@@ -6,7 +6,7 @@ import shutil
 
 from harness import ROOT, TARE, Case, add_test, is_alive
 
-CUPTI = "cuda-cupti-dev=13.0"
+CUPTI = "cuda-cupti-dev=13"
 
 # Prints the libcupti that the probe has loaded. Its own functions are those of a driver.
 DRIVER = r"""
@@ -82,13 +82,15 @@ class Probe(WithoutGpu):
 
         tare = shutil.copy(TARE, self.folder / "build")
         shared = "cc", "-shared", "-fPIC", "-o"
-        self.call("cc", "main.c", self.write("driver.c", DRIVER), "-o", "program")
-        said = self.loaded(tare, "13000", f"{toolkit}/lib")
-        self.assertIn(f"{toolkit}/lib/libcupti.so", said)
-        self.assertRegex(said, "the CUDA probe failed: .*CUPTI_ERROR")
-        self.call(*shared, "libcuda.so.1", "driver.c")
+        self.call(*shared, "libcuda.so.1", self.write("driver.c", DRIVER))
         self.call("cc", "main.c", "-L.", "-l:libcuda.so.1", "-o", "program")
-        for name in "libcupti.so.12", "libcupti.so.11.8":
+        # Without a real driver, CUPTI 13.2 calls itself until its stack overflows.
+        for name in "libcupti.so.13", "libcupti.so.11.8":
             self.call(*shared, name, self.write("empty.c", "int nothing;"))
-        self.assertIn("libcupti.so.12\n", self.loaded(tare, "12040"))
-        self.assertIn("libcupti.so.11.8\n", self.loaded(tare, "11080"))
+        real = self.conda("cuda-cupti=12")
+        self.assertIn("libcupti.so.13\n", self.loaded(tare, "13000", f"{real}/lib"))
+        said = self.loaded(tare, "12040", f"{real}/lib")
+        self.assertRegex(
+            said, f"(?s)^{real}/.*the CUDA probe failed: cuptiSubscribe gave CUPTI_ERR"
+        )
+        self.assertIn("libcupti.so.11.8\n", self.loaded(tare, "11080", f"{real}/lib"))
