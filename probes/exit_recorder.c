@@ -9,7 +9,7 @@
  * tool did. It takes a tag that no other process has in FOLDER, puts it for RECORDER_TAG in the
  * tool's words, and leaves these files:
  *
- *   said-TAG     what the tool printed, which is shown only if the tool failed
+ *   said-TAG     what the tool printed, which is shown only if the tool failed by itself
  *   command-TAG  the first recorder's id and streams, and then PROGRAM, each word ended by a NUL;
  *                rocprof would pass arguments through a shell's eval
  *   ending-TAG   empty while the program runs; then its status from wait(), or minus the errno of
@@ -45,13 +45,19 @@ static const char *file_of(const char *folder, const char *kind, const char *tag
     return path;
 }
 
+static volatile sig_atomic_t was_signalled;
+
+static void note_signal(int number) {
+    (void)number;
+    was_signalled = true;
+}
+
 static int await(pid_t child) {
     /* These reach the child too, which decides what comes of them. */
-    signal(SIGINT, SIG_IGN);
-    signal(SIGQUIT, SIG_IGN);
-    signal(SIGTERM, SIG_IGN);
-    signal(SIGUSR1, SIG_IGN);
-    signal(SIGUSR2, SIG_IGN);
+    static const int signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
+        signal(signals[i], note_signal);
+    }
     int status = 0;
     while (child < 0 || waitpid(child, &status, 0) < 0) {
         if (errno != EINTR) {
@@ -196,7 +202,7 @@ static int run_tool(char **arguments, size_t count) {
     int of_tool = await(tool);
     int of_program = 0;
     bool has_ended = read_ending(file_of(folder, RECORDER_ENDING, tag), &of_program);
-    if (!has_ended || (of_tool && !of_program)) {
+    if (!was_signalled && (!has_ended || (of_tool && !of_program))) {
         show(said);
     }
     return end_as(of_program ? of_program : of_tool);

@@ -284,6 +284,12 @@ class Profilers(GpuCase):
         self.write("script", "#!/no/such/shell\n", executable=True)
         self.assertEqual(self.scenario("When I profile `./script`", *words)["status"], "error")
 
+    def test_a_profiler_that_is_ended_with_its_test_says_nothing(self):
+        self.install("nsys")
+        self.tree(add_test("a", "echo hang; exec sleep 600", TIMEOUT_AFTER_MATCH="0.1;hang"))
+        test = self.tare("run", "--gpu-time", "--profiler=nsys", code=1).tests["a"]
+        self.assertEqual((test["status"], test["output"]), ("timeout", "hang\n"))
+
     def test_what_goes_wrong_fails_and_says_so(self):
         self.install("nvprof", "nsys")
         for name, fault, saying in [
