@@ -31,6 +31,7 @@ void dashboard_settings_complete(struct arena *arena, struct dashboard_settings 
     settings->truncation = settings->truncation ? settings->truncation : more->truncation;
     settings->site = either(arena, settings->site, more->site);
     settings->build_name = either(arena, settings->build_name, more->build_name);
+    settings->change_id = either(arena, settings->change_id, more->change_id);
     string_list subprojects = {0};
     strings_extend(arena, &subprojects, settings->subprojects);
     for (size_t i = 0; i < more->subprojects.count; i++) {

@@ -26,6 +26,7 @@ struct dashboard_settings {
     string_list subprojects; /**< The labels by which CDash splits the build. */
     const char *site;
     const char *build_name;
+    const char *change_id; /**< The pull request that is tested. */
 };
 
 /** "head", "middle" or "tail"; NULL for any other value. */

@@ -130,6 +130,8 @@ struct submit_options {
     double timeout;
     struct count retries;
     double retry_delay;
+    bool replaces;
+    const char *change_id;
 };
 
 struct request {

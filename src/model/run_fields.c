@@ -172,13 +172,15 @@ static const struct field dashboard_fields[] = {
     {FIELD_LIST(STRING, "subprojects", subprojects)},
     {FIELD(STRING, "site", site)},
     {FIELD(STRING, "build_name", build_name)},
+    {FIELD(STRING, "change_id", change_id)},
     {0},
 };
 
 static bool has_dashboard(const void *run) {
     const struct dashboard_settings *settings = &((const struct run *)run)->dashboard;
     return settings->most_passed_output || settings->most_failed_output || settings->truncation ||
-           settings->subprojects.count || settings->site || settings->build_name;
+           settings->subprojects.count || settings->site || settings->build_name ||
+           settings->change_id;
 }
 
 static bool has_request(const void *run) {

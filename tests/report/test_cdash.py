@@ -408,15 +408,15 @@ class Replies(Submitting):
         self.assertEqual(server.xml("Done.xml").findtext("buildId"), "")
 
     def test_retries_back_off(self):
-        server = Server(self, cdash.HANG_UP, refusal(500, "busy"), (503, ""), None, (502, ""))
+        server = Server(self, (503, ""), (503, ""), (503, ""), None, (502, ""))
         run = self.tare("submit", self.report(result("a")), "--url", server.url, *QUICK, code=0)
         self.assertEqual(server.names, ["Test.xml", "Done.xml"])
         delays = [line.rpartition("again in ")[2] for line in run.err.splitlines()]
         self.assertEqual(delays, ["10 ms", "20 ms", "40 ms", "10 ms"])
 
     def test_retries_end(self):
-        server = Server(self, otherwise=refusal(500, "cannot store"))
-        self.fails(server, saying="after 4 tries: HTTP 500: cannot store")
+        server = Server(self, otherwise=refusal(503, "cannot store"))
+        self.fails(server, saying="after 4 tries: HTTP 503: cannot store")
         self.assertEqual(len(server.requests), 4)
         server = Server(self, otherwise=cdash.SILENCE)
         self.fails(server, "--timeout", "0.1", "--retries", "1", saying="after 2 tries: timed out")
@@ -453,6 +453,108 @@ class Replies(Submitting):
         self.tare("show", "made.json", env=env, code=0)
 
 
+class Repeats(Submitting):
+    def send(self, server, *words, code=0, **run):
+        report = self.report(result("a"), result("b", "fail"), stages=[stage("configure")], **run)
+        return self.tare("submit", report, "--url", server.url, *QUICK, *words, code=code)
+
+    def assert_once(self, server):
+        (build,) = server.builds.values()
+        self.assertEqual((build.tests, build.is_done), (["a", "b"], True))
+        return build
+
+    def test_an_answer_is_lost_at_any_point(self):
+        for before in range(3):
+            for fault in [cdash.LOSE_ANSWER], [cdash.HANG_UP, cdash.LOSE_ANSWER], [(504, "")]:
+                server = Server(self, *[None] * before, *fault)
+                self.send(server)
+                self.assert_once(server)
+
+    def test_starting_over_comes_to_an_end(self):
+        server = Server(self, otherwise=lambda one: (500, "") if one.kind == "Test" else None)
+        self.assertIn("after 4 tries", self.send(server, code=2).err)
+        self.assertFalse(any(build.is_done for build in server.builds.values()))
+
+    def test_a_second_submission_replaces_the_first(self):
+        report = self.report(result("a"), result("b"))
+        server = Server(self)
+        for _ in range(3):
+            run = self.tare("submit", report, "--url", server.url, code=0)
+            self.assertIn(f"/build/{self.assert_once(server).id}", run.out)
+
+    def test_also_with_subprojects(self):
+        server = Server(self)
+        for _ in range(2):
+            self.send(server, dashboard={"subprojects": ["mesh"]})
+            self.assert_once(server)
+
+    def test_after_one_that_broke_off(self):
+        for words in [], ["--replace", "--state-dir=elsewhere"]:
+            server = Server(self, None, None, refusal(403, "Invalid Token"))
+            self.send(server, code=2)
+            self.send(server, *words)
+            self.assert_once(server)
+
+    def test_a_server_that_lags_is_named(self):
+        server = Server(self, otherwise=(200, cdash.ACCEPTED))
+        self.assertIn("has not yet replaced", self.send(server, "--replace").err)
+
+
+class Columns(Submitting):
+    def test_long_texts_are_cut_and_stay_apart(self):
+        long = "Δt=0.1," * 60
+        names = [long + "1", long + "2", "\x01" * 100, "x" * 255]
+        printed = [{"name": "Exit Code", "type": long, "value": long}]
+        defects = [{"kind": long, "count": 1}]
+        more = dict(labels=[long], command=[long], cwd=f"/b/{long}", measurements=printed)
+        warning = dict(text="warning", file=long, line=7, log_line=3)
+        change = dict(path=long, revision="f" * 64, author=long, email=long)
+        stages = [
+            stage("update", revision="f" * 64, changed_files=[change]),
+            stage("build", diagnostics=[{**warning, "before": "", "after": ""}]),
+        ]
+        tests = (result(name, defects=defects, **more) for name in names)
+        build = {**BUILD, "name": long, "site": long, "folder": "/b"}
+        server = self.submit(self.report(*tests, stages=stages, build=build, checker="valgrind"))
+        tests = server.tests()
+        self.assertEqual(len(tests), 4)
+        self.assertIn("x" * 255, tests)
+        first = next(iter(tests.values()))
+        self.assertEqual(
+            (first.values["Full Name"], first.values["Printed Exit Code"]), (names[0], long)
+        )
+        self.assertTrue(server.xml("Build.xml").findtext(".//SourceFile").startswith("Δt"))
+        self.assertTrue(server.xml("Update.xml").findtext(".//Author").startswith("Δt"))
+        self.assertIn("DynamicAnalysis.xml", server.names)
+
+    def test_what_cannot_be_cut_is_refused(self):
+        server = Server(self)
+        self.fails(server, "--group", "g" * 242, saying="1 to 241 bytes")
+        self.fails(server, "--change-id", "1" * 41, saying="limit of 40 bytes")
+        report = self.report(*({"id": str(i), "status": "pass"} for i in range(32768)))
+        self.refuses("submit", report, "--url", server.url, saying="32768 tests .* only 32767")
+        self.assertEqual(server.requests, [])
+
+    def test_any_group(self):
+        for group in "merge requests-GPU", "mental":
+            server = self.submit(self.report(result("a")), "--group", group)
+            self.assertEqual(server.accepted[0].build[2], f"20260131-1000-{group}")
+
+    def test_the_change_and_the_time_of_a_note(self):
+        self.tree(add_test("a", "true"))
+        self.tare("run", code=0)
+        env = {"GITHUB_REF": "refs/pull/12/merge"}
+        self.assertEqual(self.submit(env=env).xml("Test.xml").get("ChangeId"), "12")
+        self.assertEqual(self.submit("--change-id=7", env=env).xml("Test.xml").get("ChangeId"), "7")
+        self.write("p/tare.lua", 'tare.test { name = "a", command = "true" }')
+        self.tare("ci", "p", "--stages=test", "--group=GPU", env=env, code=0)
+        root = self.submit().xml("Test.xml")
+        self.assertEqual((root.get("ChangeId"), root.get("BuildStamp")[14:]), ("12", "GPU"))
+        note = self.attach("note", "n.txt", "text")
+        server = self.submit(self.report(result("a", attachments=[note])))
+        self.assertEqual(server.xml("Notes.xml").findtext(".//DateTime"), "Jan 31 10:00 UTC")
+
+
 class Secrets(Submitting):
     def send(self, server, *words, code=0, **env):
         words = "submit", self.report(result("a")), "--url", server.url, *words
@@ -463,7 +565,7 @@ class Secrets(Submitting):
         self.send(server)
         for saved in TOKEN, f"\ufeff{TOKEN}\r\n\r\n", f" {TOKEN}\n".encode("utf-16"):
             self.send(server, "--token-file", self.write("token", saved), CDASH_TOKEN="other")
-        self.assertEqual(server.names.count("Done.xml"), 4)
+        self.assertEqual(server.names.count("Test.xml"), 4)
         self.assertIn("check the token", self.send(server, CDASH_TOKEN="other", code=2).err)
 
     def test_a_bad_token_is_not_sent_or_shown(self):
@@ -553,7 +655,7 @@ class Addresses(Submitting):
         self.refuses("submit", report, "--url", "http://a\r\nb", saying="control character")
         self.refuses("submit", report, saying="no address to submit to.*--url")
         self.refuses("submit", "http://127.0.0.1/", saying="give it with --url")
-        self.refuses("submit", "--group", "Weekly", saying="Experimental, Nightly, Continuous")
+        self.refuses("submit", "--group", "", saying="must not be empty")
 
     def test_the_run_has_the_address(self):
         server = Server(self)
@@ -597,7 +699,7 @@ class Addresses(Submitting):
         ):
             self.write("CTestConfig.cmake", text)
             self.tare("submit", report, env={"WHERE": server.url}, code=0)
-        self.assertEqual(server.names.count("Done.xml"), 4)
+        self.assertEqual(server.names.count("Test.xml"), 4)
 
     def test_an_address_is_never_guessed(self):
         server = Server(self)

@@ -2,16 +2,20 @@
 
     server = Server(self)                      # in a harness.Case
     self.tare("submit", "--url", server.url, code=0)
-    server.names, server.xml("Test.xml"), server.tests()
+    server.names, server.xml("Test.xml"), server.tests(), server.builds
 
-A breach of the protocol fails the test when it ends. So does a file that CDash's schemas refuse;
-they are read from the folder `shared`, and without it that check is left out, unless CI is set.
+It keeps builds as CDash 5.3's handlers do: a file is added to an unfinished build, and replaces a
+finished one, whose id the answer still has. A breach of the protocol fails the test when it ends.
+So does a value that is too wide for its column in pgsql-schema.sql, and a file that CDash's schemas
+refuse; they are read from the folder `shared`, and without it that check is left out, unless CI is
+set.
 """
 
 import base64
 import hashlib
 import http.server
 import io
+import itertools
 import json
 import os
 import re
@@ -36,6 +40,17 @@ STATUS_ERROR = "<cdash><status>ERROR</status><message>Checksum failed</message><
 LOGIN_PAGE = "<!DOCTYPE html>\n<html><head><title>Sign in</title></head><form></form></html>"
 SILENCE = "never answer"
 HANG_UP = "close the connection"
+LOSE_ANSWER = "take the file, and close the connection"
+
+# In bytes, since CDash cuts some of them by bytes, even inside a character.
+WIDTHS = {
+    255: "Name Path Label SourceFile Author Email Updated/FullName Site BuildName BuildStamp @Name "
+    "@BuildName @BuildStamp @FullPath File@filename Defect@type "
+    "DynamicAnalysis/Test/FullCommandLine",
+    70: "NamedMeasurement@type",
+    60: "Revision PriorRevision",
+    40: "@ChangeId",
+}
 
 
 def refusal(code, description):
@@ -84,6 +99,11 @@ class Test:
                 self.values[named.get("name")] = named.findtext("Value")
 
 
+class Build:
+    def __init__(self, number):
+        self.id, self.is_done, self.tests = number, False, []
+
+
 class Handler(http.server.BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     wbufsize = -1
@@ -92,7 +112,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
         reply = self.server.cdash.answer(Request(self))
         if reply is SILENCE:
             self.server.cdash.closing.wait()
-        if reply in (SILENCE, HANG_UP):
+        if reply in (SILENCE, HANG_UP, LOSE_ANSWER):
             self.close_connection = True
             return
         code, body, *headers = reply
@@ -113,13 +133,16 @@ class Listener(http.server.ThreadingHTTPServer):
 
 class Server:
     """`replies` are given in turn to the first requests, and `otherwise` to the rest. Each is
-    (code, body[, headers]), SILENCE, HANG_UP, a function from a Request to one of those, or None
-    for what CDash would do. With `tls`, `certificate` is the file of a self-signed one."""
+    (code, body[, headers]), SILENCE, HANG_UP, LOSE_ANSWER, a function from a Request to one of
+    those, or None for what CDash would do. With `tls`, `certificate` is the file of a self-signed
+    one."""
 
     def __init__(self, case, *replies, otherwise=None, token=None, tls=False):
         self.case, self.replies, self.otherwise, self.token = case, list(replies), otherwise, token
         self.requests = []
         self.accepted = []
+        self.builds = {}
+        self.ids = itertools.count(42)
         self.closing = threading.Event()
         self.listener = Listener(("127.0.0.1", 0), Handler)
         self.listener.cdash = self
@@ -158,10 +181,27 @@ class Server:
         if reply is None and self.token:
             if request.headers.get_all("Authorization") != [f"Bearer {self.token}"]:
                 reply = refusal(403, "Invalid Token")
-        reply = reply or (200, ACCEPTED)
-        if reply in ((200, ACCEPTED), (200, DATABASE_DOWN)):
+        if reply in (None, LOSE_ANSWER, (200, ACCEPTED), (200, DATABASE_DOWN)):
             self.accepted.append(request)
+            known = self.parse(request)
+            return reply or (200, ACCEPTED.replace("42", str(known)))
         return reply
+
+    def parse(self, request):
+        """Returns the id that the build had before."""
+        if request.build not in self.builds:
+            self.builds[request.build] = Build(next(self.ids))
+        build = self.builds[request.build]
+        root = ElementTree.fromstring(request.body)
+        if request.kind == "Done":
+            build.is_done |= root.findtext("buildId") in ("", str(build.id))
+            return build.id
+        # The builds of subprojects are never finished.
+        if build.is_done and root.find("Subproject") is None:
+            self.builds[request.build] = Build(next(self.ids))
+        names = root.iterfind("Testing/Test/Name")
+        self.builds[request.build].tests += [name.text for name in names]
+        return build.id
 
     @property
     def names(self):
@@ -190,7 +230,8 @@ class Server:
             self.check_request(request)
         for earlier, later in zip(self.accepted, self.accepted[1:]):
             # A submission that broke off starts again with its first file.
-            if earlier.kind != "Done" and later.name != self.accepted[0].name:
+            first = self.accepted[0].name
+            if earlier.name not in ("Done.xml", "Notes.xml") and later.name != first:
                 self.case.assertEqual(earlier.build, later.build)
                 self.case.assertNotEqual(earlier.name, later.name)
                 self.case.assertLessEqual(ORDER.index(earlier.kind), ORDER.index(later.kind))
@@ -203,12 +244,17 @@ class Server:
         case.assertEqual(request.headers["Content-Type"], "text/xml")
         case.assertEqual(request.query["MD5"], hashlib.md5(request.body).hexdigest())
         case.assertNotIn("buildid", request.query)
-        case.assertRegex(request.query["stamp"], r"^\d{8}-\d{4}-(Experimental|Nightly|Continuous)$")
+        case.assertRegex(request.query["stamp"], r"^\d{8}-\d{4}-.+$")
         name = "___".join((*request.build, "XML", request.name))
         case.assertEqual(request.query["FileName"], re.sub(r"[/\\]", "_", name))
         found = next(word for word in SEARCH.split() if f"<{word}".encode() in request.body[:8192])
         case.assertEqual(found.replace("Testing", "Test"), request.kind)
         root = ElementTree.fromstring(request.body)
+        for width, places in WIDTHS.items():
+            for path, _, key in (place.partition("@") for place in places.split()):
+                for element in root.findall(f".//{path}") if path else root.iter():
+                    value = element.get(key) if key else element.text
+                    case.assertLessEqual(len((value or "").encode()), width, (path, key))
         if request.kind == "Update":
             build = tuple(root.findtext(key) for key in ("Site", "BuildName", "BuildStamp"))
             case.assertEqual(build, request.build)

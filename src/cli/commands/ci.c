@@ -44,10 +44,6 @@ static bool set_positive(const struct option_use *use) {
     return ok || FAIL(use->err, "\"%s\" is not a whole number from 1 up", use->value);
 }
 
-static bool set_word(const struct option_use *use) {
-    return (use->value[0] || FAIL(use->err, "it must not be empty")) && option_set_text(use);
-}
-
 static const struct option options[] = {
     {.help = "Stages"},
     {"--stages", VALUE_REQUIRED, "LIST", "of update,configure,build,test,coverage,submit",
@@ -63,12 +59,12 @@ static const struct option options[] = {
     {.help = "Build"},
     {"--build-dir -B", VALUE_REQUIRED, "DIR", "the preset's, or else SOURCE/build", option_set_path,
      AT(build.folder), TOPIC_SUITE},
-    {"--build-type", VALUE_REQUIRED, "TYPE", "Release, Debug, ...", set_word, AT(build.type),
+    {"--build-type", VALUE_REQUIRED, "TYPE", "Release, Debug, ...", common_set_word, AT(build.type),
      TOPIC_SUITE},
-    {"--preset", VALUE_REQUIRED, "NAME", "a configure preset", set_word, AT(build.preset),
+    {"--preset", VALUE_REQUIRED, "NAME", "a configure preset", common_set_word, AT(build.preset),
      TOPIC_SUITE},
-    {"-G --generator", VALUE_REQUIRED, "NAME", "CMake's generator", set_word, AT(build.generator),
-     TOPIC_SUITE},
+    {"-G --generator", VALUE_REQUIRED, "NAME", "CMake's generator", common_set_word,
+     AT(build.generator), TOPIC_SUITE},
     {"-D", VALUE_REQUIRED, "VAR=VALUE", NULL, option_add_text, AT(ci.defines), TOPIC_SUITE},
     {"--build-jobs", VALUE_REQUIRED, "N", "compilers at a time (all CPUs)", set_positive,
      AT(build.jobs), TOPIC_OTHER},
@@ -82,11 +78,13 @@ static const struct option options[] = {
     {.help = "Dashboard"},
     {"--submit", VALUE_ATTACHED, "URL", "send the run to CDash", set_submission, AT(build.cdash),
      TOPIC_OTHER},
-    {"--group", VALUE_REQUIRED, "GROUP", "Experimental, Nightly or Continuous", common_set_group,
-     AT(build.group), TOPIC_SUITE},
+    {"--group", VALUE_REQUIRED, "GROUP", "Experimental, Nightly, or the project's own",
+     common_set_word, AT(build.group), TOPIC_SUITE},
+    {"--change-id", VALUE_REQUIRED, "ID", "the pull request; else the one that CI names",
+     common_set_word, AT(submit.change_id), TOPIC_SUITE},
     {"--build-name", VALUE_REQUIRED, "NAME", "instead of branch, system, compiler and options",
-     set_word, AT(build.name), TOPIC_SUITE},
-    {"--site", VALUE_REQUIRED, "NAME", "instead of $CTEST_SITE or the host", set_word,
+     common_set_word, AT(build.name), TOPIC_SUITE},
+    {"--site", VALUE_REQUIRED, "NAME", "instead of $CTEST_SITE or the host", common_set_word,
      AT(build.site), TOPIC_SUITE},
     {"--token-file", VALUE_REQUIRED, "F", "holds the token; else $CDASH_TOKEN does",
      option_set_path, AT(build.token_file), TOPIC_SUITE},

@@ -2,7 +2,6 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "report/cdash/cdash.h"
 
 bool common_set_colour(const struct option_use *use) {
     static const char *const choices[] = {
@@ -13,8 +12,8 @@ bool common_set_colour(const struct option_use *use) {
     return choice || FAIL(use->err, "\"%s\" is not auto, always or never", use->value);
 }
 
-bool common_set_group(const struct option_use *use) {
-    return option_choose(use, CDASH_GROUPS);
+bool common_set_word(const struct option_use *use) {
+    return (use->value[0] || FAIL(use->err, "it must not be empty")) && option_set_text(use);
 }
 
 bool common_set_profiler(const struct option_use *use) {

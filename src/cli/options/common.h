@@ -5,7 +5,7 @@
 #include "report/reports.h"
 
 bool common_set_colour(const struct option_use *use);
-bool common_set_group(const struct option_use *use);
+bool common_set_word(const struct option_use *use); /**< Any text but an empty one. */
 bool common_set_profiler(const struct option_use *use);
 bool common_set_verbose(const struct option_use *use);
 bool common_set_quiet(const struct option_use *use);

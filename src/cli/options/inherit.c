@@ -7,6 +7,7 @@
 #include "drivers/run/standing_failures.h"
 #include "drivers/run/test_set.h"
 #include "os/path_lookup.h"
+#include "report/cdash/cdash.h"
 #include "report/secret.h"
 
 struct inheritance {
@@ -332,7 +333,8 @@ static bool is_same_text(const char *typed, const char *stored) {
 
 static bool check_identity(const struct build_settings *typed, const struct build *build,
                            struct error *err) {
-    bool has_group = !typed->group || (build->stamp && text_ends_with(build->stamp, typed->group));
+    bool has_group =
+        !typed->group || (build->stamp && cdash_stamp_has_group(build->stamp, typed->group));
     const char *flag = !is_same_text(typed->site, build->site)   ? "--site"
                        : !is_same_text(typed->name, build->name) ? "--build-name"
                        : has_group                               ? NULL

@@ -11,6 +11,7 @@
 #include "report/cdash/cdash.h"
 #include "report/secret.h"
 #include "store/load.h"
+#include "suites/project/machine.h"
 
 #include <sys/utsname.h>
 
@@ -123,9 +124,7 @@ static bool describe_build(struct ci *ci, const char **url, struct error *err) {
                    : ci->build.cdash;
         return true;
     }
-    ci->build.stamp =
-        cdash_stamp(arena, time(NULL), settings->group ? settings->group : CDASH_GROUPS[0],
-                    ci->build.nightly_start, err);
+    ci->build.stamp = cdash_stamp(arena, time(NULL), settings->group, ci->build.nightly_start, err);
     return ci->build.stamp != NULL;
 }
 
@@ -190,6 +189,8 @@ static void keep_chosen_names(struct ci *ci) {
     bool is_named = ci->builder.request.build.name || project->file;
     struct dashboard_settings chosen = {.site = project->settings.site,
                                         .build_name = is_named ? project->settings.name : NULL};
+    driver->dashboard.change_id = ci->builder.request.submit.change_id;
+    chosen.change_id = machine_pull_request(&driver->arena);
     dashboard_settings_complete(&driver->arena, &driver->dashboard,
                                 &driver->continued.run.dashboard);
     dashboard_settings_complete(&driver->arena, &driver->dashboard, &chosen);

@@ -40,6 +40,7 @@ static void submit(struct builder *builder, struct stage *stage) {
     struct stream *stream = builder->pipeline.stream;
     struct cdash_request request = {.url = builder->project.settings.cdash,
                                     .token_file = builder->project.settings.token_file,
+                                    .store = builder->driver->store,
                                     .note = pass_note,
                                     .context = stream};
     struct recording recording = {.with_output = true};

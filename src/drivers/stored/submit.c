@@ -7,6 +7,9 @@
 #include "store/load.h"
 #include "store/merge.h"
 #include "suites/ctest/settings.h"
+#include "suites/project/machine.h"
+
+#include <strings.h>
 
 static void warn(void *driver, const char *text) {
     driver_warn(driver, "%s", text);
@@ -35,9 +38,13 @@ static bool find_config(struct arena *arena, const struct run *run, struct cdash
 /** Takes from CTestConfig.cmake what neither the flags nor the run say. */
 static bool complete_request(struct arena *arena, const struct run *run,
                              struct cdash_request *request, struct error *err) {
+    /* A run of `tare ci` has already asked the service. */
+    if (!request->change_id && !run->dashboard.change_id && !run->build.stamp) {
+        request->change_id = machine_pull_request(arena);
+    }
     bool needs_url = !request->url && !run->build.cdash;
     bool needs_start =
-        request->group && strcmp(request->group, "Nightly") == 0 && !run->build.nightly_start;
+        request->group && strcasecmp(request->group, "Nightly") == 0 && !run->build.nightly_start;
     struct cdash_config config = {0};
     if ((needs_url || needs_start) && !find_config(arena, run, &config, err)) {
         return false;
@@ -96,6 +103,9 @@ static bool submit(struct driver *driver, const struct request *request,
         .group = build->group,
         .site = build->site,
         .build_name = build->name,
+        .change_id = options->change_id,
+        .store = driver->store,
+        .replaces = options->replaces,
         .most_passed_output = build->most_passed_output,
         .most_failed_output = options->most_failed_output,
         .patience = &patience,

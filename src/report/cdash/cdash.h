@@ -7,9 +7,6 @@
 
 #include <time.h>
 
-/** Experimental, Nightly and Continuous, ended by NULL. */
-extern const char *const CDASH_GROUPS[];
-
 /** What is NULL is not in the file. */
 struct cdash_config {
     const char *url;
@@ -24,9 +21,12 @@ bool cdash_read_config(struct arena *arena, const char *source, const char *buil
 /** The path in one of a run's `suites`, without its prefix and its configuration. */
 const char *cdash_suite_path(struct arena *arena, const char *suite);
 
-/** The stamp of a build that starts `now`; NULL, with `err`, for a bad or missing nightly start. */
+/** The stamp of a build that starts `now`; NULL, with `err`, for a bad group, or a bad or missing
+ * nightly start. With no `group` it is Experimental. */
 const char *cdash_stamp(struct arena *arena, time_t now, const char *group,
                         const char *nightly_start, struct error *err);
+
+bool cdash_stamp_has_group(const char *stamp, const char *group);
 
 /** How long a silent or failing server is borne with. */
 struct cdash_patience {
@@ -45,6 +45,9 @@ struct cdash_request {
     const char *site;
     const char *build_name;
     const char *nightly_start;
+    const char *change_id;
+    const char *store; /**< Which remembers the builds that were left unfinished. */
+    bool replaces;     /**< The server may have such a build that the store does not know of. */
     uint64_t most_passed_output;
     uint64_t most_failed_output;
     const struct cdash_patience *patience;

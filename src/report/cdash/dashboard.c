@@ -51,7 +51,7 @@ static const char *name_shard(struct arena *arena, const char *name, const char 
 static bool settle_stamp(struct dashboard *dashboard, struct error *err) {
     const char *group = dashboard->request->group;
     struct build *build = &dashboard->build;
-    if (!build->stamp || (group && !text_ends_with(build->stamp, group))) {
+    if (!build->stamp || (group && !cdash_stamp_has_group(build->stamp, group))) {
         build->stamp =
             cdash_stamp(dashboard->arena, (time_t)dashboard->started, group,
                         either(dashboard->request->nightly_start, build->nightly_start), err);
@@ -88,26 +88,51 @@ bool dashboard_open(struct dashboard *dashboard, struct arena *arena,
         asked->most_passed_output, USUAL_PASSED_OUTPUT);
     dashboard->most_failed_output =
         choose_size(request->most_failed_output, asked->most_failed_output, USUAL_FAILED_OUTPUT);
-    return settle_stamp(dashboard, err);
+    const char **texts[] = {
+        &build->site,   &build->name,    &build->compiler, &build->compiler_version,
+        &build->system, &build->release, &build->machine};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        *texts[i] = dashboard_fit(dashboard, *texts[i]);
+    }
+    const char *change = either(request->change_id, asked->change_id);
+    dashboard->change_id = change;
+    return (column_fit(arena, change, COLUMN_CHANGE_ID) == change ||
+            FAIL(err, "the change id %s is longer than CDash's limit of %d bytes", change,
+                 COLUMN_CHANGE_ID)) &&
+           settle_stamp(dashboard, err);
 }
 
 bool dashboard_write(struct dashboard *dashboard, struct error *err) {
     failures_collect(dashboard);
+    if (!part_check_tests(dashboard, err)) {
+        return false;
+    }
     part_write_update(dashboard);
+    size_t update = dashboard->parts.count;
     part_write_configure(dashboard);
     part_write_build(dashboard);
     part_write_tests(dashboard);
     part_write_coverage(dashboard);
     part_write_analysis(dashboard);
-    /* The notes are sent first, but must be written last: they tell of uploads that are gone. */
     size_t upload = dashboard->parts.count;
     part_write_upload(dashboard);
+    /* The builds of subprojects are never finished, and go only with their parent, which takes a
+     * first file that names none of them. */
+    string_list subprojects = dashboard->run->dashboard.subprojects;
+    bool leads = subprojects.count && !update && upload;
+    if (leads) {
+        strings_format(dashboard->arena, &dashboard->remarks, "subprojects: %s",
+                       strings_join(dashboard->arena, subprojects, ", "));
+    }
+    /* The notes are written last, since they tell of uploads that are gone. */
+    size_t notes = dashboard->parts.count;
     part_write_notes(dashboard);
-    if (dashboard->parts.count == upload + 2) {
-        struct part *parts = dashboard->parts.items + upload;
-        struct part first = parts[0];
-        parts[0] = parts[1];
-        parts[1] = first;
+    if (dashboard->parts.count > notes) {
+        struct part *parts = dashboard->parts.items;
+        struct part moved = parts[notes];
+        size_t place = leads ? 0 : upload;
+        memmove(parts + place + 1, parts + place, (notes - place) * sizeof *parts);
+        parts[place] = moved;
     }
     const struct spool *spool = &dashboard->xml.spool;
     errno = spool->error;
@@ -129,6 +154,10 @@ void dashboard_write_done(struct dashboard *dashboard, const char *build_id) {
 
 void dashboard_destroy(struct dashboard *dashboard) {
     xml_destroy(&dashboard->xml);
+}
+
+const char *dashboard_fit(const struct dashboard *dashboard, const char *text) {
+    return column_fit(dashboard->arena, text, COLUMN_NAME);
 }
 
 void dashboard_warn(struct dashboard *dashboard, const char *format, ...) {
@@ -188,7 +217,8 @@ void part_begin_site(struct dashboard *dashboard, const char *name, const char *
     xml_tag(xml, "Site", "", "BuildName", build->name, "BuildStamp", build->stamp, "Name",
             build->site, "Generator", "tare-" TARE_VERSION, "CompilerName", build->compiler,
             "CompilerVersion", build->compiler_version, "OSName", build->system, "Hostname",
-            dashboard->run->host, "OSRelease", build->release, "OSPlatform", build->machine, NULL);
+            dashboard->run->host, "OSRelease", build->release, "OSPlatform", build->machine,
+            "ChangeId", dashboard->change_id, NULL);
     if (build->cpus) {
         xml_print(xml, " NumberOfLogicalCPU=\"%zu\"", build->cpus);
     }
@@ -200,11 +230,13 @@ void part_begin_site(struct dashboard *dashboard, const char *name, const char *
     bool is_split =
         strings_contain(STRINGS("Configure", "Build", "Testing", "DynamicAnalysis"), root);
     for (size_t i = 0; is_split && i < subprojects.count; i++) {
-        xml_tag(xml, "Subproject", ">\n", "name", subprojects.items[i], NULL);
-        xml_element(xml, "Label", subprojects.items[i]);
+        const char *label = dashboard_fit(dashboard, subprojects.items[i]);
+        xml_tag(xml, "Subproject", ">\n", "name", label, NULL);
+        xml_element(xml, "Label", label);
         xml_print(xml, "</Subproject>\n");
     }
-    xml_tag(xml, root, ">\n", "Checker", checker, NULL);
+    xml_tag(xml, root, ">\n", "Checker", column_fit(dashboard->arena, checker, COLUMN_CHECKER),
+            NULL);
     dashboard->root = root;
 }
 
@@ -213,13 +245,17 @@ void part_end_site(struct dashboard *dashboard) {
     part_end(dashboard);
 }
 
-void part_moment(struct xml *xml, const char *date_name, const char *time_name, uint64_t moment) {
+void part_date(struct xml *xml, const char *name, uint64_t moment) {
     time_t seconds = (time_t)moment;
     struct tm fields = {0};
     char text[64];
     gmtime_r(&seconds, &fields);
     strftime(text, sizeof text, "%b %d %H:%M UTC", &fields);
-    xml_element(xml, date_name, text);
+    xml_element(xml, name, text);
+}
+
+void part_moment(struct xml *xml, const char *date_name, const char *time_name, uint64_t moment) {
+    part_date(xml, date_name, moment);
     xml_number(xml, time_name, moment);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "report/cdash/cdash.h"
+#include "report/cdash/columns.h"
 #include "report/cdash/xml.h"
 
 /** One file, as a range of the spool. */
@@ -26,6 +27,7 @@ struct dashboard {
     const struct cdash_request *request;
     struct build build; /**< The run's, with what the request overrides. */
     uint64_t most_failed_output;
+    const char *change_id; /**< Or NULL. */
     uint64_t started;
     result_list tests; /**< The run's, and one for each failure that no other file would show. */
     struct xml xml;
@@ -42,11 +44,15 @@ bool dashboard_open(struct dashboard *dashboard, struct arena *arena,
 /** Writes every part but Done.xml, in the order in which they are to be sent. */
 bool dashboard_write(struct dashboard *dashboard, struct error *err);
 
+/** Adds a part. With no `build_id` it finishes the build that its address names. */
 void dashboard_write_done(struct dashboard *dashboard, const char *build_id);
 
 void dashboard_destroy(struct dashboard *dashboard);
 
 /* For the writers of the parts. */
+
+/** column_fit() for a name, a label or a path. */
+const char *dashboard_fit(const struct dashboard *dashboard, const char *text);
 
 /** Tells the user, and the dashboard's notes, of something that is not sent. */
 void dashboard_warn(struct dashboard *dashboard, const char *format, ...)
@@ -69,11 +75,17 @@ void part_begin_site(struct dashboard *dashboard, const char *name, const char *
                      const char *checker);
 void part_end_site(struct dashboard *dashboard);
 
+/** Writes a moment for people. */
+void part_date(struct xml *xml, const char *name, uint64_t moment);
+
 /** Writes a moment twice: for people as `date_name`, and in seconds as `time_name`. */
 void part_moment(struct xml *xml, const char *date_name, const char *time_name, uint64_t moment);
 
 /** Writes EndDateTime, `time_name` and ElapsedMinutes. */
 void part_elapsed(struct xml *xml, const char *time_name, struct period period);
+
+/** Fails if CDash could not count `tests`. */
+bool part_check_tests(const struct dashboard *dashboard, struct error *err);
 
 /** Fills `tests`. */
 void failures_collect(struct dashboard *dashboard);

@@ -104,7 +104,7 @@ static size_t read_body(char *room, size_t size, size_t count, void *context) {
     return wanted;
 }
 
-/* libcurl starts over when it finds that the server has closed a connection that was kept. */
+/* libcurl starts over when a server or a proxy has refused the request for want of a password. */
 static int seek_body(void *context, curl_off_t offset, int origin) {
     struct transfer *transfer = context;
     transfer->offset = transfer->request->start + (uint64_t)offset;
@@ -139,6 +139,8 @@ static void prepare(const struct libcurl *curl, CURL *handle, struct transfer *t
     }
     curl->easy_setopt(handle, CURLOPT_SSL_VERIFYPEER, 1L);
     curl->easy_setopt(handle, CURLOPT_SSL_VERIFYHOST, 2L);
+    /* If a kept connection breaks, libcurl sends the file again without a word. */
+    curl->easy_setopt(handle, CURLOPT_FORBID_REUSE, 1L);
     curl->easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
 #if LIBCURL_VERSION_NUM >= 0x075700
     curl->easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);
@@ -216,6 +218,7 @@ static bool put_once(struct http *http, struct arena *arena, const struct http_r
     bool answered = code == CURLE_OK || transfer.reply_cut ||
                     (code == CURLE_SEND_ERROR && reply->status >= 300);
     reply->may_pass = may_pass(code);
+    reply->was_sent = transfer.offset > request->start;
     reply->body = buffer_finish(&transfer.reply, arena);
     error_set(err, "%s%s", *transfer.cause ? transfer.cause : curl->easy_strerror(code),
               code == CURLE_PEER_FAILED_VERIFICATION

@@ -24,6 +24,7 @@ struct http_reply {
     const char *moved_to; /**< Where redirects led, without the query; NULL if there were none. */
     bool lost_token;      /**< They led away, so the token was not sent. */
     double retry_after;   /**< The seconds that the server asks for, or 0. */
+    bool was_sent;        /**< At least the start of the body was. */
     bool may_pass;        /**< After a failure: whether another try could succeed. */
 };
 

@@ -19,10 +19,12 @@ static const char *checker_name(const char *word) {
 static void write_findings(struct dashboard *dashboard, struct arena *arena,
                            const struct result *result) {
     struct xml *xml = &dashboard->xml;
-    part_open_test(dashboard, arena, result);
+    part_open_test(dashboard, arena, result, COLUMN_NAME);
     for (size_t i = 0; i < result->defects.count; i++) {
-        xml_tag(xml, "Defect", ">", "type", result->defects.items[i].kind, NULL);
-        xml_print(xml, "%zu</Defect>\n", result->defects.items[i].count);
+        xml_tag(xml, "Defect", ">", "type", dashboard_fit(dashboard, result->defects.items[i].kind),
+                NULL);
+        size_t count = result->defects.items[i].count;
+        xml_print(xml, "%zu</Defect>\n", count < INT32_MAX ? count : INT32_MAX);
     }
     xml_print(xml, "</Results>\n");
     struct excerpt log;
@@ -37,7 +39,7 @@ static void write_findings(struct dashboard *dashboard, struct arena *arena,
         excerpt_add(&log, result->output);
     }
     excerpt_finish(&log, xml, "Log", true);
-    part_close_test(xml, result);
+    part_close_test(dashboard, result);
 }
 
 static void write_defect_list(struct dashboard *dashboard, result_list tests) {
@@ -50,7 +52,8 @@ static void write_defect_list(struct dashboard *dashboard, result_list tests) {
     strings_sort_unique(&kinds);
     xml_print(&dashboard->xml, "<DefectList>\n");
     for (size_t i = 0; i < kinds.count; i++) {
-        xml_tag(&dashboard->xml, "Defect", "/>\n", "Type", kinds.items[i], NULL);
+        xml_tag(&dashboard->xml, "Defect", "/>\n", "Type", dashboard_fit(dashboard, kinds.items[i]),
+                NULL);
     }
     xml_print(&dashboard->xml, "</DefectList>\n");
 }

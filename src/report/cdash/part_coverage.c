@@ -13,7 +13,7 @@ typedef LIST(struct covered_file) covered_list;
 
 static void open_file(struct dashboard *dashboard, const char *path, const char *end) {
     xml_tag(&dashboard->xml, "File", end, "Name", path_name(path), "FullPath",
-            path_join(dashboard->arena, ".", path), NULL);
+            dashboard_fit(dashboard, path_join(dashboard->arena, ".", path)), NULL);
 }
 
 static void write_percent(struct xml *xml, size_t covered, size_t lines) {

@@ -3,8 +3,9 @@
 
 static void write_note(struct dashboard *dashboard, const char *name, struct excerpt *text) {
     struct xml *xml = &dashboard->xml;
-    xml_tag(xml, "Note", ">\n", "Name", name, NULL);
+    xml_tag(xml, "Note", ">\n", "Name", dashboard_fit(dashboard, name), NULL);
     xml_number(xml, "Time", dashboard->started);
+    part_date(xml, "DateTime", dashboard->started);
     excerpt_finish(text, xml, "Text", false);
     xml_print(xml, "</Note>\n");
 }
@@ -68,8 +69,8 @@ void part_write_upload(struct dashboard *dashboard) {
     }
     part_begin_site(dashboard, "Upload.xml", "Upload", NULL);
     for (size_t i = 0; i < files.count; i++) {
-        xml_tag(xml, "File", ">\n<Content encoding=\"base64\">", "filename", files.items[i].name,
-                NULL);
+        xml_tag(xml, "File", ">\n<Content encoding=\"base64\">", "filename",
+                dashboard_fit(dashboard, files.items[i].name), NULL);
         content_write_file(dashboard, &files.items[i]);
         xml_print(xml, "</Content>\n</File>\n");
     }

@@ -1,11 +1,19 @@
 /* Update.xml, Configure.xml and Build.xml. */
 #include "base/path.h"
+#include "base/text.h"
 #include "report/cdash/excerpt.h"
 #include "report/quote.h"
 
 enum {
     ERROR_CONTEXT = 4096
 };
+
+/* A SHA-256 is too long, but its start names the same commit. */
+static void write_revision(struct xml *xml, const char *name, const char *revision) {
+    xml_print(xml, "<%s>", name);
+    xml_text(xml, text_head(slice_of(revision ? revision : ""), COLUMN_REVISION));
+    xml_print(xml, "</%s>\n", name);
+}
 
 static void write_changed_file(struct dashboard *dashboard, const struct stage *stage,
                                const struct changed_file *file) {
@@ -16,17 +24,17 @@ static void write_changed_file(struct dashboard *dashboard, const struct stage *
     const char *kind = file->revision ? "Updated" : "Modified";
     const char *prior = stage->prior_revision ? stage->prior_revision : stage->revision;
     xml_print(xml, "<Directory>\n");
-    xml_element(xml, "Name", folder);
+    xml_element(xml, "Name", dashboard_fit(dashboard, folder));
     xml_print(xml, "<%s>\n", kind);
     xml_element(xml, "File", name);
     xml_element(xml, "Directory", folder);
-    xml_element(xml, "FullName", file->path);
+    xml_element(xml, "FullName", dashboard_fit(dashboard, file->path));
     xml_element(xml, "CheckinDate", file->date);
-    xml_element(xml, "Author", file->revision ? file->author : "Unknown");
-    xml_element(xml, "Email", file->email);
+    xml_element(xml, "Author", file->revision ? dashboard_fit(dashboard, file->author) : "Unknown");
+    xml_element(xml, "Email", dashboard_fit(dashboard, file->email));
     xml_element(xml, "Log", file->revision ? file->subject : "Locally modified file");
-    xml_element(xml, "Revision", file->revision ? file->revision : "Unknown");
-    xml_element(xml, "PriorRevision", prior);
+    write_revision(xml, "Revision", file->revision ? file->revision : "Unknown");
+    write_revision(xml, "PriorRevision", prior);
     xml_print(xml, "</%s>\n</Directory>\n", kind);
 }
 
@@ -46,12 +54,12 @@ void part_write_update(struct dashboard *dashboard) {
     xml_command(xml, "UpdateCommand", stage->result.command);
     xml_element(xml, "UpdateType", "GIT");
     if (stage->revision) {
-        xml_element(xml, "Revision", stage->revision);
+        write_revision(xml, "Revision", stage->revision);
     }
     if (stage->prior_revision) {
-        xml_element(xml, "PriorRevision", stage->prior_revision);
+        write_revision(xml, "PriorRevision", stage->prior_revision);
     }
-    for (size_t i = 0; i < stage->changed_files.count; i++) {
+    for (size_t i = 0; i < stage->changed_files.count && i < COLUMN_COUNT; i++) {
         write_changed_file(dashboard, stage, &stage->changed_files.items[i]);
     }
     part_elapsed(xml, "EndTime", period);
@@ -87,13 +95,14 @@ void part_write_configure(struct dashboard *dashboard) {
     part_end_site(dashboard);
 }
 
-static void write_diagnostic(struct xml *xml, const struct diagnostic *diagnostic) {
+static void write_diagnostic(struct dashboard *dashboard, const struct diagnostic *diagnostic) {
+    struct xml *xml = &dashboard->xml;
     const char *kind = diagnostic->is_error ? "Error" : "Warning";
     xml_print(xml, "<%s>\n", kind);
     xml_number(xml, "BuildLogLine", diagnostic->log_line);
     xml_element(xml, "Text", diagnostic->text);
     if (diagnostic->file) {
-        xml_element(xml, "SourceFile", diagnostic->file);
+        xml_element(xml, "SourceFile", dashboard_fit(dashboard, diagnostic->file));
     }
     if (diagnostic->line) {
         xml_number(xml, "SourceLineNumber", diagnostic->line);
@@ -114,7 +123,7 @@ static void write_failure(struct dashboard *dashboard, const struct stage *stage
                              quote_reason(&stage->result)),
         .before = output.length ? arena_copy(dashboard->arena, output.data, output.length) : NULL,
     };
-    write_diagnostic(&dashboard->xml, &failure);
+    write_diagnostic(dashboard, &failure);
 }
 
 void part_write_build(struct dashboard *dashboard) {
@@ -128,17 +137,21 @@ void part_write_build(struct dashboard *dashboard) {
     part_moment(xml, "StartDateTime", "StartBuildTime", period.start);
     xml_command(xml, "BuildCommand", stage->result.command);
     size_t errors = 0;
+    size_t warnings = 0;
     for (size_t i = 0; i < stage->diagnostics.count; i++) {
-        write_diagnostic(xml, &stage->diagnostics.items[i]);
-        errors += stage->diagnostics.items[i].is_error;
+        size_t *count = stage->diagnostics.items[i].is_error ? &errors : &warnings;
+        if (*count < COLUMN_COUNT) {
+            write_diagnostic(dashboard, &stage->diagnostics.items[i]);
+            ++*count;
+        }
     }
     if (!errors && status_fails(stage->result.status)) {
         write_failure(dashboard, stage);
     }
-    if (stage->errors + stage->warnings > stage->diagnostics.count) {
+    if (stage->errors + stage->warnings > errors + warnings) {
         strings_format(dashboard->arena, &dashboard->remarks,
                        "of the build's errors (%zu) and warnings (%zu), %zu are listed",
-                       stage->errors, stage->warnings, stage->diagnostics.count);
+                       stage->errors, stage->warnings, errors + warnings);
     }
     part_elapsed(xml, "EndBuildTime", period);
     part_end_site(dashboard);

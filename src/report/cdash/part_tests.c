@@ -152,20 +152,23 @@ static const char *full_name_of(struct arena *arena, const struct dashboard *das
     return arena_format(arena, "%s/%s", path_of(arena, dashboard, result), result->id);
 }
 
-void part_open_test(struct dashboard *dashboard, struct arena *arena, const struct result *result) {
+void part_open_test(struct dashboard *dashboard, struct arena *arena, const struct result *result,
+                    size_t command_width) {
     struct xml *xml = &dashboard->xml;
     xml_print(xml, "<Test Status=\"%s\">\n", verdict_of(result));
-    xml_element(xml, "Name", result->id);
-    xml_element(xml, "Path", path_of(arena, dashboard, result));
+    xml_element(xml, "Name", dashboard_fit(dashboard, result->id));
+    xml_element(xml, "Path", dashboard_fit(dashboard, path_of(arena, dashboard, result)));
     xml_element(xml, "FullName", full_name_of(arena, dashboard, result));
-    xml_command(xml, "FullCommandLine", result->command);
+    xml_element(xml, "FullCommandLine",
+                column_fit(arena, shell_line(arena, result->command), command_width));
     xml_print(xml, "<Results>\n");
 }
 
-void part_close_test(struct xml *xml, const struct result *result) {
+void part_close_test(struct dashboard *dashboard, const struct result *result) {
+    struct xml *xml = &dashboard->xml;
     for (size_t i = 0; i < result->labels.count; i++) {
         xml_print(xml, "%s", i ? "" : "<Labels>\n");
-        xml_element(xml, "Label", result->labels.items[i]);
+        xml_element(xml, "Label", dashboard_fit(dashboard, result->labels.items[i]));
     }
     xml_print(xml, "%s</Test>\n", result->labels.count ? "</Labels>\n" : "");
 }
@@ -175,10 +178,20 @@ static void write_test(struct dashboard *dashboard, struct arena *arena,
     struct xml *xml = &dashboard->xml;
     struct buffer command = {0};
     shell_quote_all(&command, result->command);
-    part_open_test(dashboard, arena, result);
+    part_open_test(dashboard, arena, result, SIZE_MAX);
     /* CDash keeps the last "Execution Time", so a test's own values come first. */
     for (size_t i = 0; i < result->measurements.count; i++) {
-        write_measurement(xml, result->measurements.items[i]);
+        struct measurement printed = result->measurements.items[i];
+        printed.type = column_fit(arena, printed.type, COLUMN_TYPE);
+        /* CDash would take these for its own columns. */
+        if (strings_contain(STRINGS("Exit Code", "Completion Status"), printed.name) ||
+            (!result->usage.measured && strcmp(printed.name, "Execution Time") == 0)) {
+            printed.name = arena_format(arena, "Printed %s", printed.name);
+        }
+        write_measurement(xml, printed);
+    }
+    if (dashboard_fit(dashboard, result->id) != result->id) {
+        write_text(xml, "Full Name", result->id);
     }
     write_ending(xml, arena, result);
     write_costs(xml, result);
@@ -192,7 +205,7 @@ static void write_test(struct dashboard *dashboard, struct arena *arena,
             write_file(dashboard, file);
         }
     }
-    part_close_test(xml, result);
+    part_close_test(dashboard, result);
 }
 
 void part_write_each(struct dashboard *dashboard, result_list tests, part_test_writer *write) {
@@ -206,6 +219,23 @@ void part_write_each(struct dashboard *dashboard, result_list tests, part_test_w
         write(dashboard, &scratch, tests.items[i]);
     }
     arena_destroy(&scratch);
+}
+
+bool part_check_tests(const struct dashboard *dashboard, struct error *err) {
+    string_list verdicts = STRINGS("passed", "failed", "notrun");
+    for (size_t i = 0; i < verdicts.count; i++) {
+        size_t count = 0;
+        for (size_t j = 0; j < dashboard->tests.count; j++) {
+            count += strcmp(verdict_of(dashboard->tests.items[j]), verdicts.items[i]) == 0;
+        }
+        if (count > COLUMN_COUNT) {
+            return FAIL(err,
+                        "%zu tests are \"%s\", and CDash can count only %d in one build; run the "
+                        "tests in shards, and submit each by itself",
+                        count, verdicts.items[i], COLUMN_COUNT);
+        }
+    }
+    return true;
 }
 
 void part_write_tests(struct dashboard *dashboard) {

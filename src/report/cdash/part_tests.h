@@ -10,8 +10,10 @@ typedef void part_test_writer(struct dashboard *dashboard, struct arena *scratch
 /** Writes the list of the tests, and then has each written. */
 void part_write_each(struct dashboard *dashboard, result_list tests, part_test_writer *write);
 
-/** Writes a test's verdict, names and command, and opens its <Results>. */
-void part_open_test(struct dashboard *dashboard, struct arena *arena, const struct result *result);
+/** Writes a test's verdict, names and command of `command_width` bytes at most, and opens its
+ *  <Results>. */
+void part_open_test(struct dashboard *dashboard, struct arena *arena, const struct result *result,
+                    size_t command_width);
 
 /** Writes its labels, and closes it. */
-void part_close_test(struct xml *xml, const struct result *result);
+void part_close_test(struct dashboard *dashboard, const struct result *result);

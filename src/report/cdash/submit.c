@@ -1,15 +1,22 @@
-/* Sends a dashboard's files one by one, and believes only CDash's own word that they arrived. */
+/* Sends a dashboard's files one by one, and believes only CDash's own word that they arrived.
+ *
+ * CDash adds each file to an unfinished build, and replaces a finished one. So no file is simply
+ * sent again if it may have arrived: the build is finished, and all its files are sent anew. */
 #include "os/clock.h"
+#include "os/file.h"
 #include "os/interrupt.h"
+#include "os/path_lookup.h"
 #include "report/cdash/answer.h"
 #include "report/cdash/dashboard.h"
 #include "report/cdash/http.h"
+#include "store/store.h"
 
 #include <errno.h>
 #include <math.h>
 #include <md5.h>
 #include <poll.h>
 #include <strings.h>
+#include <unistd.h>
 
 enum {
     LONGEST_QUOTE = 400,
@@ -27,7 +34,10 @@ struct submission {
     const char *token;
     struct http http;
     struct dashboard dashboard;
-    const char *build_id;
+    size_t files;         /**< Without Done.xml. */
+    const char *build_id; /**< As the last answer had it, before its file was parsed. */
+    bool has_begun;       /**< The server may have an unfinished build. */
+    bool must_start_over;
     const char *last_warning;
 };
 
@@ -139,46 +149,109 @@ static bool try_once(struct submission *submission, const struct http_request *r
             FAIL_AT(err, "redirected to %s", quote(submission, reply->moved_to) + 2));
 }
 
-static bool send_part(struct submission *submission, const struct part *part, struct error *err) {
+/** `retries` are those of this file so far. Fails if it is time to give up. */
+static bool wait_to_retry(struct submission *submission, const struct part *part,
+                          const struct http_reply *reply, int retries, struct error *err) {
     const struct cdash_patience *patience = submission->patience;
+    if (!reply->may_pass || retries >= patience->retries) {
+        return retries && FAIL_AT(err, "after %d tries", retries + 1);
+    }
+    double delay = fmax(ldexp(patience->delay, retries), reply->retry_after);
+    delay = fmin(delay, fmax(LONGEST_DELAY, patience->delay));
+    say(submission, arena_format(submission->arena, "%s: %s; trying again in %s", part->name,
+                                 err->message, number_duration(delay).text));
+    return wait_for(delay, err);
+}
+
+/** Also returns true if it has set `must_start_over`. */
+static bool send_part(struct submission *submission, size_t index, int *retries,
+                      struct error *err) {
+    const struct part *part = &submission->dashboard.parts.items[index];
     struct http_request request = {.url = address_of(submission, part),
                                    .token = submission->token,
                                    .spool = &submission->dashboard.xml.spool,
                                    .start = part->start,
                                    .end = part->end,
-                                   .timeout = patience->timeout};
+                                   .timeout = submission->patience->timeout};
     if ((errno = request.spool->error)) {
         return FAIL_ERRNO(err, "cannot use a temporary file in %s", request.spool->folder);
     }
-    struct http_reply reply;
-    for (int retries = 0; !try_once(submission, &request, &reply, err); retries++) {
-        if (!reply.may_pass || retries >= patience->retries) {
-            return retries && FAIL_AT(err, "after %d tries", retries + 1);
-        }
-        double delay = fmax(ldexp(patience->delay, retries), reply.retry_after);
-        delay = fmin(delay, fmax(LONGEST_DELAY, patience->delay));
-        say(submission, arena_format(submission->arena, "%s: %s; trying again in %s", part->name,
-                                     err->message, number_duration(delay).text));
-        if (!wait_for(delay, err)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool send_parts(struct submission *submission, struct error *err) {
-    struct dashboard *dashboard = &submission->dashboard;
-    for (size_t i = 0, done = dashboard->parts.count; i <= done; i++) {
-        if (i == done) {
-            dashboard_write_done(dashboard, submission->build_id);
-        }
-        const struct part *part = &dashboard->parts.items[i];
-        if (!send_part(submission, part, err)) {
+    for (struct http_reply reply; !try_once(submission, &request, &reply, err);) {
+        /* CDash can also fail after it has stored a file, and a gateway while it does so. */
+        bool may_have_arrived = reply.was_sent && reply.status / 100 != 4 && reply.status != 503;
+        submission->has_begun |= may_have_arrived;
+        if (!wait_to_retry(submission, part, &reply, (*retries)++, err)) {
             return FAIL_AT(err, "%s was not accepted at %s", part->name,
                            hide(submission, submission->url));
         }
+        if (may_have_arrived && index < submission->files) {
+            submission->must_start_over = true;
+            break;
+        }
     }
+    submission->has_begun = true;
     return true;
+}
+
+static bool send_done(struct submission *submission, const char *build_id, struct error *err) {
+    dashboard_write_done(&submission->dashboard, build_id);
+    return send_part(submission, submission->dashboard.parts.count - 1, &(int){0}, err);
+}
+
+/* The answer to the file that replaces a build still has the old build's id. */
+static bool finish_build(struct submission *submission, struct error *err) {
+    const char *named = submission->build_id;
+    return send_done(submission, named, err) &&
+           (!named || strcmp(named, submission->build_id) == 0 ||
+            send_done(submission, submission->build_id, err));
+}
+
+static bool send_parts(struct submission *submission, struct error *err) {
+    submission->files = submission->dashboard.parts.count;
+    int *retries = ARENA_NEW(submission->arena, int, submission->files);
+    const char *replaced = NULL;
+    bool ok = true;
+    for (size_t i = 0; ok && (i < submission->files || submission->must_start_over); i++) {
+        if (submission->must_start_over) {
+            submission->must_start_over = false;
+            ok = send_done(submission, NULL, err);
+            replaced = submission->build_id;
+            i = 0;
+        }
+        ok = ok && send_part(submission, i, &retries[i], err);
+    }
+    ok = ok && finish_build(submission, err);
+    if (ok && replaced && strcmp(replaced, submission->build_id) == 0) {
+        say(submission,
+            "CDash has not yet replaced the build that broke off; once it has caught up, "
+            "submit again if the dashboard shows tests twice or no finished build");
+    }
+    return ok;
+}
+
+/* A mark in the store tells a later submission that the server may have an unfinished build. */
+static bool send_marked(struct submission *submission, struct error *err) {
+    struct arena *arena = submission->arena;
+    const struct build *build = &submission->dashboard.build;
+    const char *store = submission->request->store;
+    const char *key = arena_format(arena, "%s\n%s\n%s\n%s", hide(submission, submission->url),
+                                   build->site, build->name, build->stamp);
+    char digest[MD5_DIGEST_STRING_LENGTH];
+    const char *mark = arena_format(arena, "%s/cache/unfinished-builds/%s", store,
+                                    MD5Data((const uint8_t *)key, strlen(key), digest));
+    submission->must_start_over = submission->request->replaces || path_exists(mark);
+    submission->has_begun = submission->must_start_over;
+    bool is_marked = store_create(arena, store, ERROR_IGNORED) &&
+                     file_make_folders(path_folder(arena, mark), ERROR_IGNORED) &&
+                     file_write(mark, slice_of(key), ERROR_IGNORED);
+    bool ok = send_parts(submission, err);
+    if ((ok && submission->build_id) || !submission->has_begun) {
+        unlink(mark);
+    } else if (!is_marked) {
+        say(submission, "the build may be unfinished, and the store cannot note that; submit it "
+                        "again with --replace");
+    }
+    return ok;
 }
 
 static const char *write_receipt(const struct submission *submission) {
@@ -192,9 +265,8 @@ static const char *write_receipt(const struct submission *submission) {
                                       submission->build_id)
                        : arena_format(arena, "%s, build %s", url, submission->build_id);
     }
-    return arena_format(arena, "CDash accepted %zu files of %s (%s, %s): %s",
-                        submission->dashboard.parts.count, build->name, build->site, build->stamp,
-                        place);
+    return arena_format(arena, "CDash accepted %zu files of %s (%s, %s): %s", submission->files + 1,
+                        build->name, build->site, build->stamp, place);
 }
 
 static bool conclude(struct submission *submission, bool ok, struct error *err) {
@@ -220,7 +292,7 @@ bool cdash_submit(struct arena *arena, const struct recording *recording,
     };
     bool ok = dashboard_open(&submission.dashboard, arena, recording, request, err) &&
               prepare(&submission, err) && dashboard_write(&submission.dashboard, err) &&
-              send_parts(&submission, err);
+              send_marked(&submission, err);
     *receipt = ok ? write_receipt(&submission) : NULL;
     dashboard_destroy(&submission.dashboard);
     return conclude(&submission, ok, err);

@@ -228,6 +228,7 @@ struct dashboard_settings ctest_settings_dashboard(const struct ctest_settings *
         .subprojects = ctest_settings_list(settings, "LabelsForSubprojects"),
         .site = repair(settings->arena, ctest_settings_value(settings, "Site")),
         .build_name = repair(settings->arena, chosen_build_name(settings)),
+        .change_id = repair(settings->arena, ctest_settings_value(settings, "ChangeId")),
     };
     dashboard.most_passed_output =
         output_size(settings, "CTEST_CUSTOM_MAXIMUM_PASSED_TEST_OUTPUT_SIZE", ignored);

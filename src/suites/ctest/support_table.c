@@ -70,7 +70,7 @@ static const struct ctest_row keys[] = {
              "see [checkers](checkers.md#a-ctest-trees-settings)"),
     HONOURED("LabelsForSubprojects", ""),
     HONOURED("SubmitURL NightlyStartTime", "where `CTestConfig.cmake` leaves them open"),
-    HONOURED("Site BuildName", "unless a flag or a project file names them"),
+    HONOURED("Site BuildName ChangeId", "unless a flag or a project file names them"),
     HARMLESS("SourceDirectory BuildDirectory", "a tree is where tare finds it"),
     HARMLESS("CostDataFile", "tare keeps the tests' durations in its own store"),
     HARMLESS("Compiler CompilerVersion CoverageCommand CoverageTool CMakeGenerator "
@@ -104,7 +104,7 @@ static const struct ctest_row keys[] = {
     UNSUPPORTED("DropLocation DropMethod DropSite DropSitePassword DropSiteUser",
                 "give the address in `CTestConfig.cmake`, or on the command line", CTEST_SUBMITTING,
                 NULL),
-    UNSUPPORTED("ChangeId NotesFiles ExtraSubmitFiles SubmitParts", "tare sends what the run holds",
+    UNSUPPORTED("NotesFiles ExtraSubmitFiles SubmitParts", "tare sends what the run holds",
                 CTEST_SUBMITTING, NULL),
     UNSUPPORTED("CTestSubmitRetryCount", "`tare submit` has a flag for it", CTEST_SUBMITTING, "3"),
     UNSUPPORTED("CTestSubmitRetryDelay", "`tare submit` has a flag for it", CTEST_SUBMITTING, "5"),

@@ -76,3 +76,13 @@ const char *machine_branch(struct pool *pool, struct arena *arena, const char *f
     }
     return branch && branch[0] ? branch : NULL;
 }
+
+const char *machine_pull_request(struct arena *arena) {
+    for (size_t i = 0; i < COUNT_OF(services); i++) {
+        const char *number = request_number(arena, &services[i]);
+        if (number && number[0] && !number[strspn(number, "0123456789")]) {
+            return number;
+        }
+    }
+    return NULL;
+}
