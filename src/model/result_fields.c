@@ -175,6 +175,8 @@ const struct field result_fields[] = {
      .refusal = "\"status\" must be pass, xfail, flaky, skip, fail, timeout, error or not_run"},
     {FIELD_GROUP(result_outcome_fields)},
     {FIELD(COUNT, "attempts", attempts), .flags = FIELD_ALWAYS},
+    {FIELD(FLAG, "batched", is_batched)},
+    {FIELD(FLAG, "only_alone", is_only_alone)},
     {FIELD(STRING, "suite", suite)},
     {FIELD(STRING, "host", host)},
     {FIELD(COUNT, "slot", slot), .flags = FIELD_ALWAYS, FIELD_WITH(had_slot)},
@@ -194,5 +196,6 @@ const struct field result_fields[] = {
     {FIELD(WHOLE, NULL, errors_start)},
     {FIELD_LIST(STRING, NULL, unmatched)},
     {FIELD(FLAG, NULL, is_final)},
+    {FIELD_LIST(STRUCT, NULL, cases), .members = result_fields},
     {0},
 };
