@@ -137,8 +137,8 @@ static bool is_for_real_ctest(string_list words) {
     return text_starts_with_any(first, STRINGS("--help-", "--version=", "-version=")) ||
            (words.count > 1 && words.items[1][0] != '-' &&
             strings_contain(STRINGS("--help", "--version"), first)) ||
-           strings_contain(STRINGS("--launch", "--instrument", "--start-instrumentation",
-                                   "--collect-instrumentation",
+           strings_contain(STRINGS("/V", "/version", "/?", "--launch", "--instrument",
+                                   "--start-instrumentation", "--collect-instrumentation",
                                    "--wait-and-collect-instrumentation"),
                            first);
 }

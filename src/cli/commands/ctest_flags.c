@@ -240,9 +240,9 @@ static const struct option flags[] = {
      AT(ctest.action), TOPIC_OTHER},
     FLAG("--print-labels", "list their labels", set_labels, ctest.action),
     FLAG("--list-presets", "list the test presets", option_set_flag, ctest.lists_presets),
-    FLAG("--version -version /V /version", "the version of ctest that tare stands in for",
-         option_set_flag, ctest.wants_version),
-    FLAG("--help -h -H -help -usage /?", NULL, option_set_flag, spelling.wants_help),
+    FLAG("--version -version", "the version of ctest that tare stands in for", option_set_flag,
+         ctest.wants_version),
+    FLAG("--help -h -H -help -usage", NULL, option_set_flag, spelling.wants_help),
 
     {.help = "Run"},
     {"-j --parallel", VALUE_NUMBER, "N", "tests at a time (1; alone all CPUs; 0 no limit)",
