@@ -12,7 +12,17 @@ struct build_settings {
     const char *type;
     const char *generator;
     const char *preset;
-    unsigned jobs; /**< --build-jobs */
+    const char *build_preset;
+    const char *test_preset;
+    const char *presets_file;
+    const char *configuration; /**< A preset's or the cache's, where there is no `type`. */
+    string_list cmake_words;   /**< CMake's own arguments for configuring, each as one word. */
+    string_list targets;
+    string_list build_words; /**< For the end of `cmake --build`. */
+    bool cleans_first;
+    bool fails_on_warning;
+    double least_coverage; /**< In percent. */
+    unsigned jobs;         /**< --build-jobs */
     bool coverage;
     string_list coverage_exclude; /**< In CMake's dialect, against absolute paths. */
     struct instrument_choice instruments;

@@ -2,6 +2,7 @@
  * gperftools. The request holds it, and each job takes it to a keeper. */
 #pragma once
 
+#include "base/error.h"
 #include "base/list.h"
 
 /** What a suite asks of the chosen checkers. */
@@ -13,7 +14,7 @@ struct checker_settings {
 
 /** Each is NULL if it is not in use. The names are those of the command line. */
 struct instrument_choice {
-    const char *sanitizer; /**< What the programs were built with: "address", "thread", ... */
+    const char *sanitizer; /**< What the programs were built with: "thread", "address,undefined". */
     const char *memcheck;  /**< "valgrind" or "compute-sanitizer". */
     const char *profile;   /**< "cpu" or "heap". */
     struct checker_settings settings; /**< In a job: those of its test's suite. */
@@ -24,7 +25,11 @@ bool instruments_have_checker(const struct instrument_choice *choice);
 
 bool instruments_in_use(const struct instrument_choice *choice);
 
+/** Adds the sanitizers that `names` has, between commas, to those of `*sanitizers`, which may be
+ *  NULL. It fails if no program can hold them all. */
+bool instruments_add_sanitizers(struct arena *arena, const char **sanitizers, const char *names,
+                                struct error *err);
+
 /* The choices, each list ended by NULL. */
-extern const char *const INSTRUMENT_SANITIZERS[];
 extern const char *const INSTRUMENT_MEMCHECKS[];
 extern const char *const INSTRUMENT_PROFILES[];

@@ -86,14 +86,20 @@ struct stage {
     LIST(struct diagnostic) diagnostics;
     size_t errors;
     size_t warnings;
+    bool fails_on_warning;
+    bool only_warned; /**< It has failed for that alone, so the later stages can go on. */
 
     LIST(struct covered_file) covered_files;
-    bool is_lower_bound; /**< Of merged runs whose lines cannot be added up. It is not stored. */
+    double least_coverage; /**< The percentage that is asked for, or 0. */
+    bool is_lower_bound;   /**< Of merged runs whose lines cannot be added up. It is not stored. */
 };
 
 typedef LIST(const struct stage *) stage_list;
 
 bool stage_fails_run(const struct stage *stage);
+
+/** Fails a coverage stage that has less than is asked for, and says so in its reason. */
+void stage_judge_coverage(struct arena *arena, struct stage *stage);
 
 /** The last of that kind, or NULL. */
 const struct stage *stages_find(stage_list stages, enum stage_kind kind);

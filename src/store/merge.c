@@ -153,6 +153,8 @@ static void add_stages(const struct part *parts, size_t count, bool early,
     }
     if (covering.count > 1) {
         merge_coverage(arena, covering, table_get(&by_name, covering.items[0]->name));
+    } else if (covering.count) {
+        stage_judge_coverage(arena, table_get(&by_name, covering.items[0]->name));
     }
     table_destroy(&by_name);
 }

@@ -57,5 +57,10 @@ void merge_coverage(struct arena *arena, stage_list stages, struct stage *merged
                       : "at least these lines ran: each file has its best run's count, since the "
                         "runs' own folders are not here";
     }
+    for (size_t i = 0; i < stages.count; i++) {
+        double least = stages.items[i]->least_coverage;
+        merged->least_coverage = least > merged->least_coverage ? least : merged->least_coverage;
+    }
+    stage_judge_coverage(arena, merged);
     coverage_destroy(&coverage);
 }

@@ -171,7 +171,8 @@ class BuildFolder(Project):
         self.build("-G", "Ninja")
         self.call("cmake", "-DEXTRA=ON", "b")
         self.call("cmake", "--build", "b")
-        self.build("-G", "Ninja")
+        self.build("-G", "Ninja", code=1)
+        self.build("-G", "Ninja", "--fresh")
         self.assertEqual(self.read("b/mine.txt"), "mine")
 
     def test_tests_that_are_turned_off_do_not_linger(self):
@@ -193,7 +194,7 @@ class BuildFolder(Project):
         self.write("src/CMakePresets.json", json.dumps(dict(version=3, configurePresets=[preset])))
         build = self.ci("src", "--preset=p").report["run"]["build"]
         self.assertEqual(build["folder"], f"{self.folder}/src/out/p")
-        self.refuses("ci", "src", "--preset=q", saying="No such preset")
+        self.refuses("ci", "src", "--preset=q", saying='no configure preset "q"; it has p')
 
     def test_a_presets_compiler_names_the_build_and_its_script_is_read(self):
         self.project('add_test(NAME t COMMAND test "${SEEN}" = 1)')

@@ -30,11 +30,10 @@ void outside_set(const struct input *input);
 fuzz_target fuzz_cmake_regex, fuzz_python_regex, fuzz_shell, fuzz_tags, fuzz_text, fuzz_values,
     fuzz_options, fuzz_launcher;
 /* fuzz_suites.c */
-fuzz_target fuzz_header, fuzz_cmake_syntax, fuzz_ctest, fuzz_resource_file, fuzz_resource_groups,
-    fuzz_test_list;
+fuzz_target fuzz_header, fuzz_cmake_syntax, fuzz_ctest, fuzz_presets, fuzz_cache,
+    fuzz_resource_file, fuzz_resource_groups, fuzz_test_list;
 /* fuzz_output.c */
-fuzz_target fuzz_diagnostics, fuzz_findings, fuzz_gcov, fuzz_printed, fuzz_gpu_listings,
-    fuzz_git_and_presets;
+fuzz_target fuzz_diagnostics, fuzz_findings, fuzz_gcov, fuzz_printed, fuzz_gpu_listings, fuzz_git;
 /* fuzz_messages.c */
 fuzz_target fuzz_cdash_config, fuzz_cdash_answer, fuzz_stored_coverage, fuzz_journal,
     fuzz_slurm_lines, fuzz_slurm_greetings;

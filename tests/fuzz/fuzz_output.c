@@ -2,7 +2,6 @@
 #include "base/text.h"
 #include "drivers/ci/diagnostics.h"
 #include "drivers/ci/gcov_text.h"
-#include "drivers/ci/preset.h"
 #include "drivers/ci/update.h"
 #include "fuzz.h"
 #include "machine/gpu_tools.h"
@@ -83,17 +82,12 @@ void fuzz_gpu_listings(const struct input *input) {
     REQUIRE(!strings_contain(found.names, ""));
 }
 
-void fuzz_git_and_presets(const struct input *input) {
-    struct project project = {.source = "/", .settings.preset = "preset"};
+void fuzz_git(const struct input *input) {
+    struct project project = {.source = "/"};
     struct pipeline pipeline = {.arena = input->arena, .project = &project};
     const struct stage *stage = update_run(&pipeline, "/", true);
     for (size_t i = 0; i < stage->changed_files.count; i++) {
         const char *path = stage->changed_files.items[i].path;
         REQUIRE(path[0] && text_is_utf8(slice_of(path)));
-    }
-    struct preset preset = {0};
-    preset_read(&pipeline, &preset, input->err);
-    for (size_t i = 0; i < preset.environment.count; i++) {
-        REQUIRE(preset.environment.items[i][0]);
     }
 }

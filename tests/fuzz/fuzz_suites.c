@@ -1,6 +1,8 @@
 /* The readers of suites, and of the files that go with them. */
+#include "drivers/ci/cache_entries.h"
 #include "fuzz.h"
 #include "suites/ctest/cmake_syntax.h"
+#include "suites/ctest/presets.h"
 #include "suites/ctest/resource_file.h"
 #include "suites/ctest/suite.h"
 #include "suites/header/header.h"
@@ -46,6 +48,29 @@ void fuzz_ctest(const struct input *input) {
         REQUIRE(test->limit.seconds >= 0 && test->steps.items[0].folder[0] == '/');
     }
     catalog_destroy(&catalog);
+}
+
+void fuzz_presets(const struct input *input) {
+    struct presets all;
+    bool ok = presets_read(input->arena, "/", FUZZ_FILE, &all, input->err);
+    for (enum preset_kind kind = 0; ok && kind < PRESET_KINDS; kind++) {
+        for (size_t i = 0; i < all.of[kind].count; i++) {
+            const struct preset *preset = all.of[kind].items[i];
+            REQUIRE(presets_find(&all, kind, preset->name) == preset);
+            REQUIRE(preset->refusal || preset->configure->kind == PRESET_CONFIGURE);
+            REQUIRE(!preset->folder || preset->folder[0] == '/');
+            presets_choose(input->arena, &all, kind, preset->name, input->err);
+            preset_index(input->arena, preset);
+            preset_paths(input->arena, preset);
+        }
+    }
+}
+
+/* If nobody touches a cache that tare has left, the user's entries stay what they were. */
+void fuzz_cache(const struct input *input) {
+    const char *kept = cache_entries_of_user(input->arena, "", "", input->text);
+    const char *seed = cache_entries_seed(input->arena, kept);
+    REQUIRE(strlen(cache_entries_of_user(input->arena, kept, seed, seed)) == strlen(kept));
 }
 
 void fuzz_resource_file(const struct input *input) {

@@ -172,13 +172,12 @@ WRITTEN = {
     "diagnostics": [BUILD],
     "findings": FINDINGS,
     "gcov": [GCOV],
-    "git-and-presets": [
+    "git": [
         parts(
             ("git rev-parse", "abc\n"),
             ("git pull", ""),
             ("git log", "/abc\0name\0mail\0date\0subject\0\na.c\0b.c\0"),
             ("git diff", "a.c\0"),
-            ("cmake -S", 'Preset environment variables:\n\n  A="b"\n-- tare-folder=/b\n'),
         )
     ],
     "gpu-listings": [
@@ -209,6 +208,18 @@ WRITTEN = {
         "<CTestLabel>l</CTestLabel>",
     ],
     "python-regex": [r"(?ax)^(?P<n>\d{,3}|[^]\x41[])(?<=\U0001f600)(?i:\v)(?#c)\Z # d", "é{1}"],
+    "cache": ['// A\nA:BOOL=ON\n"B:C":STRING=x=y\nCMAKE_CACHEFILE_DIR:INTERNAL=/b\n'],
+    "presets": [
+        '{"version":12,"include":[],"configurePresets":[{"name":"a","binaryDir":"${fileDir}/b",'
+        '"environment":{"A":"$env{B}$penv{C}","B":"${presetName}${generator}"},'
+        '"cacheVariables":{"V":{"value":"$vendor{x}"}},"condition":{"type":"anyOf","conditions":'
+        '[{"type":"notInList","string":"a","list":["a"]},{"type":"not","condition":false},'
+        '{"type":"matches","string":"a","regex":"a"},{"type":"equals","lhs":"","rhs":""}]}}],'
+        '"buildPresets":[{"name":"b","configurePreset":"a","targets":["${dollar}"]}],'
+        '"testPresets":[{"name":"t","inherits":"h","configurePreset":"a"},{"name":"h",'
+        '"hidden":true,"filter":{"include":{"index":{"start":1,"specificTests":[2]}}},'
+        '"execution":{"jobs":"","repeat":{"mode":"until-pass","count":2}}}]}'
+    ],
     "resource-file": [
         '{"version":{"major":1,"minor":0},"local":[{"gpus":[{"id":"0","slots":2},{"id":"1"}]}]}'
     ],

@@ -1,6 +1,7 @@
 /* `tare ci` */
 #include "base/suggest.h"
 #include "cli/commands/run.h"
+#include "os/path_lookup.h"
 
 #include <limits.h>
 #include <strings.h>
@@ -44,6 +45,50 @@ static bool set_positive(const struct option_use *use) {
     return ok || FAIL(use->err, "\"%s\" is not a whole number from 1 up", use->value);
 }
 
+static bool set_percentage(const struct option_use *use) {
+    double *percent = use->field;
+    size_t length = strlen(use->value);
+    const char *number =
+        arena_copy(use->arena, use->value, length - (length && use->value[length - 1] == '%'));
+    return (number_parse_real(number, percent) && *percent > 0 && *percent <= 100) ||
+           FAIL(use->err, "\"%s\" is not a percentage above 0, up to 100", use->value);
+}
+
+static bool add_word(const struct option_use *use) {
+    return (use->value[0] || FAIL(use->err, "it must not be empty")) && option_add_text(use);
+}
+
+static bool pass_on(const struct option_use *use, const char *flag, const char *value) {
+    strings_format(use->arena, &use->request->build.cmake_words, "%s%s", flag, value);
+    return !use->value || use->value[0] || FAIL(use->err, "it must not be empty");
+}
+
+/* To cmake, -C is an initial cache, and to ctest a configuration. No configuration has a dot or a
+ * slash, so a mistyped file is not taken for one. */
+static bool set_cache_or_configuration(const struct option_use *use) {
+    return strpbrk(use->value, "./") || path_is_file(use->value)
+               ? pass_on(use, "-C", path_absolute(use->arena, use->value))
+               : option_set_text(use);
+}
+
+/* CMake also looks for it in the build and in the source. */
+static bool add_toolchain(const struct option_use *use) {
+    return pass_on(use, "--toolchain=",
+                   path_exists(use->value) ? path_absolute(use->arena, use->value) : use->value);
+}
+
+static bool add_warning(const struct option_use *use) {
+    return pass_on(use, "-W", use->value);
+}
+
+static bool add_log_level(const struct option_use *use) {
+    return pass_on(use, "--log-level=", use->value);
+}
+
+static bool add_fresh(const struct option_use *use) {
+    return pass_on(use, "--fresh", "");
+}
+
 static const struct option options[] = {
     {.help = "Stages"},
     {"--stages", VALUE_REQUIRED, "LIST", "of update,configure,build,test,coverage,submit",
@@ -61,8 +106,25 @@ static const struct option options[] = {
      AT(build.folder), TOPIC_SUITE},
     {"--build-type", VALUE_REQUIRED, "TYPE", "Release, Debug, ...", common_set_word, AT(build.type),
      TOPIC_SUITE},
-    {"--preset", VALUE_REQUIRED, "NAME", "a configure preset", common_set_word, AT(build.preset),
+    {"--preset", VALUE_REQUIRED, "NAME", "the configure, build and test presets of that name",
+     common_set_word, AT(build.preset), TOPIC_SUITE},
+    {"--build-preset", VALUE_REQUIRED, "NAME", "another build preset", common_set_word,
+     AT(build.build_preset), TOPIC_SUITE},
+    {"--test-preset", VALUE_REQUIRED, "NAME", "another test preset", common_set_word,
+     AT(build.test_preset), TOPIC_SUITE},
+    {"--presets-file", VALUE_REQUIRED, "F", "in place of CMakePresets.json", option_set_path,
+     AT(build.presets_file), TOPIC_SUITE},
+    {"--target", VALUE_REQUIRED, "NAME", "build this, not all; may be repeated", add_word,
+     AT(build.targets), TOPIC_SUITE},
+    {"-C", VALUE_REQUIRED, "F|CONFIG", "an initial cache, or else a build type",
+     set_cache_or_configuration, AT(suites.configuration), TOPIC_SUITE},
+    {"--toolchain", VALUE_REQUIRED, "TOOLCHAIN", "CMake's toolchain file", add_toolchain,
+     AT(build.cmake_words), TOPIC_SUITE},
+    {"-W", VALUE_REQUIRED, "WARNING", NULL, add_warning, AT(build.cmake_words), TOPIC_SUITE},
+    {"--log-level", VALUE_REQUIRED, "LEVEL", NULL, add_log_level, AT(build.cmake_words),
      TOPIC_SUITE},
+    {"--fresh", VALUE_NONE, NULL, "also discard a cache that was made by hand", add_fresh,
+     AT(build.cmake_words), TOPIC_SUITE},
     {"-G --generator", VALUE_REQUIRED, "NAME", "CMake's generator", common_set_word,
      AT(build.generator), TOPIC_SUITE},
     {"-D", VALUE_REQUIRED, "VAR=VALUE", NULL, option_add_text, AT(ci.defines), TOPIC_SUITE},
@@ -70,6 +132,8 @@ static const struct option options[] = {
      AT(build.jobs), TOPIC_OTHER},
     {"--lto", VALUE_NONE, NULL, "optimise at link time", option_set_flag, AT(build.lto),
      TOPIC_SUITE},
+    {"--fail-on-warning", VALUE_NONE, NULL, "build everything anew, and allow no warning",
+     option_set_flag, AT(build.fails_on_warning), TOPIC_SUITE},
     {"--max-errors", VALUE_REQUIRED, "N", "how many errors to keep (100)", set_positive,
      AT(build.most_errors), TOPIC_SUITE},
     {"--max-warnings", VALUE_REQUIRED, "N", "how many warnings to keep (100)", set_positive,
@@ -94,6 +158,8 @@ static const struct option options[] = {
     {.help = "Check and profile"},
     {"--coverage", VALUE_NONE, NULL, "build for gcov, and count the lines that ran",
      option_set_flag, AT(build.coverage), TOPIC_SUITE},
+    {"--min-coverage", VALUE_REQUIRED, "PERCENT", "fail if fewer of the lines ran", set_percentage,
+     AT(build.least_coverage), TOPIC_SUITE},
     {"--coverage-exclude", VALUE_REQUIRED, "REGEX", "leave out files whose path matches",
      option_add_text, AT(build.coverage_exclude), TOPIC_SUITE},
     {"--lcov", VALUE_REQUIRED, "F", "where the counts go (coverage.info in the build)",
@@ -119,6 +185,8 @@ static option_table all_options(struct arena *arena, string_list words) {
         struct option row = of_run.items[i];
         bool is_shown = row.offset - AT(build.instruments) < sizeof(struct instrument_choice);
         row.help = is_shown ? row.help : NULL;
+        row.names =
+            row.names && row.offset == AT(suites.configuration) ? "--build-config" : row.names;
         if (row.names && !is_own(row.offset)) {
             LIST_PUSH(arena, &all, row);
         }
@@ -170,7 +238,7 @@ static bool settle(struct driver *driver, struct request *request, struct error 
 const struct command COMMAND_CI = {
     .name = "ci",
     .help = "configure, build and test a CMake project",
-    .usage = "Usage: tare ci [OPTIONS] [SOURCE] [-- -DVAR=VALUE... PROJECT-OPTIONS]\n"
+    .usage = "Usage: tare ci [OPTIONS] [SOURCE] [-- CMAKE-AND-PROJECT-OPTIONS]\n"
              "Configures, builds and tests a CMake project, and stores it all as one run.\n"
              "The options of `tare run` apply too; `tare ci -- --help` lists the project's.\n",
     .options = {options, COUNT_OF(options)},

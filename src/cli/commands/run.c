@@ -125,7 +125,7 @@ static bool set_name(const struct option_use *use) {
 }
 
 static bool set_sanitizer(const struct option_use *use) {
-    return option_choose(use, INSTRUMENT_SANITIZERS);
+    return instruments_add_sanitizers(use->arena, use->field, use->value, use->err);
 }
 
 static bool set_memcheck(const struct option_use *use) {
@@ -252,7 +252,7 @@ static const struct option options[] = {
      set_wrapper, AT(launcher), TOPIC_HOW_TO_RUN},
 
     {.help = "Check and profile"},
-    {"--sanitizer", VALUE_REQUIRED, "KIND", "address, thread, undefined, leak or memory",
+    {"--sanitizer", VALUE_REQUIRED, "LIST", "of address,thread,undefined,leak,memory",
      set_sanitizer, AT(build.instruments.sanitizer), TOPIC_HOW_TO_RUN},
     {"--memcheck", VALUE_REQUIRED, "TOOL", "valgrind or compute-sanitizer; a finding fails",
      set_memcheck, AT(build.instruments.memcheck), TOPIC_HOW_TO_RUN},

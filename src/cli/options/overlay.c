@@ -123,7 +123,7 @@ static bool takes_path(const struct option *option) {
     const char *kind = option->value_name;
     return kind && strcmp(kind, "RUN") != 0 &&
            (option->set == option_set_path || option->set == option_add_path ||
-            strings_contain(STRINGS("F", "FILE", "DIR"), kind));
+            strings_contain(STRINGS("F", "FILE", "DIR", "F|CONFIG", "TOOLCHAIN"), kind));
 }
 
 static bool is_same_word(struct arena *arena, const char *one, const char *other) {
@@ -276,7 +276,9 @@ static const char *anchor_value(struct arena *arena, const struct given *use, co
         return NULL;
     }
     const char *path = path_join(arena, folder, value);
-    return strcmp(kind, "PROGRAM") != 0 || path_is_file(path) ? path : NULL;
+    return !strings_contain(STRINGS("PROGRAM", "F|CONFIG", "TOOLCHAIN"), kind) || path_is_file(path)
+               ? path
+               : NULL;
 }
 
 void overlay_anchor(struct arena *arena, struct command_line *line, const char *folder) {

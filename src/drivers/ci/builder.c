@@ -4,7 +4,6 @@
 #include "drivers/ci/cmake.h"
 #include "drivers/ci/configured.h"
 #include "drivers/ci/gcov.h"
-#include "drivers/ci/preset.h"
 #include "drivers/ci/update.h"
 #include "os/interrupt.h"
 #include "os/path_lookup.h"
@@ -42,7 +41,7 @@ static bool make_request(struct builder *builder, struct project_request *reques
     const char *site = getenv("CTEST_SITE");
     build->site = build->site || !site || !site[0] ? build->site : site;
     build->type = build->type ? build->type : asked->suites.configuration;
-    build->coverage |= asked->ci.stages.has[STAGE_COVERAGE];
+    build->coverage |= asked->ci.stages.has[STAGE_COVERAGE] || build->least_coverage > 0;
     return true;
 }
 
@@ -65,25 +64,27 @@ static bool load_project(struct builder *builder, struct project_request request
     if (!read_project(builder, &request, err)) {
         return false;
     }
-    if (project->help || !project->settings.preset) {
-        return true;
+    builder->presets = (struct preset_choice){0};
+    if (project->help || !preset_is_named(&project->settings)) {
+        return project->help || !project->settings.presets_file ||
+               FAIL(err, "--presets-file needs a --preset");
     }
-    struct preset preset;
-    if (!preset_read(&builder->pipeline, &preset, err)) {
+    if (!preset_choose(arena, project, &builder->presets, err)) {
         return false;
     }
+    const struct preset *preset = builder->presets.of[PRESET_CONFIGURE];
     if (!project->settings.folder) {
         request.settings.folder =
-            preset.folder ? preset.folder : path_join(arena, request.source, "build");
+            preset->folder ? preset->folder : path_join(arena, request.source, "build");
     }
-    strings_extend(arena, &request.preset, preset.environment);
-    strings_extend(arena, &request.preset, preset.variables);
+    request.settings.preset = project->settings.preset ? request.settings.preset : preset->name;
+    strings_extend(arena, &request.preset, preset->environment);
+    strings_extend(arena, &request.preset, preset->variables);
     if (!read_project(builder, &request, err)) {
         return false;
     }
-    cmake_keep_include(arena, project, preset.variables);
-    strings_extend(arena, &preset.environment, project->environment);
-    project->environment = preset.environment;
+    cmake_keep_include(arena, project, preset->variables);
+    preset_complete_project(arena, &builder->presets, project);
     return true;
 }
 
@@ -113,6 +114,13 @@ static void choose_stages(struct builder *builder) {
         wanted[kind] = (typed->is_set ? typed->has[kind] : kind != STAGE_SUBMIT) &&
                        (repeats || is_stale || !has_passed(builder, kind));
     }
+    /* Tests must not pass for a run whose bound on coverage nobody has checked. */
+    double least = builder->project.settings.least_coverage;
+    const struct stage *counted = stages_find(builder->earlier, STAGE_COVERAGE);
+    wanted[STAGE_COVERAGE] |=
+        least > 0 && (wanted[STAGE_TEST] ||
+                      (stages_find(builder->earlier, STAGE_TEST) && !wanted[STAGE_CONFIGURE] &&
+                       !wanted[STAGE_BUILD] && (!counted || counted->least_coverage != least)));
     wanted[STAGE_COVERAGE] &= builder->project.settings.coverage;
     wanted[STAGE_SUBMIT] |=
         builder->request.ci.submits &&
@@ -166,7 +174,7 @@ static bool check_configured(struct builder *builder, struct error *err) {
     const char *folder = project->settings.folder;
     const struct stage *earlier = stages_find(builder->earlier, STAGE_CONFIGURE);
     if (!(wanted[STAGE_BUILD] || wanted[STAGE_TEST] || wanted[STAGE_COVERAGE]) ||
-        (earlier && stage_fails_run(earlier))) {
+        (earlier && stage_fails_run(earlier) && !earlier->only_warned)) {
         return true;
     }
     if (!ctest_read_cache(arena, folder, "CMAKE_HOME_DIRECTORY")) {
@@ -178,11 +186,53 @@ static bool check_configured(struct builder *builder, struct error *err) {
             configured_check_options(arena, project, err));
 }
 
+/* Neither may pass because there was nothing to judge. */
+static bool check_gates(struct builder *builder, struct error *err) {
+    const struct build_settings *settings = &builder->project.settings;
+    const bool *wanted = builder->wanted;
+    const struct stage *built = stages_find(builder->earlier, STAGE_BUILD);
+    bool only_configures =
+        wanted[STAGE_CONFIGURE] && !wanted[STAGE_TEST] && !wanted[STAGE_COVERAGE];
+    if (settings->fails_on_warning && !wanted[STAGE_BUILD] && !only_configures &&
+        !(built && built->fails_on_warning)) {
+        return FAIL(err, "--fail-on-warning has no build to judge; add the stage build");
+    }
+    if (settings->least_coverage > 0 && !settings->coverage) {
+        return FAIL(err, "--min-coverage: %s turns coverage off", builder->project.file);
+    }
+    if (settings->least_coverage > 0 && !wanted[STAGE_COVERAGE] &&
+        (wanted[STAGE_CONFIGURE] || wanted[STAGE_BUILD])) {
+        LIST_PUSH(&builder->driver->arena, &builder->project.notes,
+                  "--min-coverage is not judged until this run is continued with its tests");
+    }
+    return true;
+}
+
+static bool apply_presets(struct builder *builder, struct error *err) {
+    struct arena *arena = &builder->driver->arena;
+    const struct preset_choice *presets = &builder->presets;
+    static const enum stage_kind stages[PRESET_KINDS] = {STAGE_CONFIGURE, STAGE_BUILD, STAGE_TEST};
+    ignored_list ignored = {0};
+    for (enum preset_kind kind = 0; kind < PRESET_KINDS; kind++) {
+        if (builder->wanted[stages[kind]]) {
+            preset_note_ignored(arena, presets, kind, &ignored);
+            strings_extend(arena, &builder->project.notes, presets->passed_over[kind]);
+        }
+    }
+    if (builder->wanted[STAGE_TEST]) {
+        preset_complete_request(builder->driver, presets, &builder->project, &builder->request);
+    }
+    return driver_ignore(builder->driver, &builder->request, ignored, err);
+}
+
 bool builder_check(struct builder *builder, struct error *err) {
     const struct project *project = &builder->project;
     const bool *wanted = builder->wanted;
     builder->request.build = project->settings;
     builder->request.suites.configuration = cmake_configuration(&builder->driver->arena, project);
+    if (!check_gates(builder, err) || !apply_presets(builder, err)) {
+        return false;
+    }
     return builder->request.dry_run ||
            ((wanted[STAGE_CONFIGURE] ? check_source : check_configured)(builder, err) &&
             (!(wanted[STAGE_CONFIGURE] || wanted[STAGE_BUILD]) ||

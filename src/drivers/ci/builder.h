@@ -3,6 +3,7 @@
 #pragma once
 
 #include "drivers/ci/pipeline.h"
+#include "drivers/ci/preset.h"
 #include "drivers/driver.h"
 
 /** It must not be moved once it is loaded. */
@@ -17,6 +18,7 @@ struct builder {
     void *context;
 
     struct project project;
+    struct preset_choice presets;
     struct pipeline pipeline;
     bool wanted[STAGE_KINDS];
     const struct stage *update; /**< It is done before the run is stored. */

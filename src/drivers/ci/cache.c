@@ -1,6 +1,8 @@
 #include "drivers/ci/cache.h"
 
 #include "base/shell.h"
+#include "drivers/ci/cache_entries.h"
+#include "drivers/ci/cmake.h"
 #include "os/file.h"
 #include "os/interrupt.h"
 #include "os/path_lookup.h"
@@ -11,6 +13,8 @@
 
 static const char CACHE[] = "CMakeCache.txt";
 static const char MEMO[] = "CMakeFiles/tare/options.txt";
+static const char KEPT[] = "CMakeFiles/tare/users-cache.txt";
+static const char LEFT[] = "CMakeFiles/tare/last-cache.txt";
 
 bool cache_check_owner(struct arena *arena, const struct project *project, struct error *err) {
     const char *folder = project->settings.folder;
@@ -82,12 +86,36 @@ static bool discard_fetch_caches(struct arena *arena, const char *folder, struct
     return true;
 }
 
-bool cache_discard(struct pipeline *pipeline, string_list command, struct error *err) {
+static const char *read_users_entries(struct arena *arena, const char *folder) {
+    const char *left = read_whole(arena, folder, LEFT);
+    const char *current = read_whole(arena, folder, CACHE);
+    /* An earlier tare left only its memo. */
+    if (!left[0] && cache_command(arena, folder)) {
+        return "";
+    }
+    /* Without its record, tare cannot tell which entries are its own, so it keeps them all. */
+    return cache_entries_of_user(arena, left[0] ? read_whole(arena, folder, KEPT) : current,
+                                 left[0] ? left : current, current);
+}
+
+static bool write_whole(struct arena *arena, const char *folder, const char *name, const char *text,
+                        struct error *err) {
+    const char *path = path_join(arena, folder, name);
+    return file_make_folders(path_folder(arena, path), err) &&
+           file_write(path, slice_of(text), err);
+}
+
+bool cache_reset(struct pipeline *pipeline, string_list command, struct error *err) {
     struct arena *arena = pipeline->arena;
-    const char *folder = pipeline->project->settings.folder;
-    const char *cache = path_join(arena, folder, CACHE);
-    if (path_is_file(cache) &&
-        strcmp(read_whole(arena, folder, MEMO), describe(arena, folder, command)) != 0) {
+    const struct build_settings *settings = &pipeline->project->settings;
+    const char *folder = settings->folder;
+    const char *memo = read_whole(arena, folder, MEMO);
+    bool is_fresh = strings_contain(settings->cmake_words, "--fresh");
+    const char *kept = is_fresh ? "" : read_users_entries(arena, folder);
+    /* What the user has built is current if tare adds no option to theirs. */
+    bool is_as_built = memo[0] ? strcmp(memo, describe(arena, folder, command)) == 0
+                               : kept[0] && command.count == CMAKE_WORDS_OF_PLACES;
+    if (path_is_file(path_join(arena, folder, CACHE)) && !is_as_built) {
         clean(pipeline);
         if (interrupt_signal()) {
             return FAIL(err, "interrupted");
@@ -96,15 +124,25 @@ bool cache_discard(struct pipeline *pipeline, string_list command, struct error 
             return false;
         }
     }
+    if (kept[0]) {
+        stream_say(pipeline->stream, EVENT_NOTE,
+                   "the settings that were made by hand in %s are kept; --fresh discards them",
+                   path_join(arena, folder, CACHE));
+    }
+    const char *seed = cache_entries_seed(arena, kept);
     /* CMake leaves this file as it is if the new options turn testing off. */
     struct slice tests = slice_of(read_whole(arena, folder, "CTestTestfile.cmake"));
-    return (!path_is_file(cache) || file_remove_tree(cache, err)) &&
+    return write_whole(arena, folder, KEPT, kept, err) &&
+           write_whole(arena, folder, CACHE, seed, err) &&
+           write_whole(arena, folder, LEFT, seed, err) &&
            (!slice_take(&tests, "# CMake generated Testfile") ||
             file_remove_tree(path_join(arena, folder, "CTestTestfile.cmake"), err));
 }
 
-bool cache_remember(struct pipeline *pipeline, string_list command, struct error *err) {
+bool cache_remember(struct pipeline *pipeline, string_list command, bool succeeded,
+                    struct error *err) {
+    struct arena *arena = pipeline->arena;
     const char *folder = pipeline->project->settings.folder;
-    return file_write(path_join(pipeline->arena, folder, MEMO),
-                      slice_of(describe(pipeline->arena, folder, command)), err);
+    return write_whole(arena, folder, LEFT, read_whole(arena, folder, CACHE), err) &&
+           (!succeeded || write_whole(arena, folder, MEMO, describe(arena, folder, command), err));
 }

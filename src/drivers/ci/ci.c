@@ -13,16 +13,25 @@
 #include "store/load.h"
 #include "suites/project/machine.h"
 
+#include <strings.h>
 #include <sys/utsname.h>
 
-/** The `tare run` that has the same tests, but for the project's own options. */
+/** The command that has the same tests, but for the project's own options. */
 static string_list test_command(struct ci *ci) {
     struct arena *arena = &ci->driver->arena;
     const struct build_settings *settings = &ci->builder.project.settings;
-    const char *configuration = cmake_configuration(arena, &ci->builder.project);
-    string_list words = STRINGS_NEW(arena, ci->builder.request.spelling.program, "run");
-    if (ci->builder.project.file) {
-        STRINGS_ADD(arena, &words, ci->builder.project.file, "--build-dir");
+    const struct project *project = &ci->builder.project;
+    const struct preset *preset = ci->builder.presets.of[PRESET_TEST];
+    const char *configuration = cmake_built_type(arena, project);
+    string_list words = STRINGS_NEW(arena, ci->builder.request.spelling.program);
+    if (preset) {
+        STRINGS_ADD(arena, &words, "ci", project->file ? project->file : project->source,
+                    "--stages=test", "--test-preset", preset->name,
+                    settings->presets_file ? "--presets-file" : NULL, settings->presets_file,
+                    "--build-dir");
+        configuration = cmake_configuration(arena, project);
+    } else {
+        STRINGS_ADD(arena, &words, "run", project->file, project->file ? "--build-dir" : NULL);
     }
     STRINGS_ADD(arena, &words, settings->folder, configuration ? "-C" : NULL, configuration);
     strings_extend(arena, &words, ci->builder.request.spelling.options[TOPIC_HOW_TO_RUN]);
@@ -41,11 +50,38 @@ static const char *describe_tests(struct ci *ci) {
     return shell_line(arena, words);
 }
 
+/* The tests of another configuration would be those of an old build, or of none. */
+static bool choose_configuration(struct ci *ci, struct error *err) {
+    struct arena *arena = &ci->driver->arena;
+    struct project *project = &ci->builder.project;
+    const struct preset *preset = ci->builder.presets.of[PRESET_TEST];
+    const char *asked = preset_text(preset, "configuration");
+    const char *built = cmake_built_type(arena, project);
+    ignored_list ignored = {0};
+    project->settings.configuration = built;
+    if (asked && built && strcasecmp(asked, built) != 0) {
+        ignored_add(arena, &ignored, "testPresets.configuration", preset->file,
+                    arena_format(arena, "the tests are those of the build, which is %s", built));
+    }
+    return driver_ignore(ci->driver, &ci->builder.request, ignored, err);
+}
+
+static bool choose_tests(struct ci *ci, const struct recording *resumed, struct error *err) {
+    struct project *project = &ci->builder.project;
+    string_list usual = project->environment;
+    project->environment =
+        preset_environment(&ci->driver->arena, &ci->builder.presets, PRESET_TEST, project);
+    ci->tests.project = project;
+    bool ok = choose_configuration(ci, err) &&
+              test_set_choose(&ci->tests, ci->driver, &ci->builder.request, resumed, err);
+    project->environment = usual;
+    return ok;
+}
+
 bool ci_plan_tests(struct ci *ci, const struct recording *resumed, struct error *err) {
     const struct request *request = &ci->builder.request;
     struct work *work = &ci->execution.work;
-    ci->tests.project = &ci->builder.project;
-    if (!test_set_choose(&ci->tests, ci->driver, request, resumed, err) ||
+    if (!choose_tests(ci, resumed, err) ||
         !execution_init(&ci->execution, ci->driver, request, &ci->tests, err)) {
         return false;
     }

@@ -1,5 +1,7 @@
 #include "drivers/ci/cmake.h"
 
+#include "base/number.h"
+#include "base/text.h"
 #include "drivers/ci/cache.h"
 #include "drivers/ci/diagnostics.h"
 #include "os/file.h"
@@ -23,6 +25,11 @@ bool cmake_check_programs(const struct project *project, struct error *err) {
               (!project->settings.clang_tidy || path_find_program(&arena, "clang-tidy") ||
                FAIL(err, "--clang-tidy: clang-tidy is not in PATH"));
     arena_destroy(&arena);
+    string_list words = project->settings.cmake_words;
+    for (size_t i = 0; ok && i < words.count; i++) {
+        ok = !text_starts_with(words.items[i], "-C") || path_is_file(words.items[i] + 2) ||
+             FAIL(err, "-C: there is no file %s", words.items[i] + 2);
+    }
     return ok;
 }
 
@@ -33,8 +40,10 @@ static string_list compiler_flags(struct arena *arena, const struct build_settin
         /* Without atomic counters, threads lose each other's counts. */
         STRINGS_ADD(arena, &flags, "--coverage", "-fprofile-update=atomic");
     }
-    if (instruments->sanitizer) {
-        strings_format(arena, &flags, "-fsanitize=%s", instruments->sanitizer);
+    string_list sanitizers = strings_split(arena, instruments->sanitizer, ",");
+    /* One by one, since nvcc would part them at a comma. */
+    for (size_t i = 0; i < sanitizers.count; i++) {
+        strings_format(arena, &flags, "-fsanitize=%s", sanitizers.items[i]);
     }
     if (instruments->sanitizer || instruments->memcheck || instruments->profile) {
         STRINGS_ADD(arena, &flags, "-g", "-fno-omit-frame-pointer");
@@ -86,10 +95,15 @@ string_list cmake_configure_command(struct arena *arena, const struct project *p
     if (settings->preset) {
         strings_format(arena, &words, "--preset=%s", settings->preset);
     }
+    if (settings->preset && settings->presets_file) {
+        strings_format(arena, &words, "--presets-file=%s",
+                       path_absolute(arena, settings->presets_file));
+    }
     if (settings->generator) {
         STRINGS_ADD(arena, &words, "-G", settings->generator);
     }
     string_list own = own_defines(arena, project);
+    size_t first_define = words.count;
     for (size_t i = 0; i < project->defines.count; i++) {
         struct slice define = slice_of(project->defines.items[i]);
         /* tare's script takes the place of the project's, and reads it. */
@@ -101,6 +115,18 @@ string_list cmake_configure_command(struct arena *arena, const struct project *p
     for (size_t i = 0; i < own.count; i++) {
         strings_format(arena, &words, "-D%s", own.items[i]);
     }
+    string_list defines = {0};
+    strings_extend(arena, &defines,
+                   (string_list){words.items + first_define, words.count - first_define});
+    bool changes_cache = false;
+    for (size_t i = 0; i < settings->cmake_words.count; i++) {
+        const char *word = settings->cmake_words.items[i];
+        changes_cache |= text_starts_with_any(word, STRINGS("-C", "-U"));
+        /* cache_reset() sees to that one. */
+        STRINGS_ADD(arena, &words, strcmp(word, "--fresh") == 0 ? NULL : word);
+    }
+    /* CMake goes from left to right. So an initial cache sees each -D, and cannot undo it. */
+    strings_extend(arena, &words, changes_cache ? defines : (string_list){0});
     return words;
 }
 
@@ -111,17 +137,34 @@ const char *cmake_configuration(struct arena *arena, const struct project *proje
         return NULL;
     }
     const char *types = ctest_read_cache(arena, settings->folder, "CMAKE_CONFIGURATION_TYPES");
-    return settings->type ? settings->type
-           : types        ? arena_copy(arena, types, strcspn(types, ";"))
-                          : "Debug";
+    return settings->type            ? settings->type
+           : settings->configuration ? settings->configuration
+           : types                   ? arena_copy(arena, types, strcspn(types, ";"))
+                                     : "Debug";
+}
+
+const char *cmake_built_type(struct arena *arena, const struct project *project) {
+    const struct build_settings *settings = &project->settings;
+    const char *type = cmake_configuration(arena, project);
+    type = type ? type : ctest_read_cache(arena, settings->folder, "CMAKE_BUILD_TYPE");
+    return type && type[0] ? type : settings->type ? settings->type : settings->configuration;
 }
 
 string_list cmake_build_command(struct arena *arena, const struct project *project) {
     const struct build_settings *settings = &project->settings;
     unsigned jobs = settings->jobs ? settings->jobs : host_cpu_count();
-    const char *type = settings->type ? settings->type : cmake_configuration(arena, project);
-    return STRINGS_NEW(arena, "cmake", "--build", settings->folder, "--parallel",
-                       arena_format(arena, "%u", jobs), type ? "--config" : NULL, type);
+    const char *type = settings->type            ? settings->type
+                       : settings->configuration ? settings->configuration
+                                                 : cmake_configuration(arena, project);
+    string_list words = {0};
+    /* Only what is compiled can warn. */
+    STRINGS_ADD(arena, &words, "cmake", "--build", settings->folder, "--parallel",
+                arena_format(arena, "%u", jobs), type ? "--config" : NULL, type,
+                settings->cleans_first || settings->fails_on_warning ? "--clean-first" : NULL,
+                settings->targets.count ? "--target" : NULL);
+    strings_extend(arena, &words, settings->targets);
+    strings_extend(arena, &words, settings->build_words);
+    return words;
 }
 
 static bool feed(void *diagnostics, struct slice piece, struct error *err) {
@@ -130,23 +173,77 @@ static bool feed(void *diagnostics, struct slice piece, struct error *err) {
     return true;
 }
 
+static void release_regex(void *regex) {
+    regex_free(regex);
+}
+
+static bool read_patterns(struct pipeline *pipeline, const char *name, regex_list *patterns,
+                          struct error *err) {
+    string_list sources = ctest_settings_list(&pipeline->settings, name);
+    for (size_t i = 0; i < sources.count; i++) {
+        struct regex *regex = regex_compile(sources.items[i], REGEX_CMAKE, err);
+        if (!regex) {
+            return FAIL_AT(err, "%s: %s", ctest_settings_find(&pipeline->settings, name)->place,
+                           name);
+        }
+        arena_defer(pipeline->arena, release_regex, regex);
+        LIST_PUSH(pipeline->arena, patterns, regex);
+    }
+    return true;
+}
+
+static size_t choose_most(const struct pipeline *pipeline, unsigned typed, const char *name) {
+    const char *value = ctest_settings_value(&pipeline->settings, name);
+    uint64_t most = 0;
+    return typed                                                          ? typed
+           : value && number_parse_whole(value, INT32_MAX, &most) && most ? most
+                                                                          : USUAL_MOST_DIAGNOSTICS;
+}
+
+static bool start_diagnostics(struct pipeline *pipeline, struct stage *stage,
+                              struct diagnostics *diagnostics, struct error *err) {
+    const struct build_settings *settings = &pipeline->project->settings;
+    *diagnostics = (struct diagnostics){
+        .arena = pipeline->arena,
+        .stage = stage,
+        .source = pipeline->project->source,
+        .folder = settings->folder,
+        .most_errors =
+            choose_most(pipeline, settings->most_errors, "CTEST_CUSTOM_MAXIMUM_NUMBER_OF_ERRORS"),
+        .most_warnings = choose_most(pipeline, settings->most_warnings,
+                                     "CTEST_CUSTOM_MAXIMUM_NUMBER_OF_WARNINGS"),
+    };
+    struct diagnostic_patterns *errors = &diagnostics->of_errors;
+    struct diagnostic_patterns *warnings = &diagnostics->of_warnings;
+    return stage->kind != STAGE_BUILD ||
+           (read_patterns(pipeline, "CTEST_CUSTOM_ERROR_MATCH", &errors->matches, err) &&
+            read_patterns(pipeline, "CTEST_CUSTOM_ERROR_EXCEPTION", &errors->exceptions, err) &&
+            read_patterns(pipeline, "CTEST_CUSTOM_WARNING_MATCH", &warnings->matches, err) &&
+            read_patterns(pipeline, "CTEST_CUSTOM_WARNING_EXCEPTION", &warnings->exceptions, err));
+}
+
+/* An error that the command has survived is no less than a warning. */
+static void judge_warnings(struct pipeline *pipeline, struct stage *stage) {
+    stage->fails_on_warning = pipeline->project->settings.fails_on_warning;
+    if (stage->fails_on_warning && stage->result.status == STATUS_PASS &&
+        (stage->warnings || stage->errors)) {
+        stage->only_warned = true;
+        pipeline_settle(pipeline, stage, STATUS_FAIL, "--fail-on-warning allows none");
+    }
+}
+
 static void run_and_read(struct pipeline *pipeline, struct stage *stage, string_list command) {
-    const struct project *project = pipeline->project;
-    const struct build_settings *settings = &project->settings;
+    struct diagnostics diagnostics;
+    struct error err;
+    if (!start_diagnostics(pipeline, stage, &diagnostics, &err)) {
+        pipeline_settle(pipeline, stage, STATUS_ERROR, err.message);
+        return;
+    }
     /* A compiler that speaks another language would hide its errors from the search. */
     struct step step = {.command = command,
                         .folder = path_absolute(pipeline->arena, "."),
                         .environment = STRINGS_NEW(pipeline->arena, "LANGUAGE=en")};
     pipeline_run(pipeline, stage, step, 0);
-    struct diagnostics diagnostics = {
-        .arena = pipeline->arena,
-        .stage = stage,
-        .source = project->source,
-        .folder = settings->folder,
-        .most_errors = settings->most_errors ? settings->most_errors : USUAL_MOST_DIAGNOSTICS,
-        .most_warnings = settings->most_warnings ? settings->most_warnings : USUAL_MOST_DIAGNOSTICS,
-    };
-    struct error err;
     if (!output_visit(&stage->result, 0, UINT64_MAX, feed, &diagnostics, &err)) {
         pipeline_settle(pipeline, stage, STATUS_ERROR, err.message);
     }
@@ -162,18 +259,18 @@ void cmake_configure(struct pipeline *pipeline, struct stage *stage) {
     const char *script = flags_script(arena, project);
     struct error err;
     pipeline_show(pipeline, stage, slice_of(""));
-    if (!cache_discard(pipeline, command, &err) ||
-        !file_make_folders(path_folder(arena, script), &err) ||
-        !file_write(script, slice_of(flags_cmake), &err)) {
+    if (!cache_reset(pipeline, command, &err) || !file_write(script, slice_of(flags_cmake), &err)) {
         pipeline_settle(pipeline, stage, STATUS_ERROR, err.message);
         return;
     }
     run_and_read(pipeline, stage, command);
-    if (stage->result.status == STATUS_PASS && !cache_remember(pipeline, command, &err)) {
+    if (!cache_remember(pipeline, command, stage->result.status == STATUS_PASS, &err)) {
         pipeline_settle(pipeline, stage, STATUS_ERROR, err.message);
     }
+    judge_warnings(pipeline, stage);
 }
 
 void cmake_build(struct pipeline *pipeline, struct stage *stage) {
     run_and_read(pipeline, stage, cmake_build_command(pipeline->arena, pipeline->project));
+    judge_warnings(pipeline, stage);
 }

@@ -5,10 +5,6 @@
 #include "drivers/ci/cmake.h"
 #include "suites/ctest/cmake_syntax.h"
 
-enum {
-    WORDS_OF_PLACES = 5 /**< cmake -S SOURCE -B FOLDER */
-};
-
 bool configured_check_same(struct arena *arena, struct project *project, string_list command,
                            struct error *err) {
     const char *folder = project->settings.folder;
@@ -28,7 +24,7 @@ bool configured_check_same(struct arena *arena, struct project *project, string_
  * profiler can do without its flags, and a multi-config folder has every type. */
 static string_list list_options(struct arena *arena, string_list command, bool has_all_types) {
     string_list all = {0};
-    for (size_t i = WORDS_OF_PLACES; i < command.count; i++) {
+    for (size_t i = CMAKE_WORDS_OF_PLACES; i < command.count; i++) {
         struct slice word = slice_of(command.items[i]);
         if (slice_take(&word, "-DTARE_FLAGS=")) {
             cmake_split_list(arena, word.data, &all);

@@ -1,6 +1,7 @@
 #include "drivers/ci/diagnostic_line.h"
 
 #include "base/text.h"
+#include "drivers/ci/hpc_line.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -8,8 +9,7 @@
 
 static const char DIGITS[] = "0123456789";
 
-/** Reads "error:", and nvcc's "warning #177-D:" and "fatal   :". */
-static enum line_kind read_severity(const char *text) {
+enum line_kind diagnostic_line_severity(const char *text) {
     static const char *const words[] = {"warning",
                                         "error",
                                         "fatal error",
@@ -18,6 +18,7 @@ static enum line_kind read_severity(const char *text) {
                                         "internal compiler error",
                                         "sorry, unimplemented"};
     text += strspn(text, " ");
+    text += text_starts_with(text, "command line ") ? strlen("command line ") : 0;
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         if (strncasecmp(text, words[i], strlen(words[i])) != 0) {
             continue;
@@ -79,7 +80,7 @@ static bool is_linker(struct slice program) {
 
 /** A line of GNU ld, which calls few of its errors so. */
 static struct diagnostic_line read_linker(const char *message) {
-    struct diagnostic_line out = {.kind = read_severity(message)};
+    struct diagnostic_line out = {.kind = diagnostic_line_severity(message)};
     if (out.kind != LINE_PLAIN) {
         return out;
     }
@@ -100,8 +101,8 @@ static struct diagnostic_line read_unplaced(const char *text) {
     bool is_nvidia = strncmp(text, "nvcc ", 5) == 0 || strncmp(text, "ptxas ", 6) == 0 ||
                      strncmp(text, "nvlink ", 7) == 0;
     if (is_nvidia) {
-        out.kind = read_severity(strchr(rest, ';') ? strchr(rest, ';') + 1 : rest);
-        out.kind = out.kind == LINE_PLAIN ? read_severity(rest) : out.kind;
+        out.kind = diagnostic_line_severity(strchr(rest, ';') ? strchr(rest, ';') + 1 : rest);
+        out.kind = out.kind == LINE_PLAIN ? diagnostic_line_severity(rest) : out.kind;
     } else if (*rest != ':') {
         return out;
     } else if (strstr(rest, "ld returned ") || strstr(rest, "linker command failed")) {
@@ -113,7 +114,7 @@ static struct diagnostic_line read_unplaced(const char *text) {
     } else if (is_link_error(rest)) {
         out = (struct diagnostic_line){.kind = LINE_ERROR, .file = first};
     } else {
-        out.kind = read_severity(rest + 1);
+        out.kind = diagnostic_line_severity(rest + 1);
     }
     return out;
 }
@@ -131,8 +132,12 @@ struct diagnostic_line diagnostic_line_read(const char *text) {
     if (slice_take(&start, "CMake Warning") || slice_take(&start, "CMake Deprecation Warning")) {
         return read_cmake(text, LINE_WARNING);
     }
-    if (isupper((unsigned char)text[0]) && read_severity(text) != LINE_PLAIN) {
-        return (struct diagnostic_line){.kind = read_severity(text), .lacks_place = true};
+    if (hpc_line_read(text, &out)) {
+        return out;
+    }
+    if (isupper((unsigned char)text[0]) && diagnostic_line_severity(text) != LINE_PLAIN) {
+        return (struct diagnostic_line){.kind = diagnostic_line_severity(text),
+                                        .lacks_place = true};
     }
     const char *rest = read_place(text, &out);
     if (!rest) {
@@ -140,10 +145,10 @@ struct diagnostic_line diagnostic_line_read(const char *text) {
     }
     bool is_quoted = memchr(out.file.data, '"', out.file.length) != NULL;
     bool is_trail = slice_take(&start, "In file included from ");
-    out.kind = is_quoted || is_trail               ? LINE_PLAIN
-               : !*rest                            ? LINE_PLACE
-               : read_severity(rest) != LINE_PLAIN ? read_severity(rest)
-               : is_link_error(rest)               ? LINE_ERROR
-                                                   : LINE_PLAIN;
+    out.kind = is_quoted || is_trail                          ? LINE_PLAIN
+               : !*rest                                       ? LINE_PLACE
+               : diagnostic_line_severity(rest) != LINE_PLAIN ? diagnostic_line_severity(rest)
+               : is_link_error(rest)                          ? LINE_ERROR
+                                                              : LINE_PLAIN;
     return out;
 }

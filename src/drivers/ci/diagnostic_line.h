@@ -21,3 +21,6 @@ struct diagnostic_line {
 
 /** `text` has no line end and no colour codes. */
 struct diagnostic_line diagnostic_line_read(const char *text);
+
+/** What the start of `text` says: "error:", or nvcc's "warning #177-D:" and "fatal   :". */
+enum line_kind diagnostic_line_severity(const char *text);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "drivers/ci/diagnostic_line.h"
 #include "drivers/ci/source_path.h"
+#include "os/regex_search.h"
 
 enum {
     LONGEST_LINE = 4096
@@ -85,13 +86,28 @@ static void add(struct diagnostics *diagnostics, const char *text, struct diagno
     diagnostics->place.length = 0;
 }
 
-static void add_placed(struct diagnostics *diagnostics, const char *text, enum line_kind kind) {
-    struct buffer whole = {0};
-    buffer_format(&whole, "%s %s", buffer_string(&diagnostics->place), text);
-    struct diagnostic_line line = diagnostic_line_read(buffer_string(&whole));
-    line.kind = kind;
-    add(diagnostics, buffer_string(&whole), line, diagnostics->log_line - diagnostics->place_line);
-    buffer_destroy(&whole);
+static bool matches_any(regex_list patterns, const char *text) {
+    for (size_t i = 0; i < patterns.count; i++) {
+        if (regex_search(patterns.items[i], slice_of(text)) == REGEX_FOUND) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/** What a line of that `kind` is by the project's patterns. `whole` also has its place. */
+static enum line_kind apply_patterns(const struct diagnostics *diagnostics, enum line_kind kind,
+                                     const char *text, const char *whole) {
+    const struct diagnostic_patterns *both[] = {&diagnostics->of_errors, &diagnostics->of_warnings};
+    for (size_t i = 0; i < COUNT_OF(both); i++) {
+        enum line_kind own = i ? LINE_WARNING : LINE_ERROR;
+        bool is_known = kind == own || (kind == LINE_SUMMARY && !i);
+        if ((is_known || matches_any(both[i]->matches, text)) &&
+            !matches_any(both[i]->exceptions, text) && !matches_any(both[i]->exceptions, whole)) {
+            return is_known ? kind : own;
+        }
+    }
+    return kind == LINE_PLACE ? kind : LINE_PLAIN;
 }
 
 static void remember(struct diagnostics *diagnostics, const char *text) {
@@ -108,11 +124,21 @@ static void take_line(struct diagnostics *diagnostics, const char *text) {
     struct diagnostic_line line = diagnostic_line_read(text);
     bool has_place = diagnostics->place.length &&
                      diagnostics->log_line - diagnostics->place_line < DIAGNOSTICS_CONTEXT;
-    if (line.lacks_place && has_place) {
-        add_placed(diagnostics, text, line.kind);
-    } else if (line.kind == LINE_ERROR || line.kind == LINE_WARNING ||
-               (line.kind == LINE_SUMMARY && !diagnostics->stage->errors)) {
-        add(diagnostics, text, line, 0);
+    bool is_placed = line.lacks_place && has_place;
+    struct buffer joined = {0};
+    const char *whole = text;
+    enum line_kind kind = line.kind;
+    if (is_placed) {
+        buffer_format(&joined, "%s %s", buffer_string(&diagnostics->place), text);
+        whole = buffer_string(&joined);
+        line = diagnostic_line_read(whole);
+        diagnostics->place.length = 0;
+    }
+    line.kind = apply_patterns(diagnostics, kind, text, whole);
+    if (line.kind == LINE_ERROR || line.kind == LINE_WARNING ||
+        (line.kind == LINE_SUMMARY && !diagnostics->stage->errors)) {
+        add(diagnostics, whole, line,
+            is_placed ? diagnostics->log_line - diagnostics->place_line : 0);
     } else {
         if (line.kind == LINE_PLACE) {
             close_context(diagnostics);
@@ -122,6 +148,7 @@ static void take_line(struct diagnostics *diagnostics, const char *text) {
         }
         remember(diagnostics, text);
     }
+    buffer_destroy(&joined);
 }
 
 void diagnostics_feed(struct diagnostics *diagnostics, struct slice text) {

@@ -2,13 +2,22 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/regex.h"
 #include "model/stage.h"
 
 enum {
     DIAGNOSTICS_CONTEXT = 10, /**< Lines, before and after. */
 };
 
-/** Start with it zeroed, and the first six fields set. */
+typedef LIST(struct regex *) regex_list;
+
+/** A project's own patterns for errors, or for warnings. */
+struct diagnostic_patterns {
+    regex_list matches;
+    regex_list exceptions; /**< They win, also over the forms that tare knows. */
+};
+
+/** Start with it zeroed, and the first six fields set; the next two may be. */
 struct diagnostics {
     struct arena *arena;
     struct stage *stage; /**< Gets the list and the counts. */
@@ -16,6 +25,8 @@ struct diagnostics {
     const char *folder; /**< The build's, which relative paths start from. */
     size_t most_errors;
     size_t most_warnings;
+    struct diagnostic_patterns of_errors;
+    struct diagnostic_patterns of_warnings;
 
     size_t log_line;
     struct buffer recent[DIAGNOSTICS_CONTEXT]; /**< A ring of the lines since the last one. */

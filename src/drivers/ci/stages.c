@@ -23,10 +23,26 @@ static const char *lcov_path(struct builder *builder) {
 /* A shard leaves the counts of coverage alone, and must not find those of an earlier day. */
 static void build(struct builder *builder, struct stage *stage) {
     struct error err;
+    struct project *project = &builder->project;
+    string_list usual = project->environment;
+    project->environment =
+        preset_environment(&builder->driver->arena, &builder->presets, PRESET_BUILD, project);
     cmake_build(&builder->pipeline, stage);
-    if (stage->result.status == STATUS_PASS && builder->project.settings.coverage &&
-        !gcov_reset(&builder->pipeline, &err)) {
+    project->environment = usual;
+    if ((stage->result.status == STATUS_PASS || stage->only_warned) &&
+        builder->project.settings.coverage && !gcov_reset(&builder->pipeline, &err)) {
         pipeline_settle(&builder->pipeline, stage, STATUS_ERROR, err.message);
+    }
+}
+
+static void count_coverage(struct builder *builder, struct stage *stage) {
+    stage->least_coverage = builder->project.settings.least_coverage;
+    gcov_collect(&builder->pipeline, stage, lcov_path(builder));
+    if (builder->request.shard.total <= 1) {
+        stage_judge_coverage(&builder->driver->arena, stage);
+    } else if (stage->least_coverage > 0) {
+        stream_say(builder->pipeline.stream, EVENT_NOTE,
+                   "--min-coverage is not judged for one shard; `tare show` of all shards does it");
     }
 }
 
@@ -73,7 +89,7 @@ static const char *find_obstacle(struct builder *builder, enum stage_kind kind) 
         const struct stage *stage = stream->run.stages.items[i];
         bool matters = kind == STAGE_FOLLOW_UP || kind == STAGE_PREPARE
                            ? stage->kind < kind
-                           : stage->kind < kind && stage->kind < STAGE_TEST;
+                           : stage->kind < kind && stage->kind < STAGE_TEST && !stage->only_warned;
         if (matters && stage_fails_run(stage)) {
             return arena_format(&builder->driver->arena, "[%s] did not succeed", stage->name);
         }
@@ -146,7 +162,7 @@ static void run_stage(struct builder *builder, enum stage_kind kind) {
     } else if (kind == STAGE_TEST) {
         builder->test(builder->context, stage);
     } else if (kind == STAGE_COVERAGE) {
-        gcov_collect(pipeline, stage, lcov_path(builder));
+        count_coverage(builder, stage);
     } else {
         submit(builder, stage);
     }

@@ -2,6 +2,8 @@
 #include "report/cdash/excerpt.h"
 #include "report/cdash/part_tests.h"
 
+#include <stdio.h>
+
 static const char *checker_name(const char *word) {
     static const char *const names[][2] = {
         {"address", "AddressSanitizer"},
@@ -12,7 +14,10 @@ static const char *checker_name(const char *word) {
         {"valgrind", "Valgrind"},
         {"compute-sanitizer", "CudaSanitizer"},
     };
-    const char *const *row = ROW_NAMED(names, word);
+    /* CDash takes one name, also for several sanitizers. */
+    char first[32];
+    snprintf(first, sizeof first, "%.*s", (int)strcspn(word, ","), word);
+    const char *const *row = ROW_NAMED(names, first);
     return row ? row[1] : word;
 }
 

@@ -51,11 +51,12 @@ static const struct ctest_row custom_variables[] = {
              "CTEST_CUSTOM_MAXIMUM_FAILED_TEST_OUTPUT_SIZE CTEST_CUSTOM_TEST_OUTPUT_TRUNCATION",
              "for what is [sent to CDash](cdash.md)"),
     HONOURED("CTEST_CUSTOM_COVERAGE_EXCLUDE", ""),
-    UNSUPPORTED("CTEST_CUSTOM_ERROR_MATCH CTEST_CUSTOM_ERROR_EXCEPTION CTEST_CUSTOM_WARNING_MATCH "
-                "CTEST_CUSTOM_WARNING_EXCEPTION CTEST_CUSTOM_ERROR_PRE_CONTEXT "
-                "CTEST_CUSTOM_ERROR_POST_CONTEXT CTEST_CUSTOM_MAXIMUM_NUMBER_OF_ERRORS "
-                "CTEST_CUSTOM_MAXIMUM_NUMBER_OF_WARNINGS",
-                "tare finds a build's errors and warnings by its own rules", CTEST_BUILDING, NULL),
+    HONOURED("CTEST_CUSTOM_ERROR_MATCH CTEST_CUSTOM_ERROR_EXCEPTION CTEST_CUSTOM_WARNING_MATCH "
+             "CTEST_CUSTOM_WARNING_EXCEPTION CTEST_CUSTOM_MAXIMUM_NUMBER_OF_ERRORS "
+             "CTEST_CUSTOM_MAXIMUM_NUMBER_OF_WARNINGS",
+             "by the build of `tare ci`"),
+    UNSUPPORTED("CTEST_CUSTOM_ERROR_PRE_CONTEXT CTEST_CUSTOM_ERROR_POST_CONTEXT",
+                "tare keeps ten lines on either side", CTEST_BUILDING, "10"),
     UNSUPPORTED("CTEST_EXTRA_COVERAGE_GLOB", "coverage has only the files that were compiled",
                 CTEST_COVERAGE, NULL),
     {0},
@@ -146,7 +147,38 @@ static const struct ctest_row preset_fields[] = {
              "configurePresets.graphviz configurePresets.warnings configurePresets.errors "
              "configurePresets.debug configurePresets.trace",
              "cmake reads them"),
-    UNSUPPORTED("buildPresets testPresets", "tare reads only configure presets", 0, NULL),
+    HONOURED("buildPresets.configurePreset buildPresets.environment "
+             "buildPresets.inheritConfigureEnvironment buildPresets.jobs buildPresets.targets "
+             "buildPresets.configuration buildPresets.cleanFirst buildPresets.verbose "
+             "buildPresets.nativeToolOptions",
+             ""),
+    HARMLESS("buildPresets.resolvePackageReferences", "it is for Visual Studio"),
+    HONOURED("testPresets.configurePreset testPresets.environment "
+             "testPresets.inheritConfigureEnvironment testPresets.filter.include.name "
+             "testPresets.filter.include.label testPresets.filter.exclude.name "
+             "testPresets.filter.exclude.label testPresets.execution.stopOnFailure "
+             "testPresets.execution.jobs testPresets.execution.resourceSpecFile "
+             "testPresets.execution.testLoad testPresets.execution.repeat "
+             "testPresets.execution.scheduleRandom testPresets.execution.timeout "
+             "testPresets.output.verbosity testPresets.output.quiet "
+             "testPresets.output.outputJUnitFile testPresets.output.maxPassedTestOutputSize "
+             "testPresets.output.maxFailedTestOutputSize "
+             "testPresets.output.testOutputTruncation",
+             ""),
+    HONOURED("testPresets.configuration",
+             "`tare ci` tests what it has built, and names this if it differs"),
+    HONOURED("testPresets.execution.noTestsAction",
+             "`tare ci` names `ignore`, and is not green without tests"),
+    HARMLESS("testPresets.output.shortProgress testPresets.output.debug "
+             "testPresets.output.outputOnFailure testPresets.output.labelSummary "
+             "testPresets.output.subprojectSummary testPresets.output.maxTestNameWidth "
+             "testPresets.execution.interactiveDebugging",
+             "to `tare ci`, which has its own report and gives no test a terminal"),
+    UNSUPPORTED("testPresets.overwriteConfigurationFile testPresets.output.outputLogFile "
+                "testPresets.filter.include.index testPresets.filter.include.useUnion "
+                "testPresets.filter.exclude.fixtures testPresets.execution.enableFailover "
+                "testPresets.execution.showOnly testPresets.execution.testPassthroughArguments",
+                "`tare ctest --preset` honours it, and `tare ci` does not", 0, NULL),
     HARMLESS("packagePresets workflowPresets", "`tare ci` makes no package, and runs no workflow"),
     {0},
 };

@@ -8,7 +8,7 @@ const char *loader_build_folder(const struct loader *loader) {
     struct arena *arena = loader->arena;
     const struct build_settings *settings = &loader->project->settings;
     const char *source = loader->project->source;
-    if (settings->folder || settings->preset) {
+    if (settings->folder || settings->preset || settings->build_preset || settings->test_preset) {
         return settings->folder;
     }
     const char *usual = path_join(arena, source, "build");

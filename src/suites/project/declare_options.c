@@ -1,6 +1,7 @@
 /* tare.options: from the words after "--" to values, defines and settings. */
 #include "base/escape.h"
 #include "os/path_lookup.h"
+#include "suites/project/cmake_words.h"
 #include "suites/project/loader.h"
 
 static bool answer_help(struct loader *loader, choice_list choices) {
@@ -15,9 +16,15 @@ static bool answer_help(struct loader *loader, choice_list choices) {
     return true;
 }
 
+static bool parse_words(struct loader *loader, choice_list choices, struct error *err) {
+    return cmake_words_take(loader->arena, choices, &loader->words,
+                            &loader->project->settings.cmake_words, err) &&
+           choices_parse(choices, loader->arena, loader->words, err);
+}
+
 bool loader_finish_options(struct loader *loader, struct error *err) {
     return loader->has_options || answer_help(loader, (choice_list){0}) ||
-           choices_parse((choice_list){0}, loader->arena, loader->words, err);
+           parse_words(loader, (choice_list){0}, err);
 }
 
 /** An option that stands for a setting starts out with the setting's value. */
@@ -86,8 +93,7 @@ static bool choose_values(struct loader *loader, choice_list choices, struct err
     for (size_t i = 0; ok && i < choices.count; i++) {
         ok = start_value(loader, choices.items[i], err);
     }
-    ok = ok && choices_parse(choices, loader->arena, loader->words, err) &&
-         choices_settle(choices, loader->arena, err);
+    ok = ok && parse_words(loader, choices, err) && choices_settle(choices, loader->arena, err);
     for (size_t i = 0; ok && i < choices.count; i++) {
         ok = apply_value(loader, choices.items[i], err);
     }

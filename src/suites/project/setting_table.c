@@ -20,7 +20,7 @@ static const struct setting table[] = {
     {"jobs", AT(jobs), SETTING_COUNT, true, NULL},
     {"coverage", AT(coverage), SETTING_FLAG, false, NULL},
     {"coverage_exclude", AT(coverage_exclude), SETTING_PATTERNS, false, NULL},
-    {"sanitizer", AT(instruments.sanitizer), SETTING_TEXT, false, INSTRUMENT_SANITIZERS},
+    {"sanitizer", AT(instruments.sanitizer), SETTING_TEXT, false, NULL},
     {"memcheck", AT(instruments.memcheck), SETTING_TEXT, false, INSTRUMENT_MEMCHECKS},
     {"profile", AT(instruments.profile), SETTING_TEXT, false, INSTRUMENT_PROFILES},
     {"clang_tidy", AT(clang_tidy), SETTING_FLAG, false, NULL},
@@ -114,6 +114,10 @@ bool setting_set(const struct setting *setting, struct build_settings *settings,
                  struct arena *arena, string_list words, const char *folder, struct error *err) {
     void *field = (char *)settings + setting->offset;
     const char *word = words.count && words.items[0][0] ? words.items[0] : NULL;
+    if (word && setting->offset == AT(instruments.sanitizer)) {
+        settings->instruments.sanitizer = NULL;
+        return instruments_add_sanitizers(arena, field, strings_join(arena, words, ","), err);
+    }
     if (word && setting->choices && !choose(setting->choices, arena, &word, err)) {
         return false;
     }

@@ -104,8 +104,10 @@ static bool add_tree(struct project_reading *reading) {
         return true;
     }
     struct reader_options options = options_for(reading, (struct reader_options){0});
-    options.configuration =
-        options.configuration ? options.configuration : reading->project->settings.type;
+    const struct build_settings *settings = &reading->project->settings;
+    options.configuration = options.configuration ? options.configuration
+                            : settings->type      ? settings->type
+                                                  : settings->configuration;
     size_t first = catalog->tests.count;
     struct suite *tree = reader_add_suite(catalog, folder, reading->prefix);
     tree->name = reading->suite->name;
