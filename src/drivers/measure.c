@@ -6,7 +6,6 @@
 #include "os/file.h"
 #include "os/interrupt.h"
 #include "os/path_lookup.h"
-#include "process/pool/pool.h"
 #include "report/terminal/costs.h"
 #include "report/terminal/gpu.h"
 #include "store/record.h"

@@ -10,14 +10,8 @@ const char *stage_kind_name(enum stage_kind kind) {
     return kind_names[kind];
 }
 
-bool stage_kind_parse(const char *name, enum stage_kind *kind) {
-    for (enum stage_kind known = 0; name && known < STAGE_KINDS; known++) {
-        if (strcmp(name, kind_names[known]) == 0) {
-            *kind = known;
-            return true;
-        }
-    }
-    return false;
+bool stage_is_kind_name(const char *name) {
+    return ROW_NAMED(kind_names, name) != NULL;
 }
 
 bool stage_fails_run(const struct stage *stage) {

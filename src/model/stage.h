@@ -36,8 +36,7 @@ enum stage_kind {
 };
 
 const char *stage_kind_name(enum stage_kind kind);
-/** Leaves `kind` alone, and returns false, if `name` is NULL or no kind's. */
-bool stage_kind_parse(const char *name, enum stage_kind *kind);
+bool stage_is_kind_name(const char *name);
 
 /** A file that an update brought in, or that differs from the commit. */
 struct changed_file {

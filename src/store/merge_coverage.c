@@ -24,10 +24,8 @@ static void take_most(struct arena *arena, stage_list stages, struct stage *merg
     for (size_t i = 0; i < stages.count; i++) {
         for (size_t j = 0; j < stages.items[i]->covered_files.count; j++) {
             const struct covered_file *file = &stages.items[i]->covered_files.items[j];
-            struct covered_file *row = table_get(&by_path, file->path);
-            if (!row) {
-                row = ARENA_NEW(arena, struct covered_file, 1);
-                table_put(&by_path, file->path, row);
+            struct covered_file *row = table_ensure(&by_path, file->path, arena, sizeof *row);
+            if (!row->path) {
                 LIST_PUSH(arena, &rows, row);
             }
             *row = file->covered >= row->covered ? *file : *row;

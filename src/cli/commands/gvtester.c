@@ -1,5 +1,4 @@
 /* `tare gvtester`, whose command line is read with the habits of Python's argparse. */
-#include "base/number.h"
 #include "cli/command.h"
 #include "drivers/gvtester/logger.h"
 #include "drivers/run/execution.h"

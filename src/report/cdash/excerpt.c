@@ -1,7 +1,6 @@
 #include "report/cdash/excerpt.h"
 
 #include "base/escape.h"
-#include "base/number.h"
 #include "base/text.h"
 #include "measure/usage/printed.h"
 #include "os/file.h"

@@ -1,9 +1,7 @@
 #include "report/html/past.h"
 
-#include "base/number.h"
 #include "model/run_kind.h"
 #include "model/test.h"
-#include "store/compare.h"
 #include "store/earlier.h"
 #include "store/load.h"
 #include "store/record.h"

@@ -8,17 +8,11 @@ enum {
 };
 
 static bool has_step(project_step_list steps, const char *name) {
-    for (size_t i = 0; i < steps.count; i++) {
-        if (strcmp(steps.items[i].name, name) == 0) {
-            return true;
-        }
-    }
-    return false;
+    return row_named(steps.items, steps.count, sizeof *steps.items, name) != NULL;
 }
 
 static bool is_taken(const struct project *project, const char *name) {
-    enum stage_kind kind;
-    return stage_kind_parse(name, &kind) || has_step(project->before, name) ||
+    return stage_is_kind_name(name) || has_step(project->before, name) ||
            has_step(project->after, name);
 }
 

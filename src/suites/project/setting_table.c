@@ -5,7 +5,6 @@
 #include "os/path_lookup.h"
 
 #include <limits.h>
-#include <stddef.h>
 #include <strings.h>
 
 static const char *const GROUPS[] = {"Experimental", "Nightly", "Continuous", NULL};
@@ -42,12 +41,7 @@ setting_list setting_table(void) {
 }
 
 const struct setting *setting_find(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(table); i++) {
-        if (strcmp(table[i].name, name) == 0) {
-            return &table[i];
-        }
-    }
-    return NULL;
+    return ROW_NAMED(table, name);
 }
 
 static const char *text_of_number(struct arena *arena, uint64_t number) {
