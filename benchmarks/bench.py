@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from binding import binding_trees
 from cluster import measure_cluster
 from dropin import dropin_commands
 from gpu_probe import overhead
@@ -210,6 +211,23 @@ def packing(bench: Bench) -> None:
         print(f"seed {seed}: " + "   ".join(figures))
 
 
+def binding(bench: Bench) -> None:
+    """CPU-bound tests that each bind one OpenMP thread, or one rank from a script, at -j2."""
+    for name, lines in binding_trees(bench.scratch).items():
+        tree = bench.tree(name, lines)
+        commands: dict[str, Command] = {
+            "ctest": ["ctest", "--test-dir", tree, "-j2"],
+            "tare run": bench.run_tare(tree, "-j2"),
+            "tare ctest": [bench.tare, "ctest", "--test-dir", tree, "-j2"],
+        }
+        times = bench.in_turns(commands, bench.rounds)
+        for runner, seconds in times.items():
+            print(
+                f"{name:<7} {runner:<11} {statistics.median(seconds):6.2f} s"
+                f"   times as fast as ctest {ratio(times['ctest'], seconds)}"
+            )
+
+
 def history(bench: Bench) -> None:
     """A store of 1,000 runs of 1,000 tests: questions, and a new run beside an empty store's."""
     generator = random.Random(0)
@@ -346,6 +364,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
         scale,
         startup,
         packing,
+        binding,
         history,
         measuring,
         gpu,

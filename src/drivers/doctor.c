@@ -1,4 +1,5 @@
 /* The driver of `tare doctor`. */
+#include "base/number.h"
 #include "base/text.h"
 #include "drivers/answer.h"
 #include "drivers/drivers.h"
@@ -137,6 +138,13 @@ static const char *find_libcurl(struct visit *visit) {
     return libcurl_load(&curl, &err) ? "it loads" : lack(visit, err.message);
 }
 
+static const char *find_hwloc(struct visit *visit) {
+    struct error err;
+    unsigned cores = pool_count_cores(visit->pool, &err);
+    return cores ? arena_format(visit->arena, "%u core%s", cores, number_plural(cores))
+                 : lack(visit, err.message);
+}
+
 static const char *find_languages(struct visit *visit) {
     return languages_locate(visit->arena, path_absolute(visit->arena, "."));
 }
@@ -152,6 +160,7 @@ static const struct piece pieces[] = {
     {"CUDA probe", find_probe, PROBE_CUDA, "GPU time of CUDA programs, with no profiler"},
     {"GPU time", find_gpu_timing, NULL, "budgets on GPU time, and tare measure --gpu"},
     {"MPI", find_mpi, NULL, "tests with ranks, through srun, jsrun, mpirun or mpiexec"},
+    {"hwloc", find_hwloc, NULL, "PROCESSOR_AFFINITY, and cores of their own for tests that bind"},
     {"Slurm", find_slurm, NULL, "--slurm, which spreads a run over nodes"},
     {"valgrind", find_with_version, "valgrind", "--memcheck valgrind"},
     {"compute-sanitizer", find_with_version, "compute-sanitizer", "--memcheck compute-sanitizer"},

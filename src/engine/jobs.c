@@ -1,5 +1,6 @@
 /* What a keeper is told of a slot's attempt. */
 #include "engine/state.h"
+#include "machine/binding.h"
 #include "machine/mpi.h"
 #include "os/clock.h"
 
@@ -23,6 +24,23 @@ static void hand_to_debugger(struct engine *engine, struct job *job) {
     job->instruments = (struct instrument_choice){0};
 }
 
+/* With no tool to put around the ranks, a command runs just as it was written. */
+static void split_launchers(struct arena *arena, struct job *job) {
+    bool has_tool = job->wrapper.count || job->times_gpu || instruments_in_use(&job->instruments);
+    step_list steps = {0};
+    for (size_t i = 0; i < job->steps.count; i++) {
+        const struct step *step = &job->steps.items[i];
+        if (!step->launcher_length || !(has_tool || step->times_gpu || step->budgets.count)) {
+            continue;
+        }
+        if (!steps.count) {
+            LIST_EXTEND(arena, &steps, job->steps);
+            job->steps = steps;
+        }
+        steps.items[i] = step_split(*step);
+    }
+}
+
 struct job engine_describe_job(struct engine *engine, const struct slot *slot) {
     const struct work *work = engine->work;
     const struct policy *policy = engine->policy;
@@ -30,7 +48,7 @@ struct job engine_describe_job(struct engine *engine, const struct slot *slot) {
     const struct test *test = slot->task.test;
     struct job job = {
         .steps = test->steps,
-        .suite_environment = mpi_environment(&engine->scratch, test, policy->jobs),
+        .suite_environment = mpi_environment(&engine->scratch, test),
         .wrapper = test_is_fixture(test) ? (string_list){0} : policy->wrapper,
         .limit = test->limit,
         .instruments = work->instruments,
@@ -64,6 +82,9 @@ struct job engine_describe_job(struct engine *engine, const struct slot *slot) {
     if (test == work->debugged) {
         hand_to_debugger(engine, &job);
     }
+    /* In a bench, that is the same for both builds. */
+    binding_describe(&engine->scratch, engine_test_at(engine, assignment->position), &job);
     batches_describe_job(engine, slot, &job);
+    split_launchers(&engine->scratch, &job);
     return job;
 }

@@ -104,7 +104,7 @@ static struct gpu_names ask(struct pool *pool, struct arena *arena, const struct
             .why_none = arena_format(arena, "%s failed: %s%s", tool->words[0], reason, said)};
     }
     return (struct gpu_names){tool->read(arena, result.output), tool->vendor,
-                              arena_format(arena, "%s lists none%s", tool->words[0], said)};
+                              arena_format(arena, "%s lists none%s", tool->words[0], said), false};
 }
 
 struct gpu_names gpu_tools_ask(struct pool *pool, struct arena *arena, double timeout) {
@@ -116,6 +116,7 @@ struct gpu_names gpu_tools_ask(struct pool *pool, struct arena *arena, double ti
         }
         struct gpu_names found = ask(pool, arena, &tools[i], path, timeout);
         if (found.names.count) {
+            found.is_complete = true;
             return found;
         }
         LIST_PUSH(arena, &reasons, found.why_none);

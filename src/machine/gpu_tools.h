@@ -14,6 +14,7 @@ struct gpu_names {
     string_list names; /**< As the vendor's variable takes them. */
     enum gpu_vendor vendor;
     const char *why_none;
+    bool is_complete; /**< These are all of the machine's, in the tool's order. */
 };
 
 /** The GPUs of the first tool that lists any. Each gets `timeout` seconds. */

@@ -123,14 +123,14 @@ static struct gpu_names read_variables(struct arena *arena, enum gpu_vendor pres
     const char *rocr = getenv(ROCR);
     const char *hip = getenv(HIP);
     struct gpu_names amd = {read_compound(arena, rocr, hip ? hip : cuda), VENDOR_AMD,
-                            blame_variables(arena)};
+                            blame_variables(arena), false};
     if (!cuda) {
         return amd;
     }
     string_list own = read_variable(arena, cuda, NULL);
     if (present == VENDOR_NVIDIA || (present != VENDOR_AMD && strings_equal(own, amd.names))) {
         return (struct gpu_names){own, present == VENDOR_NVIDIA ? present : VENDOR_UNKNOWN,
-                                  amd.why_none};
+                                  amd.why_none, false};
     }
     return amd;
 }
@@ -173,9 +173,22 @@ static struct gpu_names find_names(struct pool *pool, struct arena *arena,
     }
     if (mask && (present == VENDOR_INTEL || (present == VENDOR_UNKNOWN && !has_others))) {
         return (struct gpu_names){read_variable(arena, mask, NULL), VENDOR_INTEL,
-                                  blame_variables(arena)};
+                                  blame_variables(arena), false};
     }
     return has_others ? read_variables(arena, present) : gpu_tools_ask(pool, arena, timeout);
+}
+
+/* MIG instances have no numbers, and a UUID from the user does not tell its own. */
+static const char *number_of(struct arena *arena, const struct gpu_names *found, size_t place) {
+    const char *name = found->names.items[place];
+    if (!name[strspn(name, "0123456789")]) {
+        return name;
+    }
+    bool are_whole = found->is_complete;
+    for (size_t i = 0; i < found->names.count; i++) {
+        are_whole = are_whole && text_starts_with(found->names.items[i], "GPU-");
+    }
+    return are_whole ? arena_format(arena, "%zu", place) : NULL;
 }
 
 device_list gpus_find(struct pool *pool, struct arena *arena, const struct gpu_options *options,
@@ -186,6 +199,7 @@ device_list gpus_find(struct pool *pool, struct arena *arena, const struct gpu_o
         struct device device = {
             .type = DEVICE_GPUS,
             .id = found.names.items[i],
+            .number = number_of(arena, &found, i),
             .slots = options->tests_per_gpu ? options->tests_per_gpu : 1,
             .is_found = true,
             .visibility = visibility_of(arena, found.names.items[i], found.vendor),

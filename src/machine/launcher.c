@@ -226,6 +226,7 @@ bool launcher_read(struct arena *arena, string_list command, const struct launch
     struct parser parser = {.arena = arena, .words = command};
     while (skip_env(&parser)) {
     }
+    size_t start = parser.next;
     if (!take_launcher(&parser, hints)) {
         return false;
     }
@@ -247,7 +248,8 @@ bool launcher_read(struct arena *arena, string_list command, const struct launch
     } while (!parser.unknown && find_next_program(&parser));
     is_counted = is_counted && !find_next_program(&parser);
     const char *trouble = find_trouble(&parser, program, programs);
-    *reading = (struct launcher_reading){trouble ? 0 : length, is_counted ? (unsigned)ranks : 0,
-                                         parser.syntax->runs_elsewhere, trouble};
+    *reading =
+        (struct launcher_reading){start, trouble ? 0 : length, is_counted ? (unsigned)ranks : 0,
+                                  parser.syntax->runs_elsewhere, trouble};
     return !parser.is_inert;
 }

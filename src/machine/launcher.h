@@ -12,6 +12,7 @@ struct launcher_hints {
 };
 
 struct launcher_reading {
+    size_t start; /**< How many words come before the launcher itself. */
     /** How many words come before the program; 0 if a tool cannot be put there. */
     size_t length;
     unsigned ranks;      /**< 0 if the words do not say. */

@@ -264,7 +264,7 @@ static const char *try_launcher(struct pool *pool, struct arena *arena, const st
     struct step trial = {.launcher = step->launcher};
     trial.folder = step->folder && path_is_folder(step->folder) ? step->folder : "/";
     LIST_PUSH(arena, &trial.command, "true");
-    strings_extend(arena, &trial.environment, mpi_environment(arena, test, 1));
+    strings_extend(arena, &trial.environment, mpi_environment(arena, test));
     strings_extend(arena, &trial.environment, step->environment);
     struct result result = pool_run_step(pool, arena, &trial, ANSWER_SECONDS);
     if (result.status == STATUS_PASS) {

@@ -47,7 +47,6 @@ void mpi_confine(struct arena *arena, test_list tests, bool is_chosen);
  *  fail. So such a test's launcher is tried first, and the test becomes an error if that fails. */
 void mpi_try_launchers(struct pool *pool, struct arena *arena, test_list tests);
 
-/** The environment of the test's suite, and beneath it what MPI needs: no binding to cores if the
- *  test may start ranks and does not have all `jobs` slots, and with `needs.ranks` leave to start
- *  more ranks than there are cores. What the user's own variables decide is left out. */
-string_list mpi_environment(struct arena *arena, const struct test *test, unsigned jobs);
+/** The environment of the test's suite, and beneath it, with `needs.ranks`, leave to start more
+ *  ranks than there are cores. What the user's own variables decide is left out. */
+string_list mpi_environment(struct arena *arena, const struct test *test);

@@ -14,6 +14,8 @@
 struct device {
     const char *type;
     const char *id;
+    /** Of a GPU that was found: its number among all of the machine's, or NULL if not known. */
+    const char *number;
     unsigned slots;
     bool is_found; /**< It is a GPU of this machine, not an entry of a resource file. */
     /** The NAME=VALUE entries that show a test just this device; NAME alone removes a variable. For

@@ -155,6 +155,8 @@ struct request {
     struct gpu_options gpus;
     const char *resource_file;
     string_list launcher;
+    bool ranks_are_free; /**< As in ctest, those in a test's own command take no job slots. */
+    bool builds_first;
     struct slurm_choice slurm;
 
     /* How the run is judged, and called. */

@@ -43,7 +43,7 @@ const struct field step_fields[] = {
     {FIELD_LIST(STRING, NULL, launcher)},
     {FIELD_LIST(STRING, NULL, command)},
     {FIELD(COUNT, NULL, launcher_length)},
-    {FIELD(FLAG, NULL, launches_elsewhere)},
+    {FIELD(COUNT, NULL, launcher_start)},
     {FIELD(STRING, NULL, folder)},
     {FIELD_LIST(STRING, NULL, environment)},
     {FIELD_LIST(STRING, NULL, required_files)},

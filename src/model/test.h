@@ -57,10 +57,11 @@ struct step {
     struct slice content;
     string_list launcher; /**< Starts the ranks of an MPI program; a wrapper goes inside it. */
     string_list command;
-    /** If the command itself starts with a launcher: how many words come before the program. */
+    /* If the command itself has a launcher: how many words come before that, as `env` may, and
+     * how many before the program. */
+    unsigned launcher_start;
     unsigned launcher_length;
-    bool launches_elsewhere; /**< That launcher's ranks are children of a cluster's daemons. */
-    const char *folder;      /**< Where it starts; absolute. */
+    const char *folder; /**< Where it starts; absolute. */
     /** NAME=VALUE sets a variable, and NAME alone removes it. The last entry for a name wins. */
     string_list environment;
     string_list required_files;

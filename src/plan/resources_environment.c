@@ -1,8 +1,14 @@
 /* Tells a test which devices it was given. */
 #include "base/buffer.h"
+#include "base/number.h"
+#include "base/text.h"
 #include "plan/resources.h"
 
 #include <ctype.h>
+
+enum {
+    HIGHEST_NUMBER = 1023 /* No machine has more GPUs. */
+};
 
 struct grant {
     struct arena *arena;
@@ -94,6 +100,58 @@ static void add_visibility(const struct grant *grant, string_list *entries) {
     }
 }
 
+/** The GPU with that number; or one like `model`, if tare does not use it. */
+static struct device numbered_device(const struct grant *grant, struct device model,
+                                     const char *number) {
+    for (size_t i = 0; i < grant->devices.count; i++) {
+        if (string_equal(grant->devices.items[i].number, number)) {
+            return grant->devices.items[i];
+        }
+    }
+    struct device device = {.id = number};
+    for (size_t i = 0; i < model.visibility.count; i++) {
+        const char *entry = model.visibility.items[i];
+        const char *value = text_after(entry, "=");
+        LIST_PUSH(grant->arena, &device.visibility,
+                  string_equal(value, model.id)
+                      ? arena_format(grant->arena, "%.*s%s", (int)(value - entry), entry, number)
+                      : entry);
+    }
+    return device;
+}
+
+/* Some suites pass a group's id to cudaSetDevice(), and others copy it into CUDA_VISIBLE_DEVICES.
+ * Both work only if it is the GPU's number, and the test sees all the GPUs up to that one. */
+static void show_by_number(struct grant *grant, string_list *entries) {
+    struct arena *arena = grant->arena;
+    size_t *numbers = ARENA_NEW(arena, size_t, grant->requests.count);
+    size_t last = 0;
+    for (size_t i = 0; i < grant->requests.count; i++) {
+        const struct resource_request *request = &grant->requests.items[i];
+        const char *text = grant->devices.items[grant->chosen[i]].number;
+        uint64_t number = 0;
+        if (request->is_apart || request->is_renumbered || !text ||
+            !number_parse_whole(text, HIGHEST_NUMBER, &number)) {
+            return;
+        }
+        numbers[i] = (size_t)number;
+        last = numbers[i] > last ? numbers[i] : last;
+    }
+    struct device model = grant->devices.items[grant->chosen[0]];
+    struct grant by_number = {arena, {0}, grant->requests, numbers, {0}};
+    for (size_t i = 0; i <= last; i++) {
+        const char *number = arena_format(arena, "%zu", i);
+        LIST_PUSH(arena, &by_number.devices, numbered_device(grant, model, number));
+        by_number.devices.items[i].id = number;
+        LIST_PUSH(arena, &by_number.shown, i);
+    }
+    /* The numbers of GPUs that have other names are nvidia-smi's. */
+    if (strcmp(model.id, model.number) != 0) {
+        LIST_PUSH(arena, entries, "CUDA_DEVICE_ORDER=PCI_BUS_ID");
+    }
+    *grant = by_number;
+}
+
 string_list resources_show_all(const struct resources *resources, struct arena *arena) {
     struct grant grant = {.arena = arena, .devices = resources->devices};
     for (size_t i = 0; i < resources->devices.count; i++) {
@@ -120,6 +178,7 @@ string_list resources_environment(const struct resources *resources, struct aren
     }
     string_list entries = {0};
     if (has_groups) {
+        show_by_number(&grant, &entries);
         add_groups(&grant, &entries);
     }
     add_visibility(&grant, &entries);

@@ -34,6 +34,7 @@ struct entry {
     size_t gates_held;
     size_t locks;
     size_t *devices;
+    unsigned cores; /**< That no other test with affinity has. */
     bool started;
     bool has_slots;
     bool finished;
@@ -52,6 +53,7 @@ struct schedule {
     struct heap settled; /**< Tests that will not be started, and so need no slot. */
     unsigned jobs;
     unsigned busy;
+    unsigned busy_cores;
     unsigned overtaking; /**< Busy slots whose tests went ahead of a wider one. */
     size_t unfinished;
     bool keeps_order;
@@ -99,6 +101,10 @@ static void describe_tests(struct schedule *schedule) {
         strings_extend(&schedule->arena, &names, needs->locks);
         add_gates(schedule, entry, &locks, names);
         entry->locks = entry->gates.count;
+        if (schedule->resources && needs->wants_affinity && needs->cores) {
+            entry->cores = needs->cores;
+            add_gates(schedule, entry, &turns, STRINGS("cores of the CPU"));
+        }
         if (schedule->resources && needs->resources.count) {
             string_list types = {0};
             for (size_t i = 0; i < needs->resources.count; i++) {
@@ -251,6 +257,9 @@ static struct heap *claim(struct schedule *schedule, size_t position) {
         }
         gate->taken = true;
     }
+    if (entry->cores && schedule->busy_cores + entry->cores > schedule->resources->cores) {
+        return &schedule->short_of_devices;
+    }
     request_list requests = schedule->graph->tests.items[position]->needs.resources;
     if (entry->devices && !resources_choose(schedule->resources, requests, false, entry->devices)) {
         return &schedule->short_of_devices;
@@ -290,6 +299,7 @@ static void start(struct schedule *schedule, struct lane *lane, bool overtakes,
     entry->started = entry->has_slots = true;
     entry->overtook = overtakes;
     schedule->busy += lane->width;
+    schedule->busy_cores += entry->cores;
     schedule->overtaking += overtakes ? lane->width : 0;
     if (entry->devices) {
         resources_take(schedule->resources, schedule->graph->tests.items[position]->needs.resources,
@@ -344,6 +354,9 @@ void schedule_set_aside(struct schedule *schedule, size_t position) {
         schedule->overtaking -= entry->overtook ? entry->lane->width : 0;
         if (entry->devices) {
             resources_release(schedule->resources, test->needs.resources, entry->devices);
+        }
+        schedule->busy_cores -= entry->cores;
+        if (entry->devices || entry->cores) {
             requeue_all(schedule, &schedule->short_of_devices);
         }
     }

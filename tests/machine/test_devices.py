@@ -261,16 +261,25 @@ class ResourceGroups(Devices):
             add_test("kokkos", "env", RESOURCE_GROUPS="gpus:1", ENVIRONMENT=kokkos),
         )
         given = self.groups("--gpus=5,6")
-        one = {"COUNT": "1", "0": "gpus", CUDA: "5"}
+        one = {"COUNT": "1", "0": "gpus", CUDA: "0,1,2,3,4,5"}
         self.assertEqual(given["slots"], {**one, "0_GPUS": "id:5,slots:4"})
-        self.assertEqual(given["kokkos"], {**one, "0_GPUS": "id:0,slots:1"})
-        two = {"COUNT": "2", "0": "gpus", "1": "gpus", CUDA: "5,6"}
+        self.assertEqual(given["kokkos"], {**one, "0_GPUS": "id:0,slots:1", CUDA: "5"})
+        two = {"COUNT": "2", "0": "gpus", "1": "gpus", CUDA: "0,1,2,3,4,5,6"}
         self.assertEqual(
             given["mixed"], {**two, "0_GPUS": "id:5,slots:1", "1_GPUS": "id:6,slots:1"}
         )
         self.assertEqual(given["other"], {})
         self.assertIn("--tests-per-gpu", self.tare("run", "--gpus=5", code=1).out)
-        self.assertEqual(self.groups("--gpus=5", "--tests-per-gpu=2")["mixed"][CUDA], "5")
+        self.assertEqual(self.groups("--gpus=1", "--tests-per-gpu=2")["mixed"][CUDA], "0,1")
+
+    def test_a_groups_id_is_both_the_gpus_number_and_its_place(self):
+        listing = '#!/bin/sh\nfor n in 0 1 2; do echo "GPU $n: H100 (UUID: GPU-a$n)"; done\n'
+        smi = self.write("listing/nvidia-smi", listing, executable=True)
+        self.tree(add_test("t", "env", RESOURCE_GROUPS="2,gpus:1"))
+        run = self.tare("run", code=0, env={"PATH": f"{smi.parent}:{self.env['PATH']}"})
+        given = variables(run.tests["t"])
+        self.assertEqual(given["CTEST_RESOURCE_GROUP_1_GPUS"], "id:1,slots:1")
+        self.assertEqual((given[CUDA], given["CUDA_DEVICE_ORDER"]), ("GPU-a0,GPU-a1", "PCI_BUS_ID"))
 
     def test_more_slots_than_a_gpu_has_take_all_of_it(self):
         alone = "mkdir busy && sleep 0.03 && rmdir busy"

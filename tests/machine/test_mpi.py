@@ -17,18 +17,28 @@ from slurm_cluster import (
 )
 
 # Each rank touches argv[1] MiB and burns argv[2] seconds. Then the last exits with argv[3].
+# Under Slurm they first meet by files: a message crashes Open MPI 4.1 in a rank that is still in
+# the first fence of MPI_Init.
 PROGRAM = r"""
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 char *volatile memory;
 int main(int count, char **words) {
     int rank, size, sum;
     MPI_Init(&count, &words);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
+    char name[80];
+    for (int i = 0; getenv("SLURM_STEP_ID") && i <= size; i++) {
+        sprintf(name, "up-%s-%s-%d", getenv("SLURM_JOB_ID"), getenv("SLURM_STEP_ID"),
+                i ? i - 1 : rank);
+        if (!i) fclose(fopen(name, "w"));
+        while (access(name, F_OK) != 0) usleep(10000);
+    }
     size_t bytes = (size_t)atoi(words[1]) << 20;
     memory = memset(malloc(bytes + 1), 1, bytes);
     MPI_Barrier(MPI_COMM_WORLD);
@@ -211,7 +221,7 @@ class OpenMpi(Launched):
             add_test("direct", "mpiexec", "-n", "1", "sh", "-c", show),
             add_test("script", self.folder / "script", "-", PROCESSORS=2),
             add_test("own", self.folder / "script", "-", PROCESSORS=2, ENVIRONMENT=own),
-            add_test("plain", "! env | grep binding_policy"),
+            add_test("alone", "! env | grep binding_policy", RUN_SERIAL="ON"),
             at="tree",
         )
         self.project(lua_test("ranks", show, "ranks = 1"))

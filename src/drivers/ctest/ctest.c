@@ -61,6 +61,7 @@ static void settle_request(struct ctest_front *front) {
     request->operands = (string_list){&front->folder, 1};
     request->resource_file = ctest_front_path(front, request->resource_file);
     request->reports.has_own_lines = true;
+    request->ranks_are_free = true;
     if (front->options->has_open_jobs && front->jobserver.fd >= 0) {
         request->policy.jobs = POLICY_MOST_JOBS;
     }

@@ -2,6 +2,7 @@
 
 #include "drivers/run/batching.h"
 #include "drivers/run/devices.h"
+#include "drivers/run/launchers.h"
 #include "drivers/run/slurm.h"
 #include "os/host.h"
 #include "os/path_lookup.h"
@@ -139,7 +140,10 @@ bool execution_prepare(struct execution *execution, struct error *err) {
     struct driver *driver = execution->driver;
     if (execution->request->slurm.on) {
         execution->work.executor = &execution->cluster.executor;
-        return slurm_prepare(execution, err) || FAIL_AT(err, "--slurm");
+        /* The tests on the nodes go on after Ctrl-Z, so the clock of the run must too. */
+        pool_follow_stops(driver->pool, false);
+        return (slurm_prepare(execution, err) || FAIL_AT(err, "--slurm")) &&
+               launchers_settle(execution, err);
     }
     if (!choose_jobs(execution, err)) {
         return false;
@@ -147,7 +151,8 @@ bool execution_prepare(struct execution *execution, struct error *err) {
     local_executor_init(&execution->local, driver->pool, execution->policy.jobs,
                         store_host(&driver->arena));
     execution->work.executor = &execution->local.executor;
-    return devices_prepare(execution, &execution->local.node.resources, err);
+    return devices_prepare(execution, &execution->local.node.resources, err) &&
+           launchers_settle(execution, err);
 }
 
 static const size_t *choose_order(const struct execution *execution) {

@@ -23,9 +23,10 @@ static string_list command_of(struct arena *arena, const struct policy *policy,
                               const struct test *test, const struct step *step) {
     string_list words = {0};
     if (step->command.count) {
-        strings_extend(arena, &words, step->launcher);
+        struct step split = step_split(*step);
+        strings_extend(arena, &words, split.launcher);
         strings_extend(arena, &words, test_is_fixture(test) ? (string_list){0} : policy->wrapper);
-        strings_extend(arena, &words, step->command);
+        strings_extend(arena, &words, split.command);
     }
     return words;
 }

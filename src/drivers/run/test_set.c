@@ -7,6 +7,8 @@
 #include "plan/select.h"
 #include "plan/shard.h"
 
+#include "drivers/run/build_first.h"
+#include "drivers/run/launchers.h"
 #include "suites/test_list.h"
 
 operand_list test_set_operands(struct arena *arena, const struct request *request) {
@@ -127,10 +129,16 @@ static bool choose(struct test_set *set, struct driver *driver, const struct req
 
 bool test_set_choose(struct test_set *set, struct driver *driver, const struct request *request,
                      const struct recording *resumed, struct error *err) {
-    bool ok = driver_start(driver, err) && choose(set, driver, request, resumed, err);
+    /* A project that the caller has loaded has been through the stages that it wanted. */
+    bool builds = request->builds_first && !set->project;
+    bool ok = driver_start(driver, err) && (!builds || build_first(driver, request, err)) &&
+              choose(set, driver, request, resumed, err);
     driver_warn_all(driver, set->catalog.warnings);
     for (size_t i = 0; i < set->catalog.errors.count; i++) {
         driver->tell(set->catalog.errors.items[i]);
+    }
+    if (ok) {
+        launchers_find(set, &driver->arena, request);
     }
     /* A run with --slurm chooses its own launcher. */
     if (ok && (set->is_only_listed || !request->slurm.on) && mpi_is_wanted(set->graph.tests)) {

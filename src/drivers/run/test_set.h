@@ -23,6 +23,9 @@ struct test_set {
     struct graph graph;   /**< Of the tests that are to run now. */
     const char *shard_of; /**< A digest of the selection that they are a shard of, or NULL. */
     size_t *places;       /**< If a run is resumed, by position: where each test is in it. */
+    /* What is not understood of the launchers in the tests' commands. */
+    ignored_list unwrapped;
+    ignored_list uncounted;
 };
 
 /** With `resumed`, the tests are those that this run has left, and else those of the filter. */

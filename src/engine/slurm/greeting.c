@@ -80,6 +80,7 @@ void greeting_write_reply(const struct reply *reply, struct buffer *payload) {
         const struct device *gpu = &reply->gpus.items[i];
         put_text(payload, gpu->type);
         put_text(payload, gpu->id);
+        put_text(payload, gpu->number);
         put_number(payload, gpu->slots);
         put_list(payload, gpu->visibility);
     }
@@ -92,6 +93,7 @@ struct reply greeting_read_reply(struct arena *arena, struct slice payload) {
     while (rest.count) {
         struct device gpu = {.type = take_text(&rest), .is_found = true};
         gpu.id = take_text(&rest);
+        gpu.number = take_text(&rest);
         gpu.slots = take_number(&rest);
         gpu.visibility = take_list(&rest);
         LIST_PUSH(arena, &reply.gpus, gpu);

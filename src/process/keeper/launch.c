@@ -124,8 +124,11 @@ bool launch_prepare(struct launch *launch, struct arena *arena, const struct job
     *launch = (struct launch){.folder = step->folder,
                               .on_terminal = job->on_terminal,
                               .takes_foreground = job->on_terminal && !job->group,
-                              .group = job->group};
-    string_list changes = all_changes(arena, job->suite_environment, job, step);
+                              .group = job->group,
+                              .affinity = affinity_of(arena, job->cpus)};
+    string_list changes = {0};
+    strings_extend(arena, &changes, job->sharing_environment);
+    strings_extend(arena, &changes, all_changes(arena, job->suite_environment, job, step));
     const char *program = launch_find_program(arena, step, changes, step->command.items[0]);
     const char *launcher = step->launcher.count
                                ? launch_find_program(arena, step, changes, step->launcher.items[0])
@@ -203,7 +206,7 @@ static _Noreturn void become_program(const struct launch *launch, int out_fd, in
         dup2(err_fd, STDERR_FILENO);
     }
     failure->in_chdir = chdir(launch->folder) != 0;
-    if (!failure->in_chdir) {
+    if (!failure->in_chdir && affinity_apply(launch->affinity)) {
         sigset_t none;
         sigemptyset(&none);
         sigprocmask(SIG_SETMASK, &none, NULL);

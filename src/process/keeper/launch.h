@@ -2,6 +2,7 @@
  * prepares a launch, and the supervisor starts it. */
 #pragma once
 
+#include "os/topology.h"
 #include "process/job.h"
 #include "process/keeper/ranks.h"
 
@@ -20,6 +21,7 @@ struct launch {
     bool takes_foreground;
     pid_t group;         /**< One to join; or 0. */
     bool stays_in_group; /**< It gets no process group of its own. */
+    struct affinity affinity;
     struct wrappers wrappers;
 };
 

@@ -60,6 +60,11 @@ static bool has_budget_on_cost(const struct step *step) {
     return false;
 }
 
+static string_list past_env(const struct step *step, string_list words) {
+    size_t count = words.count ? step->launcher_start : 0;
+    return (string_list){words.items + count, words.count - count};
+}
+
 static bool hands_work_over(string_list command) {
     return command.count && reach_of(command) >= REACH_ANYWHERE;
 }
@@ -69,11 +74,12 @@ static bool hands_work_over(string_list command) {
 bool ranks_prepare(struct wrappers *wrappers, struct arena *arena, const struct job *job,
                    const struct step *step, string_list changes, string_list *arguments,
                    struct error *err) {
-    string_list launcher = {arguments->items, step->launcher.count};
+    string_list launcher = past_env(step, (string_list){arguments->items, step->launcher.count});
+    string_list command = launcher.count ? step->command : past_env(step, step->command);
     enum reach reach = launcher.count ? reach_of(launcher) : REACH_HERE;
     bool is_scheduled = launcher.count && (job->spans_nodes || reach == REACH_SCHEDULER);
     bool must_ask = launcher.count && !is_scheduled && has_budget_on_cost(step);
-    bool is_hidden = hands_work_over(job->wrapper) || hands_work_over(step->command);
+    bool is_hidden = hands_work_over(job->wrapper) || hands_work_over(command);
     *wrappers = (struct wrappers){.are_elsewhere =
                                       is_scheduled || must_ask || is_hidden || reach != REACH_HERE,
                                   .may_be_here = must_ask};

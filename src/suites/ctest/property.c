@@ -234,6 +234,7 @@ static const struct {
     {"REQUIRED_FILES", add_to_list, AT(step.required_files)},
     {"RESOURCE_GROUPS", set_resource_groups, 0},
     {"RESOURCE_LOCK", add_to_list, AT(test.needs.locks)},
+    {"PROCESSOR_AFFINITY", set_flag, AT(test.needs.wants_affinity)},
     {"RUN_SERIAL", set_flag, AT(test.needs.exclusive)},
     {"SKIP_RETURN_CODE", set_skip_code, 0},
     {"TIMEOUT", set_timeout, 0},

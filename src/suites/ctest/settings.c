@@ -29,6 +29,16 @@ const char *ctest_read_setting(struct arena *arena, const char *tree, const char
     return value;
 }
 
+const char *ctest_find_cache(struct arena *arena, const char *folder) {
+    while (!path_is_file(path_join(arena, folder, "CMakeCache.txt"))) {
+        if (!folder[1] || !path_is_file(path_join(arena, folder, CTEST_TESTFILE))) {
+            return NULL;
+        }
+        folder = path_folder(arena, folder);
+    }
+    return folder;
+}
+
 const char *ctest_read_cache(struct arena *arena, const char *tree, const char *name) {
     const char *typed =
         ctest_read_setting(arena, tree, "CMakeCache.txt", arena_format(arena, "%s:", name));

@@ -13,6 +13,9 @@ const char *ctest_read_setting(struct arena *arena, const char *tree, const char
 /** The value of an entry of the tree's CMakeCache.txt, whatever its type; or NULL. */
 const char *ctest_read_cache(struct arena *arena, const char *tree, const char *name);
 
+/** The top of the build tree that the absolute `folder` is part of; NULL if it has no cache. */
+const char *ctest_find_cache(struct arena *arena, const char *folder);
+
 /** A variable of CTestCustom.cmake, or a key of DartConfiguration.tcl. */
 struct ctest_setting {
     enum ctest_kind kind;
