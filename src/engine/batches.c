@@ -207,6 +207,7 @@ static struct step join_cases(struct engine *engine, const struct slot *slot, bo
     struct launcher_reading reading;
     if (!step.launcher.count && !step.launcher_length &&
         launcher_read(arena, step.command, NULL, &reading)) {
+        step.launcher_start = (unsigned)reading.start;
         step.launcher_length = (unsigned)reading.length;
     }
     return step_split(step);

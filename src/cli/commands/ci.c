@@ -187,7 +187,7 @@ static option_table all_options(struct arena *arena, string_list words) {
         row.help = is_shown ? row.help : NULL;
         row.names =
             row.names && row.offset == AT(suites.configuration) ? "--build-config" : row.names;
-        if (row.names && !is_own(row.offset)) {
+        if (row.names && !is_own(row.offset) && row.offset != AT(builds_first)) {
             LIST_PUSH(arena, &all, row);
         }
     }

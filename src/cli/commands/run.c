@@ -206,6 +206,8 @@ static const struct option options[] = {
     {.help = "Run"},
     {"-j --parallel --jobs", VALUE_NUMBER, "N", "tests at a time (all CPUs; 1 for a CTest tree)",
      set_jobs, AT(policy.jobs), TOPIC_OTHER},
+    {"--build", VALUE_NONE, NULL, "build the tree first, and stop if that fails", option_set_flag,
+     AT(builds_first), TOPIC_OTHER},
     {"--timeout", VALUE_REQUIRED, "S", "for tests that set none (1500; 0 is no limit)",
      option_set_seconds, AT(policy.timeout), TOPIC_HOW_TO_RUN},
     {"--timeout-scale", VALUE_REQUIRED, "X", "multiply every time limit by X", set_scale,

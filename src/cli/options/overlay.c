@@ -27,6 +27,7 @@ static const struct rule RULES[] = {
     {MEMBER(earlier.continued), ALWAYS, true},
     {MEMBER(state_dir), ALWAYS, true},
     {MEMBER(dry_run), ALWAYS, true},
+    {MEMBER(builds_first), ALWAYS, true},
     {MEMBER(build.generate), ALWAYS, true},
     {MEMBER(ci.pulls), ALWAYS, true},
     {MEMBER(ci.stages), NEW_RUN | WAY_REPEAT, true},

@@ -39,7 +39,7 @@ static const struct ctest_row properties[] = {
              "see [resource groups](gpus-and-mpi.md#resource-groups)"),
     HONOURED("ATTACHED_FILES ATTACHED_FILES_ON_FAIL LABELS MEASUREMENT", ""),
     HARMLESS("DEF_SOURCE_LINE", "it is for editors"),
-    UNSUPPORTED("PROCESSOR_AFFINITY", "tare does not pin tests to processors", 0, OFF),
+    HONOURED("PROCESSOR_AFFINITY", "by whole cores; see [binding](gpus-and-mpi.md#binding)"),
     {0},
 };
 
