@@ -111,11 +111,12 @@ bool cache_reset(struct pipeline *pipeline, string_list command, struct error *e
     const char *folder = settings->folder;
     const char *memo = read_whole(arena, folder, MEMO);
     bool is_fresh = strings_contain(settings->cmake_words, "--fresh");
-    const char *kept = is_fresh ? "" : read_users_entries(arena, folder);
+    const char *users = read_users_entries(arena, folder);
+    const char *kept = is_fresh ? "" : users;
     /* What the user has built is current if tare adds no option to theirs. */
     bool is_as_built = memo[0] ? strcmp(memo, describe(arena, folder, command)) == 0
                                : kept[0] && command.count == CMAKE_WORDS_OF_PLACES;
-    if (path_is_file(path_join(arena, folder, CACHE)) && !is_as_built) {
+    if (path_is_file(path_join(arena, folder, CACHE)) && (!is_as_built || kept[0] != users[0])) {
         clean(pipeline);
         if (interrupt_signal()) {
             return FAIL(err, "interrupted");
