@@ -22,6 +22,7 @@ struct regex {
     pcre2_match_context *limits;
     pcre2_jit_stack *stack;
     void (*in_allocator)(bool inside);
+    size_t start;
 };
 
 static pcre2_code *compile_translation(struct slice pattern, uint32_t options, struct error *err) {
@@ -106,8 +107,8 @@ struct regex *regex_compile(const char *source, enum regex_dialect dialect, stru
 static int match(struct regex *regex, struct slice text, uint64_t steps, uint32_t options) {
     steps += (uint64_t)STEPS_PER_BYTE * text.length;
     pcre2_set_match_limit(regex->limits, steps < UINT32_MAX ? (uint32_t)steps : UINT32_MAX);
-    return pcre2_match(regex->code, (PCRE2_SPTR)text.data, text.length, 0, options, regex->match,
-                       regex->limits);
+    return pcre2_match(regex->code, (PCRE2_SPTR)text.data, text.length, regex->start, options,
+                       regex->match, regex->limits);
 }
 
 static enum regex_answer answer_of(int status) {
@@ -131,6 +132,22 @@ string_list regex_groups(struct regex *regex, struct arena *arena, struct slice 
                       : arena_copy(arena, text.data + start, ends[2 * i + 1] - start));
     }
     return groups;
+}
+
+size_t regex_group_count(const struct regex *regex) {
+    return pcre2_get_ovector_count(regex->match) - 1;
+}
+
+struct slice regex_group(struct regex *regex, struct slice text, size_t number) {
+    const PCRE2_SIZE *ends = pcre2_get_ovector_pointer(regex->match) + 2 * number;
+    return ends[0] == PCRE2_UNSET ? slice_of("")
+                                  : (struct slice){text.data + ends[0], ends[1] - ends[0]};
+}
+
+bool regex_pass_match(struct regex *regex, struct slice text) {
+    const PCRE2_SIZE *ends = pcre2_get_ovector_pointer(regex->match);
+    regex->start = ends[1] + (ends[0] == ends[1]);
+    return regex->start < text.length;
 }
 
 /* There is one starting point, so the limit on steps is enough. */

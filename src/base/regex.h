@@ -39,4 +39,13 @@ enum regex_answer regex_match_whole(struct regex *regex, struct arena *arena, st
  *  for one that took no part. */
 string_list regex_groups(struct regex *regex, struct arena *arena, struct slice text);
 
+size_t regex_group_count(const struct regex *regex);
+
+/** After a search that found a match in `text`: the group, from 1; empty if it took no part. */
+struct slice regex_group(struct regex *regex, struct slice text, size_t number);
+
+/** Likewise: makes later searches, which must be of the same text, start behind that match.
+ *  Returns whether any of the text is left. */
+bool regex_pass_match(struct regex *regex, struct slice text);
+
 void regex_free(struct regex *regex);

@@ -64,7 +64,18 @@ static void check_for_trouble(struct engine *engine) {
     }
 }
 
+static void note_values(struct engine *engine, const struct result *result) {
+    value_patterns values = engine->policy->values;
+    for (size_t i = 0; i < values.count; i++) {
+        for (size_t j = 0; j < result->measurements.count; j++) {
+            engine->work->has_value[i] |=
+                string_equal(result->measurements.items[j].name, values.items[i].name);
+        }
+    }
+}
+
 void engine_record(struct engine *engine, size_t position, struct result *result) {
+    note_values(engine, result);
     recorder_record(&engine->recorder, EVENT_RESULT, position, result);
     if (engine->policy->stop_on_failure && result_fails_run(result) && !engine->why_ended) {
         engine_stop(

@@ -24,6 +24,7 @@ struct work {
     struct test_past *pasts;    /**< By position. */
     const double *past_seconds; /**< By position; negative where unknown. */
     double *seconds;            /**< The same, filled in for this run's tests. */
+    bool *has_value;            /**< By value of the policy; set once a result has had it. */
     /** If set, by position: the part of that which a test's framework says was not its case's. */
     double *startups;
     struct batch_plan *batches; /**< NULL if no test is to share a process. */

@@ -58,6 +58,7 @@ struct job engine_describe_job(struct engine *engine, const struct slot *slot) {
         .attachments = test->attachments,
         .has_scratch = test->has_scratch,
         .reads_tags = true,
+        .values = policy->values,
         .keeps_timeline = test->keeps_timeline,
         .max_output = policy->max_output,
         .output_folder = engine->stream->run.folder,

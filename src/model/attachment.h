@@ -26,11 +26,13 @@ struct attachment {
 
 typedef LIST(struct attachment) attachment_list;
 
-/** A value that a test printed as a <CTestMeasurement> or <DartMeasurement>, or was given. */
+/** A value that a test printed as a tag or where a value pattern matches, or that it was given. */
 struct measurement {
     const char *name;
     const char *type; /**< As CDash knows them: "numeric/double", "text/string". */
     const char *value;
+    const char *unit;   /**< Or NULL. */
+    const char *better; /**< A direction of model/value.h, or NULL. */
 };
 
 typedef LIST(struct measurement) measurement_list;

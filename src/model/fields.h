@@ -22,5 +22,6 @@ extern const struct field comparison_fields[];
 
 /* In step_fields.c. */
 extern const struct field step_fields[];
+extern const struct field value_pattern_fields[];
 extern const struct field time_limit_fields[];
 extern const struct field instrument_choice_fields[];

@@ -3,6 +3,7 @@
 
 #include "base/list.h"
 #include "model/repeat.h"
+#include "model/value.h"
 
 enum {
     POLICY_MOST_JOBS = 65536
@@ -23,8 +24,9 @@ struct policy {
     bool fail_on_flaky;
     string_list wrapper; /**< For all tests but fixtures. */
     string_list debugger;
-    const char *profiler; /**< One of GPU_PROFILERS; or NULL. */
-    bool times_gpu;       /**< Of all tests but fixtures, as in `struct job`. */
+    const char *profiler;  /**< One of GPU_PROFILERS; or NULL. */
+    bool times_gpu;        /**< Of all tests but fixtures, as in `struct job`. */
+    value_patterns values; /**< For every step, above its own. */
     enum batching batching;
     double batch_check; /**< The percentage of batched passes to run alone; negative if unchosen. */
     uint64_t max_output;

@@ -29,6 +29,8 @@ static const struct field measurement_fields[] = {
     {FIELD(STRING, "name", name), .flags = FIELD_NEEDED},
     {FIELD(STRING, "type", type), .flags = FIELD_NEEDED},
     {FIELD(STRING, "value", value), .flags = FIELD_NEEDED},
+    {FIELD(STRING, "unit", unit)},
+    {FIELD(STRING, "better", better)},
     {0},
 };
 

@@ -35,6 +35,16 @@ static const struct field budget_fields[] = {
 };
 
 #undef FIELD_OWNER
+#define FIELD_OWNER struct value_pattern
+const struct field value_pattern_fields[] = {
+    {FIELD(STRING, NULL, name)},
+    {FIELD(STRING, NULL, source)},
+    {FIELD(STRING, NULL, unit)},
+    {FIELD(STRING, NULL, better)},
+    {0},
+};
+
+#undef FIELD_OWNER
 #define FIELD_OWNER struct step
 const struct field step_fields[] = {
     {FIELD(STRING, NULL, origin)},
@@ -54,6 +64,7 @@ const struct field step_fields[] = {
     {FIELD(COUNT, NULL, times)},
     {FIELD(FLAG, NULL, times_gpu)},
     {FIELD_LIST(STRUCT, NULL, budgets), .members = budget_fields},
+    {FIELD_LIST(STRUCT, NULL, values), .members = value_pattern_fields},
     {0},
 };
 

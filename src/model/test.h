@@ -7,6 +7,7 @@
 #include "base/slice.h"
 #include "model/attachment.h"
 #include "model/budget.h"
+#include "model/value.h"
 
 enum pattern_role {
     PATTERN_REQUIRED, /**< Each must match, and the exit code still counts. */
@@ -74,6 +75,7 @@ struct step {
     unsigned times; /**< If above 1, it runs so often, and its budgets judge the median. */
     bool times_gpu; /**< Its GPU time is measured. */
     budget_list budgets;
+    value_patterns values;
 };
 
 typedef LIST(struct step) step_list;

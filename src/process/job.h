@@ -27,6 +27,7 @@ struct job {
     struct time_limit limit;              /**< For all steps together. */
     struct instrument_choice instruments; /**< They need an `output_name`. */
     attachment_list attachments; /**< To copy into `output_folder`, if there is an `output_name`. */
+    value_patterns values;       /**< For every step, above its own. */
     const char *profiler;        /**< One of GPU_PROFILERS; or NULL. */
     bool times_gpu;      /**< Of every step. It fails if none of them has any GPU activity. */
     bool may_lack_gpu;   /**< Then it does not fail, and only has no GPU time. */

@@ -21,6 +21,7 @@ static const struct field job_fields[] = {
     {FIELD(STRUCT, NULL, limit), .members = time_limit_fields},
     {FIELD(STRUCT, NULL, instruments), .members = instrument_choice_fields},
     {FIELD_LIST(STRUCT, NULL, attachments), .members = attachment_fields},
+    {FIELD_LIST(STRUCT, NULL, values), .members = value_pattern_fields},
     {FIELD(STRING, NULL, profiler)},
     {FIELD(FLAG, NULL, times_gpu)},
     {FIELD(FLAG, NULL, may_lack_gpu)},

@@ -159,7 +159,9 @@ UNIT(a_reason_has_the_value_beside_the_budget) {
         {{METRIC_PRINTED, "none", false, 1, NULL},
          "it printed no measurement \"none\", budget less than 1"},
     };
-    struct measurement printed[] = {{"rate", "", "850"}, {"rate", "", "9.5e2"}, {"odd", "", "nan"}};
+    struct measurement printed[] = {{.name = "rate", .value = "850"},
+                                    {.name = "rate", .value = "9.5e2"},
+                                    {.name = "odd", .value = "nan"}};
     struct step_cost cost = {
         .usage = {.measured = true,
                   .seconds = 2.3104,

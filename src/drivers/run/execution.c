@@ -168,6 +168,19 @@ static const size_t *choose_order(const struct execution *execution) {
     return priority_longest_first(work->arena, work->graph, work->past_seconds);
 }
 
+/* One test may well lack a figure, but a pattern that no test matches is most likely wrong. */
+static void name_unmatched_values(const struct execution *execution, struct stream *stream) {
+    value_patterns values = execution->policy.values;
+    for (size_t i = 0; i < values.count; i++) {
+        const struct value_pattern *value = &values.items[i];
+        if (!execution->work.has_value[i] && values_find(values, value->name) == value) {
+            stream_say(stream, EVENT_NOTE,
+                       "--value: no test has the measurement \"%s\": nothing matches \"%s\"",
+                       value->name, value->source);
+        }
+    }
+}
+
 void execution_run(struct execution *execution, struct stream *stream) {
     struct driver *driver = execution->driver;
     struct work *work = &execution->work;
@@ -176,8 +189,10 @@ void execution_run(struct execution *execution, struct stream *stream) {
     work->past_seconds = durations_read(work->arena, driver->store, tests);
     work->seconds = ARENA_NEW(work->arena, double, tests.count);
     work->order = choose_order(execution);
+    work->has_value = ARENA_NEW(work->arena, bool, execution->policy.values.count);
     batching_plan(execution);
     engine_run(driver->pool, work, &execution->policy, stream);
+    name_unmatched_values(execution, stream);
     batching_conclude(execution, &stream->run);
     if (execution->keeps_durations) {
         durations_write(driver->store, tests, work->seconds);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "measure/usage/printed.h"
 #include "os/file.h"
+#include "process/keeper/values.h"
 
 #include <ctype.h>
 #include <sys/stat.h>
@@ -26,7 +27,8 @@ static void add_tag(struct artifacts *artifacts, struct arena *arena, const stru
     const char *value = printed_text(arena, keeps_blanks ? tag->content : text_trim(tag->content));
     if (tag->kind == PRINTED_MEASUREMENT) {
         LIST_PUSH(arena, &artifacts->measurements,
-                  (struct measurement){name, type ? type : "text/string", value});
+                  (struct measurement){
+                      .name = name, .type = type ? type : "text/string", .value = value});
     } else if (tag->kind == PRINTED_FILE) {
         LIST_PUSH(arena, &artifacts->files,
                   (struct attachment){.name = name[0] ? name : path_name(value),
@@ -35,6 +37,12 @@ static void add_tag(struct artifacts *artifacts, struct arena *arena, const stru
     } else if (value[0]) {
         LIST_PUSH(arena, &artifacts->labels, value);
     }
+}
+
+bool artifacts_has_room(struct artifacts *artifacts, size_t bytes) {
+    artifacts->bytes += bytes;
+    artifacts->is_cut = ++artifacts->tags > MOST_TAGS || artifacts->bytes > MOST_TAG_BYTES;
+    return !artifacts->is_cut;
 }
 
 void artifacts_read_tags(struct artifacts *artifacts, struct arena *arena,
@@ -46,9 +54,7 @@ void artifacts_read_tags(struct artifacts *artifacts, struct arena *arena,
          offset += PRINTED_LONGEST_TAG) {
         struct slice rest = buffer_slice(&window);
         for (struct printed_tag tag; !artifacts->is_cut && printed_next(&rest, &tag);) {
-            artifacts->bytes += tag.whole.length;
-            artifacts->is_cut = ++artifacts->tags > MOST_TAGS || artifacts->bytes > MOST_TAG_BYTES;
-            if (!artifacts->is_cut) {
+            if (artifacts_has_room(artifacts, tag.whole.length)) {
                 add_tag(artifacts, arena, &tag, capture->step->folder);
             }
         }
@@ -58,6 +64,7 @@ void artifacts_read_tags(struct artifacts *artifacts, struct arena *arena,
         window.length = kept;
     }
     buffer_destroy(&window);
+    values_read(artifacts, arena, capture);
 }
 
 /** Takes the file's size from `room`. */
@@ -117,6 +124,7 @@ void artifacts_deliver(const struct artifacts *artifacts, struct arena *arena,
                        const struct job *job, attachment_list named, struct result *result) {
     result->measurements = artifacts->measurements;
     result->labels = artifacts->labels;
+    strings_extend(arena, &result->notes, artifacts->notes);
     if (artifacts->is_cut) {
         strings_format(arena, &result->notes, "its tags are kept only up to the limit of %d, or %s",
                        MOST_TAGS, number_size(MOST_TAG_BYTES).text);

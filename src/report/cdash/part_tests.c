@@ -29,7 +29,8 @@ static void write_measurement(struct xml *xml, struct measurement measurement) {
 
 static void write_text(struct xml *xml, const char *name, const char *value) {
     if (value) {
-        write_measurement(xml, (struct measurement){name, "text/string", value});
+        write_measurement(
+            xml, (struct measurement){.name = name, .type = "text/string", .value = value});
     }
 }
 

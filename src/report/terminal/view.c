@@ -86,10 +86,11 @@ static void print_extras(struct screen *screen, const struct result *result, boo
         gpu_print(screen, &result->gpu, "    ", whole ? GPU_LONG_TABLE : GPU_SHORT_TABLE);
     }
     for (size_t i = 0; whole && i < result->measurements.count; i++) {
+        const struct measurement *measurement = &result->measurements.items[i];
         screen_print(screen, INK_FAINT, "    measurement: ");
-        screen_print(screen, INK_PLAIN, "%s = %s\n",
-                     screen_safe(screen, result->measurements.items[i].name),
-                     screen_safe(screen, result->measurements.items[i].value));
+        screen_print(screen, INK_PLAIN, "%s = %s%s%s\n", screen_safe(screen, measurement->name),
+                     screen_safe(screen, measurement->value), measurement->unit ? " " : "",
+                     screen_safe(screen, measurement->unit ? measurement->unit : ""));
     }
     for (size_t i = 0; i < result->attachments.count; i++) {
         const struct attachment *attachment = &result->attachments.items[i];

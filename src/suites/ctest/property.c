@@ -196,8 +196,10 @@ static void add_measurement(const struct setting *setting) {
     measurement_list *all = &setting->test->test.measurements;
     const char *text = text_repair(arena, slice_of(setting->value)).data;
     size_t length = strcspn(text, "=");
-    struct measurement measurement = {arena_copy(arena, text, length), "text/string",
-                                      text[length] ? arena_string(arena, text + length + 1) : "1"};
+    struct measurement measurement = {.name = arena_copy(arena, text, length),
+                                      .type = "text/string",
+                                      .value = text[length] ? arena_string(arena, text + length + 1)
+                                                            : "1"};
     if (length) {
         LIST_PUSH(arena, all, measurement);
     }

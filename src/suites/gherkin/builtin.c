@@ -14,7 +14,7 @@
 
 struct use {
     struct recipe *recipe;
-    const char *values[3];
+    const char *values[4];
     struct error *err;
 };
 
@@ -150,6 +150,14 @@ static bool expect_less(const struct use *use) {
     return expect_printed(use, false);
 }
 
+static bool measure(const struct use *use) {
+    struct value_pattern value = {.name = use->values[0],
+                                  .unit = use->values[1],
+                                  .source = use->values[2],
+                                  .better = use->values[3]};
+    return recipe_add_value(use->recipe, value, use->err);
+}
+
 static const struct builtin {
     const char *form;
     const char *pattern;
@@ -163,6 +171,9 @@ static const struct builtin {
     {"the exit code is N", "^the exit code is " NUMBER, expect_code},
     {"the output matches \"REGEX\"", "^the output matches " TEXT, expect_match},
     {"the output does not match \"REGEX\"", "^the output does not match " TEXT, expect_no_match},
+    {"I measure \"NAME\" with \"REGEX\"",
+     "^I measure \"([^\"]*)\"(?: in \"([^\"]+)\")? with " TEXT "(?:,? where (\\w+) is better)?",
+     measure},
     {"I expect it to take less than N seconds", "^I expect it to take less than " TIME,
      expect_time},
     {"I expect it to use less than N MB of memory",

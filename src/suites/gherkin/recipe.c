@@ -118,6 +118,15 @@ bool recipe_expect_output(struct recipe *recipe, const char *pattern, bool wante
     return true;
 }
 
+bool recipe_add_value(struct recipe *recipe, struct value_pattern value, struct error *err) {
+    struct step *step = last_command(recipe, err);
+    if (!step || !value_check(&value, err)) {
+        return false;
+    }
+    LIST_PUSH(recipe->arena, &step->values, value);
+    return true;
+}
+
 bool recipe_expect_budget(struct recipe *recipe, struct budget budget, struct error *err) {
     struct step *step = last_command(recipe, err);
     bool is_kernel = budget.metric == METRIC_KERNEL_SECONDS;

@@ -39,6 +39,7 @@ const char *recipe_write(struct recipe *recipe, const char *name, struct slice c
 bool recipe_expect_code(struct recipe *recipe, int code, struct error *err);
 bool recipe_expect_output(struct recipe *recipe, const char *pattern, bool wanted,
                           struct error *err);
+bool recipe_add_value(struct recipe *recipe, struct value_pattern value, struct error *err);
 bool recipe_expect_budget(struct recipe *recipe, struct budget budget, struct error *err);
 
 /** The time that "it" takes: wall time after a run, and GPU time after a profile. */

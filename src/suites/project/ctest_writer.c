@@ -5,8 +5,8 @@
 #include "suites/project/declarations.h"
 
 static bool can_express_step(const struct step *step) {
-    bool can = !step->file && !step->budgets.count && step->times <= 1 && !step->times_gpu &&
-               !step->expect.exit_code && !step->expect.signal;
+    bool can = !step->file && !step->budgets.count && !step->values.count && step->times <= 1 &&
+               !step->times_gpu && !step->expect.exit_code && !step->expect.signal;
     for (size_t i = 0; i < step->expect.patterns.count; i++) {
         const struct pattern *pattern = &step->expect.patterns.items[i];
         can = can && pattern->dialect == REGEX_CMAKE && pattern->role != PATTERN_REQUIRED;

@@ -24,6 +24,7 @@ struct declared_suite {
     const char *path; /**< As written. */
     const char *prefix;
     bool is_batched;
+    value_patterns values;
     LIST(struct opening) openings;
     const char *place;
     struct reader_options options; /**< Only those that the file gives; `tool` is as written. */

@@ -80,9 +80,9 @@ static void read_openings(const struct script_table *table, struct declared_suit
 }
 
 int declare_suite(lua_State *lua) {
-    static const char *const keys[] = {SCRIPT_ITEMS, "path",  "name",  "env",    "tool",
-                                       "tool_args",  "match", "codes", "config", "steps",
-                                       "batch",      "cases", NULL};
+    static const char *const keys[] = {SCRIPT_ITEMS, "path",  "name",   "env",    "tool",
+                                       "tool_args",  "match", "codes",  "config", "steps",
+                                       "batch",      "cases", "values", NULL};
     struct loader *loader = script_context(lua);
     if (lua_type(lua, 1) == LUA_TSTRING) {
         script_push_words(lua, script_words(lua, 1, NULL, "the path of tare.suite"));
@@ -94,6 +94,7 @@ int declare_suite(lua_State *lua) {
     suite.prefix = script_get_text(&table, "name");
     suite.is_batched = script_get_flag(&table, "batch");
     read_openings(&table, &suite);
+    suite.values = loader_get_values(&table);
     options->environment = loader_get_environment(&table);
     options->tool = script_get_text(&table, "tool");
     options->tool_arguments = script_get_words(&table, "tool_args");

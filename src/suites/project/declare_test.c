@@ -25,6 +25,7 @@ static const char *const KEYS[] = {
     "gpus",
     "gpus_per_rank",
     "budget",
+    "values",
     "skip",
     "wrapper",
     "launcher",
@@ -175,9 +176,9 @@ static void read_extras(const struct script_table *table, struct test *test) {
     string_list names = script_table_names(&values, false);
     for (size_t i = 0; i < names.count; i++) {
         bool is_number = script_table_push(&values, names.items[i]) == LUA_TNUMBER;
-        struct measurement measurement = {names.items[i],
-                                          is_number ? "numeric/double" : "text/string",
-                                          script_get_text(&values, names.items[i])};
+        struct measurement measurement = {.name = names.items[i],
+                                          .type = is_number ? "numeric/double" : "text/string",
+                                          .value = script_get_text(&values, names.items[i])};
         lua_pop(table->lua, 1);
         if (measurement.value) {
             LIST_PUSH(script_arena(table->lua), &test->measurements, measurement);
@@ -197,6 +198,7 @@ static void read_step(const struct script_table *table, struct step *step) {
     step->required_files = script_get_words(table, "required_files");
     read_expectation(table, &step->expect);
     loader_get_budget(table, step);
+    step->values = loader_get_values(table);
 }
 
 static const char *read_name(const struct script_table *table) {

@@ -70,6 +70,9 @@ const char *loader_build_folder(const struct loader *loader);
 /** Fills a step's budgets from the key "budget" of a test. */
 void loader_get_budget(const struct script_table *test, struct step *step);
 
+/** From the key "values" of a test or a suite. */
+value_patterns loader_get_values(const struct script_table *owner);
+
 /** Sets the build name, unless there is one, and the compiler. */
 void loader_name_build(struct loader *loader);
 

@@ -204,6 +204,16 @@ static bool find_openings(struct project_reading *reading, const struct declared
     return true;
 }
 
+/** A step's own values come later, and so prevail. */
+static void add_values(struct arena *arena, struct test *test, value_patterns values) {
+    for (size_t i = 0; values.count && i < test->steps.count; i++) {
+        value_patterns all = {0};
+        LIST_EXTEND(arena, &all, values);
+        LIST_EXTEND(arena, &all, test->steps.items[i].values);
+        test->steps.items[i].values = all;
+    }
+}
+
 static bool add_suite(struct project_reading *reading, const struct declared_suite *declared) {
     struct catalog *catalog = reading->catalog;
     struct arena *arena = &catalog->arena;
@@ -216,6 +226,7 @@ static bool add_suite(struct project_reading *reading, const struct declared_sui
     drop_generated(catalog, first);
     for (size_t i = first; i < catalog->tests.count; i++) {
         catalog->tests.items[i]->is_batched |= declared->is_batched;
+        add_values(arena, catalog->tests.items[i], declared->values);
     }
     return (ok && find_openings(reading, declared, first)) ||
            FAIL_AT(reading->err, "%s", declared->place);
