@@ -64,7 +64,6 @@ static bool load_project(struct builder *builder, struct project_request request
     if (!read_project(builder, &request, err)) {
         return false;
     }
-    builder->presets = (struct preset_choice){0};
     if (project->help || !preset_is_named(&project->settings)) {
         return project->help || !project->settings.presets_file ||
                FAIL(err, "--presets-file needs a --preset");
@@ -146,6 +145,7 @@ bool builder_load(struct builder *builder, struct stream *stream, struct error *
     /* The pull may be what mends the file. */
     if (builder->request.ci.pulls && !only_looks && !interrupt_signal()) {
         builder->project = (struct project){0};
+        builder->presets = (struct preset_choice){0};
         builder->update = update_run(&builder->pipeline, request.source, true);
         loaded = make_request(builder, &request, err) && load_project(builder, request, err);
     }
@@ -219,10 +219,10 @@ static bool apply_presets(struct builder *builder, struct error *err) {
             strings_extend(arena, &builder->project.notes, presets->passed_over[kind]);
         }
     }
-    if (builder->wanted[STAGE_TEST]) {
-        preset_complete_request(builder->driver, presets, &builder->project, &builder->request);
-    }
-    return driver_ignore(builder->driver, &builder->request, ignored, err);
+    return driver_ignore(builder->driver, &builder->request, ignored, err) &&
+           (!builder->wanted[STAGE_TEST] ||
+            preset_complete_request(builder->driver, presets, &builder->project, &builder->request,
+                                    err));
 }
 
 bool builder_check(struct builder *builder, struct error *err) {

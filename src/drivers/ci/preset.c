@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "drivers/run/execution.h"
 #include "os/clock.h"
+#include "os/file.h"
 #include "os/path_lookup.h"
 #include "report/reports.h"
 #include "suites/ctest/support.h"
@@ -197,8 +198,9 @@ static void complete_reports(struct driver *driver, const struct preset *preset,
             .truncation = truncation ? truncation_parse(truncation) : TRUNCATION_UNSET});
 }
 
-void preset_complete_request(struct driver *driver, const struct preset_choice *choice,
-                             const struct project *project, struct request *request) {
+bool preset_complete_request(struct driver *driver, const struct preset_choice *choice,
+                             const struct project *project, struct request *request,
+                             struct error *err) {
     struct arena *arena = &driver->arena;
     const struct preset *preset = choice->of[PRESET_TEST];
     const char *folder = project->settings.folder;
@@ -212,6 +214,10 @@ void preset_complete_request(struct driver *driver, const struct preset_choice *
     if (!request->shuffle.on && preset_flag(preset, "execution.scheduleRandom")) {
         request->shuffle = (struct shuffle){true, (uint64_t)(clock_now() * 1e6) % 1000000};
     }
+    /* Reports are opened before there is a build folder. */
+    const char *junit = preset_text(preset, "output.outputJUnitFile");
+    return !junit || request->dry_run ||
+           file_make_folders(path_folder(arena, path_from(arena, folder, junit)), err);
 }
 
 void preset_note_ignored(struct arena *arena, const struct preset_choice *choice,

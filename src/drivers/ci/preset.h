@@ -24,9 +24,10 @@ void preset_complete_project(struct arena *arena, struct preset_choice *choice,
                              struct project *project);
 
 /** Gives the request and the driver what the test preset says, unless the command line has said
- *  otherwise. */
-void preset_complete_request(struct driver *driver, const struct preset_choice *choice,
-                             const struct project *project, struct request *request);
+ *  otherwise. It makes the folder of the preset's JUnit file. */
+bool preset_complete_request(struct driver *driver, const struct preset_choice *choice,
+                             const struct project *project, struct request *request,
+                             struct error *err);
 
 /** The project's whole environment for the work of that kind. */
 string_list preset_environment(struct arena *arena, const struct preset_choice *choice,
