@@ -12,7 +12,7 @@ PROGRAM = """
 int main(void) {
     volatile double sum = 0;
 #pragma omp parallel
-    for (long i = 0; i < 1000000000; i++) sum += 1;
+    for (long i = 0; i < 400000000; i++) sum += 1;
     return sum == 0;
 }
 """

@@ -96,13 +96,20 @@ static void read_launcher(struct signs *signs, struct arena *arena, string_list 
         text_has_any(slice_of(line), STRINGS("-map-by", "-ppr", "-host", " -H "));
 }
 
-/** Reads a command, or a script, as words. */
+/** Reads a command, or a script, as words. These may start several programs, so the most threads
+ *  count. */
 static void read_words(struct signs *signs, struct arena *arena, string_list words) {
+    uint64_t most = 0;
     for (size_t i = 0; i < words.count; i++) {
         struct signs alone = {0};
         read_variable(&alone, words.items[i]);
         read_variable(signs, words.items[i]);
         signs->binds_itself |= alone.binds;
+        if (text_starts_with(words.items[i], "OMP_NUM_THREADS=")) {
+            uint64_t threads = alone.threads ? alone.threads : UINT64_MAX;
+            most = threads > most ? threads : most;
+            signs->threads = most == UINT64_MAX ? 0 : most;
+        }
         if (strstr(words.items[i], "mpi") || strstr(words.items[i], "run")) {
             read_launcher(signs, arena, (string_list){words.items + i, words.count - i});
         }

@@ -24,6 +24,10 @@ class StandIns(Case):
         self.tree(*(add_test(name, *meet, name, PROCESSORS=1) for name in "ab"))
         self.tare("run", "-j2", code=0)
 
+    def test_ranks_do_not_count_in_the_drop_in(self):
+        self.tree(*(add_test(name, "mpiexec", "-n", "2", "sh", "-c", MEET, name) for name in "ab"))
+        self.tare("ctest", "-j2", code=0)
+
     def test_the_trees_own_launcher_is_known_also_from_a_subfolder(self):
         cache = "MPIEXEC_EXECUTABLE:FILEPATH=site\nMPIEXEC_NUMPROC_FLAG:STRING=--copies\n"
         self.write("CMakeCache.txt", cache)
@@ -102,6 +106,8 @@ class Cores(Case):
         self.assertEqual(self.cpus("./omp", ENVIRONMENT=";".join(one)), ["0", "1"])
         self.assertEqual(self.cpus("env", *one, "./omp"), ["0", "1"])
         self.assertEqual(self.cpus("./script"), ["0", "1"])
+        several = f"OMP_PROC_BIND=true OMP_NUM_THREADS=2 true; OMP_NUM_THREADS=1 {SHOW}"
+        self.assertEqual(self.cpus("sh", "-c", several), ["0-1", "0-1"])
         floating = 2 * [self.everywhere]
         self.assertEqual(self.cpus("./omp", env={"OMP_PLACES": "threads"}), floating)
         self.assertEqual(self.cpus("./omp", jobs=3, ENVIRONMENT=";".join(one)), floating)
