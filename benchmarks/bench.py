@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from binding import binding_trees
+from batches import measure_batches
 from cluster import measure_cluster
 from dropin import dropin_commands
 from gpu_probe import overhead
@@ -133,6 +134,11 @@ def peers(bench: Bench) -> None:
                 f"   over the floor {ratio(seconds, times['floor'])}"
                 f"   over tare {ratio(seconds, times['tare'])}"
             )
+
+
+def batches(bench: Bench) -> None:
+    """GoogleTest suites under --batch at -j2, and how many times as fast that is as ctest -j2."""
+    measure_batches(bench.tare, bench.scratch / "batches", bench.rounds)
 
 
 def dropin(bench: Bench) -> None:
@@ -361,6 +367,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     for part in (
         peers,
         dropin,
+        batches,
         scale,
         startup,
         packing,

@@ -28,6 +28,7 @@ LONG = (
     "drivers.test_gvtester.BesideTheOriginal.test_gpuverifys_suite",
     "report.test_html.InBrowser",
     "cli.test_docs",
+    "engine.test_batches.Verdicts.test_each_framework",
     "machine.test_mpi.OtherMpis",
     "measure.test_nvidia",
 )

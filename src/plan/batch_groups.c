@@ -53,6 +53,13 @@ static void add_text(struct buffer *key, const char *text) {
     buffer_append(key, text, strlen(text) + 1);
 }
 
+static void add_texts(struct buffer *key, string_list texts) {
+    for (size_t i = 0; i < texts.count; i++) {
+        add_text(key, texts.items[i]);
+    }
+    add_text(key, "");
+}
+
 static void add_names(struct buffer *key, const struct graph *graph, index_list nodes) {
     for (size_t i = 0; i < nodes.count; i++) {
         add_text(key, graph->nodes[nodes.items[i]].name);
@@ -83,12 +90,11 @@ static void describe_group(struct buffer *key, const struct test *test,
     for (size_t i = 0; i < command->words.count; i++) {
         add_text(key, i == command->selector ? command->framework->name : command->words.items[i]);
     }
-    buffer_format(key, "%zu %zu %u %u %d %d %d %u %u %zu", command->selector, test->suite->index,
+    buffer_format(key, "%zu %zu %u %u %d %d %d %u %u", command->selector, test->suite->index,
                   needs->slots, needs->ranks, needs->has_own_launcher, needs->counts_gpus,
-                  needs->wants_affinity, needs->cores, needs->binding, needs->locks.count);
-    for (size_t i = 0; i < needs->locks.count; i++) {
-        add_text(key, needs->locks.items[i]);
-    }
+                  needs->wants_affinity, needs->cores, needs->binding);
+    add_texts(key, needs->locks);
+    add_texts(key, test->fixtures.required);
     for (size_t i = 0; i < needs->resources.count; i++) {
         const struct resource_request *request = &needs->resources.items[i];
         buffer_format(key, " %s %u %u %d %d %d", request->type, request->slots, request->group,

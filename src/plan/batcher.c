@@ -193,7 +193,7 @@ static void distrust(struct batcher *batcher, size_t witness) {
 
 bool batcher_has_job(const struct batcher *batcher, size_t member) {
     const struct group *group = batcher->members[member].group;
-    return !group->is_stopped &&
+    return !group->is_stopped && !group->is_on_trial &&
            (group->waiting || queue_length(&group->alone) ||
             group->lots_taken < group->lots.count || (group->untried && !group->running));
 }
@@ -213,7 +213,7 @@ bool batcher_next(struct batcher *batcher, size_t member, double now, struct bat
         batch->cases = batcher_form(batcher, group, now);
     } else {
         batch->cases = batcher_form_trial(batcher, group);
-        batch->is_trial = true;
+        batch->is_trial = group->is_on_trial = true;
     }
     double startup = fmax(0, batcher_startup(group));
     double work = batcher_work(batcher, group, batch->cases);
@@ -228,6 +228,7 @@ bool batcher_next(struct batcher *batcher, size_t member, double now, struct bat
 
 static struct group *end_job(struct batcher *batcher, const struct batch *batch) {
     struct group *group = batcher->members[batch->cases.items[0]].group;
+    group->is_on_trial = false;
     group->running--;
     group->expected_ends = group->running ? group->expected_ends - batch->expected_end : 0;
     return group;

@@ -48,6 +48,7 @@ struct group {
     size_t owed_samples; /**< To be drawn from the passes that are held. */
     size_t untried;      /**< Members that await a trial. */
     size_t trials;
+    bool is_on_trial; /**< One runs, with cases that might else be started meanwhile. */
     bool tries_singly;
     bool is_checked;
     double next_turn;

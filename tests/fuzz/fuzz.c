@@ -20,6 +20,7 @@ static const struct {
     {"ctest", fuzz_ctest},
     {"diagnostics", fuzz_diagnostics},
     {"findings", fuzz_findings},
+    {"frameworks", fuzz_frameworks},
     {"gcov", fuzz_gcov},
     {"gherkin", fuzz_gherkin},
     {"git", fuzz_git},

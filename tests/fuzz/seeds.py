@@ -171,6 +171,16 @@ WRITTEN = {
     ],
     "diagnostics": [BUILD],
     "findings": FINDINGS,
+    "frameworks": [
+        '<a><testcase classname="A" name="b" status="run" time="0.1"><failure/></testcase></a>',
+        '<a><TestCase name="a"><Info>i</Info><OverallResult success="true" skips="1">'
+        "<StdOut> o </StdOut></OverallResult></TestCase></a>",
+        '<a><TestCase name="a"><OverallResultsAsserts failures="0" duration="1e-3"/></TestCase>',
+        "[ RUN      ] A.b\nx[       OK ] A.b (1 ms)\n[  SKIPPED ] 1 test, listed below:\n",
+        'A.  # TypeParam = int\n  b/0  # GetParam() = 1\n"#c"\n' + "=" * 79 + "\n-a, [b]\\\n",
+        "cmake\nTEST_EXECUTOR=a;b\nTEST_FILTER=A.b\n/GoogleTest/LaunchTest.cmake",
+        "/unit\na\\, b\n--order\nlex",
+    ],
     "gcov": [GCOV],
     "git": [
         parts(

@@ -81,7 +81,7 @@ class Case(unittest.TestCase):
         self.folder = Path(tempfile.mkdtemp(prefix="tare-test-")).resolve()
         self.addCleanup(shutil.rmtree, self.folder)
         hidden = ("CTEST_", "TARE_STATE_DIR", "NO_COLOR", "VERIFIER_MODE", "CMAKE_", "GIT_")
-        hidden += ("GITHUB_",)
+        hidden += ("GITHUB_", "TARE_BATCH", "GTEST_")
         hidden += ("CUDA_VISIBLE_", "ROCR_VISIBLE_", "HIP_VISIBLE_", "CUDA_DEVICE_ORDER", "ZE_")
         self.env = {key: value for key, value in os.environ.items() if not key.startswith(hidden)}
         self.env["PATH"] = f"{Path(sys.executable).parent}:{self.env['PATH']}"

@@ -45,6 +45,8 @@ static const struct rule RULES[] = {
     {MEMBER(policy.timeout_scale), 0, true},
     {MEMBER(policy.repeat), 0, true},
     {MEMBER(policy.stop_on_failure), 0, true},
+    {MEMBER(policy.batching), 0, true},
+    {MEMBER(policy.batch_check), 0, true},
     {MEMBER(policy.max_output), 0, true},
     {MEMBER(policy.slow_after), 0, true},
     {MEMBER(policy.profiler), 0, true},
