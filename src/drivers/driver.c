@@ -47,7 +47,7 @@ void driver_fail(struct driver *driver, const char *message) {
 void driver_conclude(struct driver *driver, const struct stream *stream) {
     const struct run *run = &stream->run;
     driver->fails = !run_has_passed(run);
-    if (comparisons_count(run->comparisons, TREND_INCONCLUSIVE)) {
+    if (comparisons_may_be_slower(run->comparisons, &run->bench)) {
         driver->status = (int)run->bench.inconclusive_exit;
     }
     /* Such as tests that cannot be read, or a submission that is not accepted. */

@@ -58,3 +58,21 @@ size_t comparisons_count(comparison_list comparisons, enum trend trend) {
     }
     return count;
 }
+
+bool comparison_may_be_slower(const struct comparison *comparison, const struct bench *bench) {
+    const struct estimate *estimate = &comparison->estimate;
+    /* As in the verdicts, rounding must not put the threshold itself beyond the threshold. */
+    double limit = (1 + bench->threshold) * (1 + 1e-14);
+    return estimate->trend == TREND_INCONCLUSIVE &&
+           (!estimate->bounded ||
+            (comparison->more_is_better ? estimate->low < 1 / limit : estimate->high > limit));
+}
+
+bool comparisons_may_be_slower(comparison_list comparisons, const struct bench *bench) {
+    for (size_t i = 0; i < comparisons.count; i++) {
+        if (comparison_may_be_slower(comparisons.items[i], bench)) {
+            return true;
+        }
+    }
+    return false;
+}

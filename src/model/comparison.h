@@ -29,6 +29,7 @@ enum unit {
     UNIT_AS_PRINTED,
     UNIT_SECONDS,
     UNIT_BYTES,
+    UNIT_INSTRUCTIONS,
 };
 
 typedef LIST(double) value_list;
@@ -51,6 +52,16 @@ struct kernel_change {
 
 typedef LIST(struct kernel_change) kernel_changes;
 
+/** A function's part in a change: the instructions that it executed itself. */
+struct function_change {
+    const char *name;
+    const char *file; /**< NULL without debug information. */
+    unsigned line;    /**< Its costliest; 0 if it is not known. */
+    double instructions[SIDES];
+};
+
+typedef LIST(struct function_change) function_changes;
+
 #define COMPARISON_KERNEL "kernel:"
 
 /** One metric of one test, old against new. It has at least one pair. */
@@ -60,9 +71,12 @@ struct comparison {
     enum unit unit;
     bool more_is_better;
     struct estimate estimate;
-    value_list samples[SIDES]; /**< By pair. */
-    double medians[SIDES];     /**< Of those. */
-    kernel_changes kernels;    /**< Those that account for a change, the largest first. */
+    value_list samples[SIDES];  /**< By pair. */
+    double medians[SIDES];      /**< Of those. */
+    kernel_changes kernels;     /**< Those that account for a change, the largest first. */
+    function_changes functions; /**< The same, with --explain. */
+    const char *counter;        /**< What counted instructions: "hardware" or "valgrind". */
+    string_list notes;          /**< What a reader should know before trusting it. */
 };
 
 typedef LIST(const struct comparison *) comparison_list;
@@ -85,5 +99,11 @@ struct bench {
     size_t max_pairs;
     double max_seconds; /**< 0 is no limit. */
     size_t inconclusive_exit;
+    bool fail_on_missing;
     string_list only_in[SIDES]; /**< The ids that the other side lacks. */
 };
+
+/** Whether it is inconclusive, and its interval does not rule out that NEW is slower. */
+bool comparison_may_be_slower(const struct comparison *comparison, const struct bench *bench);
+
+bool comparisons_may_be_slower(comparison_list comparisons, const struct bench *bench);

@@ -99,3 +99,10 @@ const struct stage *run_failed_stage(const struct run *run) {
     }
     return NULL;
 }
+
+void run_take_missing_of_bench(struct run *run) {
+    if (run->bench.fail_on_missing) {
+        run->fail_on_missing = true;
+        run->missing = run->bench.only_in[SIDE_OLD];
+    }
+}

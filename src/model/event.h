@@ -144,3 +144,6 @@ bool run_has_passed(const struct run *run);
 
 /** The first stage that fails the run, or NULL. */
 const struct stage *run_failed_stage(const struct run *run);
+
+/** Under --fail-on-missing, the tests that only OLD has are the run's missing ones. */
+void run_take_missing_of_bench(struct run *run);

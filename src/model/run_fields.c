@@ -101,6 +101,7 @@ static const struct field bench_fields[] = {
      .refusal = "\"max_seconds\" must be a number, not negative and not huge"},
     {FIELD(COUNT, "inconclusive_exit", inconclusive_exit), .flags = FIELD_ALWAYS,
      .settle = check_exit_code},
+    {FIELD(FLAG, "fail_on_missing", fail_on_missing)},
     {0},
 };
 
@@ -113,12 +114,25 @@ static const struct field kernel_change_fields[] = {
     {0},
 };
 
+#undef FIELD_OWNER
+#define FIELD_OWNER struct function_change
+static const struct field function_change_fields[] = {
+    {FIELD(STRING, "name", name), .flags = FIELD_NEEDED},
+    {FIELD(STRING, "file", file)},
+    {FIELD(COUNT, "line", line)},
+    {FIELD(AMOUNT, "old", instructions[SIDE_OLD]), .flags = FIELD_NEEDED},
+    {FIELD(AMOUNT, "new", instructions[SIDE_NEW]), .flags = FIELD_NEEDED},
+    {0},
+};
+
 static uint64_t count_pairs(const void *comparison) {
     return ((const struct comparison *)comparison)->samples[SIDE_OLD].count;
 }
 
 static const char *unit_name(unsigned unit) {
-    return unit == UNIT_SECONDS ? "seconds" : unit == UNIT_BYTES ? "bytes" : NULL;
+    static const char *const names[] = {
+        [UNIT_SECONDS] = "seconds", [UNIT_BYTES] = "bytes", [UNIT_INSTRUCTIONS] = "instructions"};
+    return names[unit];
 }
 
 static const char *better_name(unsigned more_is_better) {
@@ -137,12 +151,16 @@ const struct field comparison_fields[] = {
     {FIELD(AMOUNT, "high", estimate.high), .flags = FIELD_NEEDED, FIELD_WITH(estimate.bounded)},
     {FIELD(COUNT, "pairs_needed", estimate.pairs_needed)},
     {.kind = FIELD_COUNT, .key = "pairs", .flags = FIELD_ALWAYS, .shown = count_pairs},
-    {FIELD(NAME, "unit", unit), .name = unit_name, .names = UNIT_BYTES + 1},
+    {FIELD(NAME, "unit", unit), .name = unit_name, .names = UNIT_INSTRUCTIONS + 1},
     {FIELD(NAME, "better", more_is_better), .name = better_name, .names = 2},
     {FIELD(AMOUNT, "old", medians[SIDE_OLD]), .flags = FIELD_NEEDED},
     {FIELD(AMOUNT, "new", medians[SIDE_NEW]), .flags = FIELD_NEEDED},
     {FIELD_LIST(STRUCT, "kernels", kernels), .members = kernel_change_fields,
      .refusal = "expected a JSON object"},
+    {FIELD_LIST(STRUCT, "functions", functions), .members = function_change_fields,
+     .refusal = "expected a JSON object"},
+    {FIELD(STRING, "counter", counter)},
+    {FIELD_LIST(STRING, "notes", notes)},
     {FIELD_LIST(AMOUNT, "old_samples", samples[SIDE_OLD]), .flags = FIELD_NEEDED},
     {FIELD_LIST(AMOUNT, "new_samples", samples[SIDE_NEW]), .flags = FIELD_NEEDED},
     {FIELD(FLAG, NULL, estimate.bounded)},
@@ -245,8 +263,14 @@ const struct field run_start_fields[] = {
     {0},
 };
 
+static const char *settle_missing(void *run) {
+    run_take_missing_of_bench(run);
+    return NULL;
+}
+
 const struct field run_bench_fields[] = {
-    {FIELD(STRUCT, "bench", bench), .when = is_bench, .members = bench_fields},
+    {FIELD(STRUCT, "bench", bench), .when = is_bench, .members = bench_fields,
+     .settle = settle_missing},
     {0},
 };
 

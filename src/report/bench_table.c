@@ -39,11 +39,28 @@ static const char *tally(struct arena *arena, const struct run *run, size_t fail
     if (failures) {
         buffer_format(&text, "; %zu test%s failed in NEW", failures, number_plural(failures));
     }
+    if (run->fail_on_missing && run->missing.count) {
+        buffer_format(&text, "; %zu missing in NEW", run->missing.count);
+    }
     if (run->problems.count) {
         buffer_format(&text, "; %zu problem%s outside the tests", run->problems.count,
                       number_plural(run->problems.count));
     }
     return buffer_finish(&text, arena);
+}
+
+static const char *describe_counter(struct arena *arena, comparison_list rows) {
+    for (size_t i = 0; i < rows.count; i++) {
+        const char *counter = rows.items[i]->counter;
+        if (counter) {
+            return arena_format(arena,
+                                "Instructions were counted by %s. A count does not see caches, "
+                                "waiting, the kernel or the GPU.",
+                                string_equal(counter, "valgrind") ? "valgrind"
+                                                                  : "the hardware's counters");
+        }
+    }
+    return NULL;
 }
 
 struct bench_table bench_table(struct arena *arena, const struct digest *digest,
@@ -76,8 +93,21 @@ struct bench_table bench_table(struct arena *arena, const struct digest *digest,
     sort_remarks(table.failures);
     sort_remarks(table.uncompared);
     table_destroy(&compared);
+    table.counting = describe_counter(arena, table.rows);
     table.tally = tally(arena, run, table.failures.count);
     return table;
+}
+
+static struct number_text describe_count(double count) {
+    static const char *const prefixes[] = {"", " k", " M", " G", " T"};
+    struct number_text out;
+    size_t step = 0;
+    for (; count >= 999.5 && step + 1 < COUNT_OF(prefixes); step++) {
+        count /= 1000;
+    }
+    snprintf(out.text, sizeof out.text, "%.*f%s", step ? (count < 9.995) + (count < 99.95) : 0,
+             count, prefixes[step]);
+    return out;
 }
 
 struct number_text bench_amount(double value, enum unit unit) {
@@ -85,6 +115,9 @@ struct number_text bench_amount(double value, enum unit unit) {
     struct number_text out;
     if (unit == UNIT_BYTES) {
         return number_size((uint64_t)fmin(value, 0x1p62));
+    }
+    if (unit == UNIT_INSTRUCTIONS) {
+        return describe_count(value);
     }
     if (unit == UNIT_AS_PRINTED) {
         snprintf(out.text, sizeof out.text, "%.*g", value >= 1e3 && value < 1e9 ? 9 : 4,
@@ -113,11 +146,8 @@ const char *bench_advice(struct arena *arena, const struct bench *bench,
     size_t needed = estimate->pairs_needed;
     bool was_timed =
         bench->max_seconds > 0 && comparison->samples[SIDE_OLD].count < bench->max_pairs;
-    double limit = 1 + bench->threshold;
-    bool is_safe = estimate->bounded && (comparison->more_is_better ? estimate->low >= 1 / limit
-                                                                    : estimate->high <= limit);
     struct buffer text = {0};
-    buffer_add(&text, is_safe ? "it is not slower; " : "");
+    buffer_add(&text, comparison_may_be_slower(comparison, bench) ? "" : "it is not slower; ");
     if (needed) {
         buffer_format(&text, "about %zu pairs should settle it", needed);
         buffer_add(&text, was_timed ? ": raise --max-time" : "");
@@ -135,16 +165,32 @@ const char *bench_advice(struct arena *arena, const struct bench *bench,
     return buffer_finish(&text, arena);
 }
 
+static const char *describe_change(struct arena *arena, const double amounts[SIDES],
+                                   enum unit unit) {
+    struct number_text old = bench_amount(amounts[SIDE_OLD], unit);
+    struct number_text new = bench_amount(amounts[SIDE_NEW], unit);
+    const char *what = unit == UNIT_INSTRUCTIONS ? " instructions" : "";
+    if (amounts[SIDE_OLD] <= 0) {
+        return arena_format(arena, "only in NEW, %s%s", new.text, what);
+    }
+    if (amounts[SIDE_NEW] <= 0) {
+        return arena_format(arena, "only in OLD, %s%s", old.text, what);
+    }
+    return arena_format(arena, "%s to %s%s, %s", old.text, new.text, what,
+                        comparison_change(amounts[SIDE_NEW] / amounts[SIDE_OLD]).text);
+}
+
 const char *bench_kernel_change(struct arena *arena, const struct kernel_change *change) {
-    struct number_text old = bench_amount(change->seconds[SIDE_OLD], UNIT_SECONDS);
-    struct number_text new = bench_amount(change->seconds[SIDE_NEW], UNIT_SECONDS);
-    if (change->seconds[SIDE_OLD] <= 0) {
-        return arena_format(arena, "only in NEW, %s", new.text);
-    }
-    if (change->seconds[SIDE_NEW] <= 0) {
-        return arena_format(arena, "only in OLD, %s", old.text);
-    }
-    return arena_format(
-        arena, "%s to %s, %s", old.text, new.text,
-        comparison_change(change->seconds[SIDE_NEW] / change->seconds[SIDE_OLD]).text);
+    return describe_change(arena, change->seconds, UNIT_SECONDS);
+}
+
+const char *bench_function_change(struct arena *arena, const struct function_change *change) {
+    return describe_change(arena, change->instructions, UNIT_INSTRUCTIONS);
+}
+
+const char *bench_function_name(struct arena *arena, const struct function_change *change) {
+    return !change->file ? change->name
+           : change->line
+               ? arena_format(arena, "%s (%s:%u)", change->name, change->file, change->line)
+               : arena_format(arena, "%s (%s)", change->name, change->file);
 }

@@ -15,7 +15,8 @@ struct bench_table {
     comparison_list rows; /**< The worst first. */
     remark_list failures;
     remark_list uncompared;
-    const char *tally; /**< "1 slower, 7 same; 1 test failed in NEW" */
+    const char *counting; /**< What counted instructions, and what it misses; or NULL. */
+    const char *tally;    /**< "1 slower, 7 same; 1 test failed in NEW" */
 };
 
 /** Of a run that has finished. */
@@ -34,3 +35,9 @@ const char *bench_advice(struct arena *arena, const struct bench *bench,
 
 /** "1.20 ms to 2.40 ms", or "new, 1.20 ms". */
 const char *bench_kernel_change(struct arena *arena, const struct kernel_change *change);
+
+/** "1.20 M to 2.40 M instructions, +100%" */
+const char *bench_function_change(struct arena *arena, const struct function_change *change);
+
+/** "relax (src/solve.c:12)" */
+const char *bench_function_name(struct arena *arena, const struct function_change *change);

@@ -15,6 +15,7 @@ static void add_code(struct buffer *out, const char *text, bool in_table) {
 
 static void add_notes(struct buffer *out, struct arena *arena, const struct bench *bench,
                       const struct comparison *row) {
+    size_t start = out->length;
     if (row->estimate.trend == TREND_INCONCLUSIVE) {
         buffer_add(out, bench_advice(arena, bench, row));
     }
@@ -22,6 +23,15 @@ static void add_notes(struct buffer *out, struct arena *arena, const struct benc
         buffer_add(out, i ? "; " : "");
         add_code(out, row->kernels.items[i].name, true);
         buffer_format(out, ": %s", bench_kernel_change(arena, &row->kernels.items[i]));
+    }
+    for (size_t i = 0; i < row->functions.count; i++) {
+        buffer_add(out, out->length > start ? "; " : "");
+        add_code(out, bench_function_name(arena, &row->functions.items[i]), true);
+        buffer_format(out, ": %s", bench_function_change(arena, &row->functions.items[i]));
+    }
+    for (size_t i = 0; i < row->notes.count; i++) {
+        buffer_add(out, out->length > start ? "; " : "");
+        add_code(out, row->notes.items[i], true);
     }
 }
 
@@ -109,6 +119,9 @@ void markdown_bench(struct buffer *out, const struct digest *digest, const struc
     add_remarks(out, "Problems", list_problems(&arena, run));
     add_remarks(out, "Failures", table.failures);
     add_tables(out, &arena, &run->bench, table.rows);
+    if (table.counting) {
+        buffer_format(out, "\n%s\n", table.counting);
+    }
     add_remarks(out, "Not compared", table.uncompared);
     arena_destroy(&arena);
 }

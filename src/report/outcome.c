@@ -4,7 +4,7 @@
 
 const char *outcome_word(const struct run *run) {
     if (run_has_passed(run)) {
-        return comparisons_count(run->comparisons, TREND_INCONCLUSIVE) ? "INCONCLUSIVE" : "PASSED";
+        return comparisons_may_be_slower(run->comparisons, &run->bench) ? "INCONCLUSIVE" : "PASSED";
     }
     size_t unjudged = run_kind(run)->has_verdicts ? 0 : run->counts[STATUS_NOT_RUN];
     return run->failures > unjudged || run_is_complete(run) ? "FAILED" : "INCOMPLETE";

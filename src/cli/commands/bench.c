@@ -66,17 +66,10 @@ static const struct option options[] = {
 /* A bench runs one test at a time, here, as it is, and repeats it by its own rule. --build-type
  * comes with the options of `ci`. */
 static const char *const NOT_OF_RUN[] = {
-    "--shard",           "--rerun-failed",
-    "--resume",          "--baseline",
-    "--fail-on-missing", "-j",
-    "--retries",         "--repeat",
-    "--shuffle",         "--repeat-until-fail",
-    "--slurm",           "--debugger",
-    "--sanitizer",       "--memcheck",
-    "--profile",         "--test-dir",
-    "--slow-after",      "--build-type",
-    "--coverage",        "--gpu-time",
-    "--fail-on-flaky",
+    "--shard",      "--rerun-failed", "--resume",   "--baseline",          "-j",
+    "--retries",    "--repeat",       "--shuffle",  "--repeat-until-fail", "--slurm",
+    "--debugger",   "--sanitizer",    "--memcheck", "--profile",           "--test-dir",
+    "--slow-after", "--build-type",   "--coverage", "--gpu-time",          "--fail-on-flaky",
 };
 
 static const char *const OF_CI[] = {"--build-type", "--preset", "-G", "--build-jobs", "--lto"};
@@ -179,6 +172,9 @@ static bool settle(struct driver *driver, struct request *request, struct error 
         driver_warn(driver, "--threshold %s is taken as %g%%; write %g%% or %g%%", bench->threshold,
                     100 * threshold, 100 * threshold, threshold);
     }
+    /* Here OLD is what tests go missing from, so the flag needs no --baseline. */
+    bench->terms.fail_on_missing = request->fail_on_missing;
+    request->fail_on_missing = false;
     return (bench->metrics.count ||
             metrics_parse(&driver->arena, "time,memory", &bench->metrics, err)) &&
            run_settle(driver, request, err);

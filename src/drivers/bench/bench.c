@@ -1,4 +1,5 @@
 /* The driver of `tare bench`. */
+#include "drivers/bench/difference.h"
 #include "drivers/bench/job.h"
 #include "drivers/drivers.h"
 #include "engine/hooks.h"
@@ -6,6 +7,16 @@
 #include "os/interrupt.h"
 
 #include <unistd.h>
+
+static void find_differences(struct bench_job *job) {
+    for (size_t i = 0; !job->options->has_commands && i < job->pairing.planned.count; i++) {
+        struct pairing_entry *entry = &job->pairing.entries[i];
+        if (entry->tests[SIDE_OLD] && entry->tests[SIDE_NEW]) {
+            entry->difference =
+                difference_describe(&job->driver->arena, entry->tests, job->options->base_tool);
+        }
+    }
+}
 
 /** Reads the suites, and makes NEW's set one of both sides' tests. */
 static bool plan(struct bench_job *job, struct error *err) {
@@ -16,6 +27,7 @@ static bool plan(struct bench_job *job, struct error *err) {
     job->new_tests = new->tests.graph.tests;
     job->pairing =
         pairing_make(&job->driver->arena, &job->sides[SIDE_OLD].tests.graph, &new->tests.graph);
+    find_differences(job);
     if (!test_set_replace(&new->tests, job->pairing.planned, err)) {
         return FAIL_AT(err, "OLD and NEW order their tests in ways that do not go together");
     }
@@ -39,6 +51,7 @@ static void announce_plan(struct bench_job *job) {
     for (enum side side = 0; side < SIDES; side++) {
         run->bench.only_in[side] = job->pairing.only_in[side];
     }
+    run_take_missing_of_bench(run);
     stream_emit(&job->live.stream, (struct event){.kind = EVENT_PLANNED});
 }
 

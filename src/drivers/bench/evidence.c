@@ -166,6 +166,15 @@ bool evidence_is_open(const struct evidence *evidence) {
     return false;
 }
 
+bool evidence_looks_slower(const struct evidence *evidence) {
+    for (size_t i = 0; i < evidence->series.count; i++) {
+        if (sequence_looks_slower(&evidence->series.items[i]->sequence)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool evidence_has_metric(const struct evidence *evidence, size_t metric) {
     for (size_t i = 0; i < evidence->series.count; i++) {
         if (evidence->series.items[i]->metric == metric) {

@@ -51,6 +51,9 @@ void evidence_add(struct evidence *evidence, struct arena *arena,
 /** Whether another pair would be of use. */
 bool evidence_is_open(const struct evidence *evidence);
 
+/** See sequence_looks_slower(). */
+bool evidence_looks_slower(const struct evidence *evidence);
+
 bool evidence_has_metric(const struct evidence *evidence, size_t metric);
 
 /** None if there is no pair. */

@@ -153,3 +153,12 @@ struct test pairing_turn(const struct pairing_entry *entry, enum side side) {
     test.needs = entry->planned.needs;
     return test;
 }
+
+void pairing_drop_budgets(struct arena *arena, struct test *test) {
+    step_list steps = {0};
+    LIST_EXTEND(arena, &steps, test->steps);
+    for (size_t i = 0; i < steps.count; i++) {
+        steps.items[i].budgets = (budget_list){0};
+    }
+    test->steps = steps;
+}

@@ -10,6 +10,7 @@ struct pairing_entry {
     struct test planned;
     const struct test *tests[SIDES]; /**< NULL on a side that lacks it. */
     index_list old_needs;            /**< The entries without which it cannot run in OLD. */
+    const char *difference;          /**< In what the two sides ask of it; or NULL. */
     bool supports;                   /**< It is a fixture, or another test comes after it. */
 };
 
@@ -28,3 +29,6 @@ bool pairing_is_comparable(const struct pairing_entry *entry);
 
 /** The test of one side, as it is to run in the entry's place. */
 struct test pairing_turn(const struct pairing_entry *entry, enum side side);
+
+/** Gives the test a copy of its steps that has no budgets. */
+void pairing_drop_budgets(struct arena *arena, struct test *test);

@@ -10,6 +10,9 @@
 
 struct bench_test {
     struct trial trial;
+    double share_ends;    /**< When its time is up. */
+    double overtime_from; /**< Since when it has run on overtime; 0 if it does not. */
+    bool is_running;
     bool has_run;
     bool is_cut_short; /**< The run ended while it wanted more turns. */
     bool is_reported;
@@ -21,7 +24,7 @@ static const struct bench *terms_of(const struct rounds *rounds) {
 
 static double seconds_left(const struct rounds *rounds) {
     double limit = terms_of(rounds)->max_seconds;
-    return limit > 0 ? rounds->start + limit - clock_now() : INFINITY;
+    return limit > 0 ? rounds->start + limit + rounds->overtime - clock_now() : INFINITY;
 }
 
 static bool wants_pairs(const struct bench_test *bench_test) {
@@ -49,10 +52,11 @@ static void check_old(struct rounds *rounds, struct trial *trial) {
 
 /* What one test leaves of its share goes to those after it. */
 static void open_bench_test(struct rounds *rounds, struct bench_test *bench_test) {
-    rounds->current = bench_test;
-    rounds->share_ends = 0;
+    bench_test->is_running = true;
+    bench_test->share_ends = 0;
     if (wants_pairs(bench_test)) {
-        rounds->share_ends = clock_now() + seconds_left(rounds) / (double)rounds->waiting--;
+        double turns = ceil((double)rounds->waiting-- / rounds->jobs);
+        bench_test->share_ends = clock_now() + seconds_left(rounds) / turns;
     }
     bench_test->has_run = true;
     check_old(rounds, &bench_test->trial);
@@ -62,15 +66,15 @@ static void open_bench_test(struct rounds *rounds, struct bench_test *bench_test
 static const struct test *choose(void *context, const struct test *planned) {
     struct rounds *rounds = context;
     struct bench_test *bench_test = &rounds->bench_tests[planned->index];
-    if (rounds->current != bench_test) {
+    rounds->current = bench_test;
+    if (!bench_test->is_running) {
         open_bench_test(rounds, bench_test);
     }
-    return trial_turn(&bench_test->trial, &rounds->trials);
+    return trial_turn(&bench_test->trial);
 }
 
 /* Hundreds of runs would each leave theirs. */
-static void drop_files(struct rounds *rounds, struct result *result) {
-    struct arena *arena = &rounds->trials.scratch;
+static void drop_files(struct rounds *rounds, struct arena *arena, struct result *result) {
     const char *folder = rounds->stream->run.folder;
     if (result->output_file) {
         unlink(path_join(arena, folder, result->output_file));
@@ -82,6 +86,29 @@ static void drop_files(struct rounds *rounds, struct result *result) {
     result->attachments.count = 0;
 }
 
+/* The slower NEW is, the fewer pairs fit into a share. So a share does not stop a test that looks
+ * slower, or the worst losses would be the surest to pass. */
+static bool has_time(struct rounds *rounds, struct bench_test *bench_test) {
+    struct trial *trial = &bench_test->trial;
+    double now = clock_now();
+    if (bench_test->overtime_from > 0) {
+        rounds->overtime += (now - bench_test->overtime_from) / rounds->jobs;
+        bench_test->overtime_from = 0;
+    }
+    if (!trial_is_open(trial) || !trial->evidence.pairs || now < bench_test->share_ends) {
+        return trial_is_open(trial);
+    }
+    if (!trial_looks_slower(trial)) {
+        return false;
+    }
+    static const char note[] = "it looked slower, so it ran past its share of --max-time";
+    if (!strings_contain(trial->notes, note)) {
+        LIST_PUSH(&rounds->arena, &trial->notes, note);
+    }
+    bench_test->overtime_from = now;
+    return true;
+}
+
 static enum next_attempt take(void *context, const struct test *planned, struct result *result) {
     struct rounds *rounds = context;
     struct bench_test *bench_test = &rounds->bench_tests[planned->index];
@@ -90,9 +117,8 @@ static enum next_attempt take(void *context, const struct test *planned, struct 
     if (status_fails(result->status)) {
         return NEXT_NONE;
     }
-    drop_files(rounds, result);
-    if (!goes_on && trial_is_open(trial) &&
-        (!trial->evidence.pairs || clock_now() < rounds->share_ends)) {
+    drop_files(rounds, &trial->scratch, result);
+    if (!goes_on && has_time(rounds, bench_test)) {
         trial_begin_pair(trial, &rounds->trials);
         goes_on = true;
     }
@@ -125,6 +151,10 @@ static void conclude(struct rounds *rounds, struct bench_test *bench_test,
         result = result_of_cause(&rounds->arena, STATUS_NOT_RUN,
                                  cause_of_message(&rounds->arena, CAUSE_STOPPED, why_cut_short));
     }
+    if (trial->entry->difference) {
+        stream_say(rounds->stream, EVENT_NOTE, "%s: %s", trial->entry->planned.id,
+                   trial->entry->difference);
+    }
     for (size_t i = 0; i < trial->notes.count; i++) {
         stream_say(rounds->stream, EVENT_NOTE, "%s: %s", trial->entry->planned.id,
                    trial->notes.items[i]);
@@ -136,10 +166,23 @@ static void conclude(struct rounds *rounds, struct bench_test *bench_test,
     report(rounds, bench_test, result);
 }
 
+/** A test that NEW has disabled is as good as missing. */
+static void check_skip(struct rounds *rounds, const struct pairing_entry *entry,
+                       struct result *result) {
+    const struct test *old = entry->tests[SIDE_OLD];
+    if (result->status == STATUS_SKIP && old && !old->skip_reason &&
+        terms_of(rounds)->fail_on_missing) {
+        result->status = STATUS_FAIL;
+        result->reason =
+            arena_format(&rounds->arena, "--fail-on-missing: NEW skips it: %s", result->reason);
+    }
+}
+
 static void take_result(struct rounds *rounds, struct result result) {
     struct bench_test *bench_test = &rounds->bench_tests[result.position];
-    bool had_turn = rounds->current == bench_test;
-    rounds->current = NULL;
+    bool had_turn = bench_test->is_running;
+    bench_test->is_running = false;
+    rounds->current = rounds->current == bench_test ? NULL : rounds->current;
     rounds->waiting -= !had_turn && wants_pairs(bench_test);
     if (bench_test->is_reported) {
         return;
@@ -154,6 +197,7 @@ static void take_result(struct rounds *rounds, struct result result) {
             (struct result){.status = STATUS_SKIP, .cause = result.cause, .reason = result.reason});
     } else if (!had_turn || status_fails(result.status)) {
         result.attempts = had_turn;
+        check_skip(rounds, bench_test->trial.entry, &result);
         report(rounds, bench_test, result);
     } else if (!trial_is_open(&bench_test->trial) &&
                !(bench_test->trial.entry->supports && terms_of(rounds)->max_seconds > 0)) {
@@ -200,7 +244,8 @@ struct listener rounds_listener(struct rounds *rounds) {
 
 void rounds_init(struct rounds *rounds, struct stream *stream, struct pairing *pairing,
                  metric_list metrics, uint64_t seed) {
-    *rounds = (struct rounds){.stream = stream, .pairing = pairing, .start = clock_now()};
+    *rounds =
+        (struct rounds){.stream = stream, .pairing = pairing, .jobs = 1, .start = clock_now()};
     rounds->attempts = (struct attempts){choose, take, rounds};
     rounds->bench_tests = ARENA_NEW(&rounds->arena, struct bench_test, pairing->planned.count);
     rounds->trials.random = seed;
@@ -282,8 +327,7 @@ void rounds_finish(struct rounds *rounds, const char *why_not_run) {
 
 void rounds_destroy(struct rounds *rounds) {
     for (size_t i = 0; rounds->pairing && i < rounds->pairing->planned.count; i++) {
-        evidence_destroy(&rounds->bench_tests[i].trial.evidence);
+        trial_destroy(&rounds->bench_tests[i].trial);
     }
-    arena_destroy(&rounds->trials.scratch);
     arena_destroy(&rounds->arena);
 }

@@ -17,11 +17,12 @@ struct rounds {
     struct attempts attempts; /**< For the engine. */
     struct pairing *pairing;
     struct bench_test *bench_tests; /**< By position. */
-    struct bench_test *current;
+    struct bench_test *current;     /**< The last to have been given a turn. */
+    unsigned jobs;                  /**< How many tests run at a time. */
     size_t reported;
     size_t waiting; /**< Tests that still want pairs, and have yet to begin in this round. */
     double start;
-    double share_ends; /**< When the current test's time is up. */
+    double overtime; /**< Spent on tests that looked slower. The others do not pay for it. */
 };
 
 /** The arguments must outlive `rounds`, which must not be moved. */

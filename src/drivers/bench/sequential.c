@@ -73,6 +73,18 @@ bool sequence_is_open(const struct sequence *sequence) {
            trend_of(sequence) == TREND_INCONCLUSIVE;
 }
 
+/* With seven pairs in eight on one side, a verdict is at most some tens of pairs away. */
+bool sequence_looks_slower(const struct sequence *sequence) {
+    const value_list *samples = sequence->samples;
+    size_t pairs = samples[SIDE_OLD].count;
+    size_t worse = sequence->more_is_better ? sequence->below : sequence->above;
+    if (!worse || 8 * (pairs - worse) > pairs || !sequence_is_open(sequence)) {
+        return false;
+    }
+    double ratio = ratio_of(samples[SIDE_OLD].items[0], samples[SIDE_NEW].items[0]);
+    return pairs > 1 || ratio > 2 || ratio < 0.5;
+}
+
 void sequence_add(struct sequence *sequence, struct arena *arena, double old, double new) {
     double ratio = ratio_of(old, new);
     LIST_PUSH(arena, &sequence->samples[SIDE_OLD], old);

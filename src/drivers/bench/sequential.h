@@ -48,6 +48,10 @@ struct sequence {
 /** Whether it has neither a verdict nor all its pairs. */
 bool sequence_is_open(const struct sequence *sequence);
 
+/** Whether it is open, and nearly all its pairs are worse than the threshold. A single pair must be
+ *  more than twice as bad. */
+bool sequence_looks_slower(const struct sequence *sequence);
+
 /** Adds a pair to an open sequence. The values are finite, and not negative. */
 void sequence_add(struct sequence *sequence, struct arena *arena, double old, double new);
 

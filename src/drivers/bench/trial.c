@@ -18,7 +18,7 @@ void trial_excuse_old(struct trial *trial, struct arena *arena, enum status stat
 /* The warm-up takes OLD first, so that a failure of NEW can say whether it is a new one. */
 void trial_begin_pair(struct trial *trial, struct trial_context *trials) {
     const struct pairing_entry *entry = trial->entry;
-    arena_reset(&trials->scratch);
+    arena_reset(&trial->scratch);
     trial->waits[SIDE_NEW] = entry->tests[SIDE_NEW] != NULL;
     trial->waits[SIDE_OLD] = entry->tests[SIDE_OLD] && (!trial->excuse || !trial->waits[SIDE_NEW]);
     bool tosses = trial->is_warm && trial_is_open(trial);
@@ -27,20 +27,39 @@ void trial_begin_pair(struct trial *trial, struct trial_context *trials) {
                       : SIDE_OLD;
 }
 
-const struct test *trial_turn(struct trial *trial, struct trial_context *trials) {
-    trials->turn = pairing_turn(trial->entry, trial->side);
-    return &trials->turn;
+const struct test *trial_turn(struct trial *trial) {
+    trial->turn = pairing_turn(trial->entry, trial->side);
+    if (trial->waives_budgets[trial->side] || test_is_fixture(&trial->turn)) {
+        pairing_drop_budgets(&trial->scratch, &trial->turn);
+    }
+    return &trial->turn;
+}
+
+/* A budget judges one run, and any run may stray. A miss may have cut the test short, so that side
+ * takes its turn again. */
+static bool waive_budgets(struct trial *trial, struct arena *arena, struct result *result) {
+    enum cause_kind kind = result->cause.kind;
+    if (!steps_have_budgets(trial->turn.steps) ||
+        (kind != CAUSE_BUDGET && (kind != CAUSE_UNMEASURED || trial->side == SIDE_NEW))) {
+        return false;
+    }
+    const char *what = arena_format(arena, "%s missed a budget, which a bench does not judge",
+                                    side_name(trial->side));
+    LIST_PUSH(arena, &trial->notes, explain(arena, what, result->reason));
+    trial->waives_budgets[trial->side] = true;
+    result->status = STATUS_PASS;
+    return true;
 }
 
 /** What was measured before, or in OLD, must not go missing. */
 static void check_reading(struct trial *trial, struct trial_context *trials,
                           struct result *result) {
     const struct standard *standard = &trials->standard;
-    const struct run_values *reading = &trials->readings[trial->side];
+    const struct run_values *reading = &trial->readings[trial->side];
     const struct metric_choice *missing = evidence_misses(&trial->evidence, standard, reading);
     bool ends_warm_up = !trial->is_warm && trial->side == SIDE_NEW;
     for (size_t i = 0; ends_warm_up && i < standard->metrics.count; i++) {
-        if (reading->values[i] < 0 && trials->readings[SIDE_OLD].values[i] >= 0) {
+        if (reading->values[i] < 0 && trial->readings[SIDE_OLD].values[i] >= 0) {
             missing = &standard->metrics.items[i];
         }
     }
@@ -60,6 +79,8 @@ static void take_old(struct trial *trial, struct arena *arena, struct result *re
         struct slice output = text_repair(arena, result->output);
         trial->old_output =
             (struct slice){arena_copy(arena, output.data, output.length), output.length};
+    } else {
+        trial->old_ran = true;
     }
     result->status = STATUS_PASS;
 }
@@ -91,11 +112,16 @@ static void end_pair(struct trial *trial, struct trial_context *trials) {
         return;
     }
     if (trial->is_warm) {
-        evidence_add(&trial->evidence, standard->arena, trials->readings);
+        evidence_add(&trial->evidence, standard->arena, trial->readings);
+        if (sequence_is_open(&trial->cpu)) {
+            sequence_add(&trial->cpu, standard->arena, trial->cpu_seconds[SIDE_OLD],
+                         trial->cpu_seconds[SIDE_NEW]);
+        }
         return;
     }
     trial->is_warm = true;
-    evidence_begin(&trial->evidence, standard, trials->readings, &trial->notes);
+    trial->cpu.rule = standard_rule(standard, 1);
+    evidence_begin(&trial->evidence, standard, trial->readings, &trial->notes);
     if (!trial->evidence.series.count) {
         trial->excuse = "the two sides have none of the metrics in common";
     }
@@ -107,11 +133,15 @@ bool trial_take(struct trial *trial, struct trial_context *trials, struct result
     if (result->status == STATUS_NOT_RUN) {
         return false;
     }
+    if (waive_budgets(trial, arena, result)) {
+        return true;
+    }
     bool compares = pairing_is_comparable(trial->entry) && !trial->excuse &&
                     (result->status == STATUS_PASS || result->status == STATUS_XFAIL);
     if (compares) {
         trial->xfails[side] = result->status == STATUS_XFAIL;
-        trials->readings[side] = run_values_of(&trials->scratch, trials->standard.metrics, result);
+        trial->readings[side] = run_values_of(&trial->scratch, trials->standard.metrics, result);
+        trial->cpu_seconds[side] = result->usage.cpu_seconds;
         check_reading(trial, trials, result);
     }
     (side == SIDE_OLD ? take_old : take_new)(trial, arena, result);
@@ -128,6 +158,42 @@ bool trial_take(struct trial *trial, struct trial_context *trials, struct result
 
 bool trial_is_open(const struct trial *trial) {
     return !trial->excuse && evidence_is_open(&trial->evidence);
+}
+
+bool trial_looks_slower(const struct trial *trial) {
+    return !trial->excuse && evidence_looks_slower(&trial->evidence);
+}
+
+/** For wall time that is inconclusive; NULL unless CPU time is not. */
+static const char *hint_at_cpu(const struct trial *trial, struct arena *arena) {
+    value_list old = trial->cpu.samples[SIDE_OLD];
+    if (!old.count || sequential_median(old) <= 0) {
+        return NULL;
+    }
+    struct estimate cpu = sequence_estimate(&trial->cpu);
+    return cpu.trend == TREND_INCONCLUSIVE
+               ? NULL
+               : arena_format(arena,
+                              "CPU time has settled (%s, %s): try --metric cpu, or --metric "
+                              "instructions",
+                              trend_name(cpu.trend), comparison_change(cpu.ratio).text);
+}
+
+/** Adds what the trial knows beyond the pairs. */
+static comparison_list annotate(const struct trial *trial, struct arena *arena,
+                                comparison_list plain) {
+    comparison_list annotated = {0};
+    for (size_t i = 0; i < plain.count; i++) {
+        struct comparison *comparison = ARENA_NEW(arena, struct comparison, 1);
+        *comparison = *plain.items[i];
+        if (comparison->estimate.trend == TREND_INCONCLUSIVE && comparison->unit == UNIT_SECONDS &&
+            string_equal(comparison->metric, "seconds")) {
+            STRINGS_ADD(arena, &comparison->notes, hint_at_cpu(trial, arena));
+        }
+        STRINGS_ADD(arena, &comparison->notes, trial->entry->difference);
+        LIST_PUSH(arena, &annotated, comparison);
+    }
+    return annotated;
 }
 
 static struct cause cause_of_slowdown(struct arena *arena, comparison_list comparisons,
@@ -164,6 +230,7 @@ struct result trial_conclude(const struct trial *trial, const struct standard *s
     const struct pairing_entry *entry = trial->entry;
     struct result result = trial->last;
     *comparisons = evidence_comparisons(&trial->evidence, standard, entry->planned.id);
+    *comparisons = annotate(trial, standard->arena, *comparisons);
     bool is_slower = comparisons_count(*comparisons, TREND_SLOWER);
     /* A loss that is proved stands, whatever ended the pairs of another metric. */
     if (trial->excuse && !is_slower) {
@@ -181,6 +248,11 @@ struct result trial_conclude(const struct trial *trial, const struct standard *s
             result_settle(standard->arena, &result, STATUS_FAIL,
                           cause_of_slowdown(standard->arena, *comparisons, result.reason));
         }
+    } else if (trial->last.status == STATUS_SKIP && trial->old_ran &&
+               standard->terms->fail_on_missing) {
+        const char *text = arena_format(standard->arena, "--fail-on-missing: %s", trial->excuse);
+        result_settle(standard->arena, &result, STATUS_FAIL,
+                      (struct cause){.kind = CAUSE_SKIPPED, .subject = text});
     } else if (trial->excuse) {
         result_settle(standard->arena, &result, STATUS_SKIP,
                       (struct cause){.kind = CAUSE_SKIPPED, .subject = trial->excuse});
@@ -188,4 +260,9 @@ struct result trial_conclude(const struct trial *trial, const struct standard *s
         result.output_bytes = trial->old_output.length;
     }
     return result;
+}
+
+void trial_destroy(struct trial *trial) {
+    evidence_destroy(&trial->evidence);
+    arena_destroy(&trial->scratch);
 }

@@ -5,25 +5,29 @@
 #include "drivers/bench/evidence.h"
 #include "drivers/bench/pairing.h"
 
-/** What the trials share. They run one at a time. Start with `standard` and `random` set. */
+/** What the trials share. Start with `standard` and `random` set. */
 struct trial_context {
     struct standard standard;
     uint64_t random;
-    struct arena scratch; /**< For the pair in hand. */
-    struct run_values readings[SIDES];
-    struct test turn;
 };
 
 /** Start with only `entry` set. */
 struct trial {
     const struct pairing_entry *entry;
     struct evidence evidence;
+    struct sequence cpu;  /**< Of the same pairs. It decides nothing, and only yields a hint. */
+    struct arena scratch; /**< For the pair in hand. */
+    struct run_values readings[SIDES];
+    double cpu_seconds[SIDES];
+    struct test turn;
     bool is_warm;
-    enum side side;     /**< Whose turn it is. */
-    bool waits[SIDES];  /**< Who has yet to run in this pair. */
-    bool xfails[SIDES]; /**< Who failed as expected in this pair. */
+    bool waives_budgets[SIDES]; /**< Since that side has missed one. */
+    enum side side;             /**< Whose turn it is. */
+    bool waits[SIDES];          /**< Who has yet to run in this pair. */
+    bool xfails[SIDES];         /**< Who failed as expected in this pair. */
     unsigned new_runs;
     struct result last; /**< The status, exit code and cost of the last run of NEW. */
+    bool old_ran;       /**< It has passed, or failed as expected. */
     bool old_failed;
     const char *excuse; /**< Why it is not compared, or NULL. */
     struct slice old_output;
@@ -38,7 +42,7 @@ void trial_excuse_old(struct trial *trial, struct arena *arena, enum status stat
 void trial_begin_pair(struct trial *trial, struct trial_context *trials);
 
 /** What is to run now. It is valid until the next turn. */
-const struct test *trial_turn(struct trial *trial, struct trial_context *trials);
+const struct test *trial_turn(struct trial *trial);
 
 /** Takes the result of that, and returns whether the pair goes on. Afterwards `result` fails only
  *  if NEW has, or if it was interrupted. */
@@ -47,6 +51,11 @@ bool trial_take(struct trial *trial, struct trial_context *trials, struct result
 /** Whether it is being compared, and another pair would be of use. */
 bool trial_is_open(const struct trial *trial);
 
+/** Whether it is open, and should go on although its time is up. */
+bool trial_looks_slower(const struct trial *trial);
+
 /** For a trial in which NEW has not failed: its comparisons, and the result that sums them up. */
 struct result trial_conclude(const struct trial *trial, const struct standard *standard,
                              comparison_list *comparisons);
+
+void trial_destroy(struct trial *trial);

@@ -123,7 +123,11 @@ static void add_stages(struct html *html, const struct run *run) {
 static void add_comparisons(struct html *html, const struct run *run) {
     struct arena *arena = &html->report.document.arena;
     struct buffer *json = &html->json;
-    comparison_list rows = bench_table(arena, &html->report.context->digest, run).rows;
+    struct bench_table table = bench_table(arena, &html->report.context->digest, run);
+    comparison_list rows = table.rows;
+    if (table.counting) {
+        record_string(json, "counting", table.counting);
+    }
     buffer_add(json, ",\n\"comparisons\": [");
     for (size_t i = 0; i < rows.count; i++) {
         const struct comparison *row = rows.items[i];

@@ -1,6 +1,7 @@
 /* The JUnit report, in the form that Maven's Surefire writes and GitLab and Jenkins read. */
 #include "base/escape.h"
 #include "base/number.h"
+#include "base/table.h"
 #include "report/outcome.h"
 #include "report/quote.h"
 #include "report/report.h"
@@ -37,6 +38,7 @@ struct tally {
 struct junit {
     struct report report;
     struct tally *tests; /**< By position. */
+    struct table doubts; /**< In a bench: the ids of the tests that may be slower. */
 };
 
 static void add_attribute(struct buffer *text, const char *name, const char *value) {
@@ -96,8 +98,32 @@ static struct tally tally_of(const struct result *result) {
     };
 }
 
+static void destroy_doubts(void *doubts) {
+    table_destroy(doubts);
+}
+
+static void note_doubt(struct junit *junit, const struct event *event) {
+    struct arena *arena = &junit->report.document.arena;
+    if (comparison_may_be_slower(event->comparison, &event->run->bench)) {
+        if (!junit->doubts.count) {
+            arena_defer(arena, destroy_doubts, &junit->doubts);
+        }
+        table_put(&junit->doubts, arena_string(arena, event->comparison->id), junit);
+    }
+}
+
+/* A test that may be slower has not passed. It is red just when it makes the job so. */
+static struct result judge_doubt(const struct junit *junit, const struct event *event) {
+    struct result result = *event->result;
+    if (!status_fails(result.status) && table_get(&junit->doubts, result.id)) {
+        result.status = event->run->bench.inconclusive_exit ? STATUS_FAIL : STATUS_SKIP;
+    }
+    return result;
+}
+
 static bool add_result(struct junit *junit, const struct event *event, struct error *err) {
-    const struct result *result = event->result;
+    struct result judged = judge_doubt(junit, event);
+    const struct result *result = &judged;
     struct buffer *text = &junit->report.document.text;
     struct tally tally = tally_of(result);
     const char *element = tally.failures  ? "failure"
@@ -274,6 +300,9 @@ static bool handle(void *state, const struct event *event, struct error *err) {
         return true;
     case EVENT_ATTEMPT:
         return add_attempt(&junit->report.document, event, err);
+    case EVENT_COMPARISON:
+        note_doubt(junit, event);
+        return true;
     case EVENT_RESULT:
         return add_result(junit, event, err);
     case EVENT_RUN_FINISHED:

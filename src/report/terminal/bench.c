@@ -73,6 +73,16 @@ static void print_details(struct screen *screen, struct arena *arena, const stru
                      screen_safe(screen, row->kernels.items[i].name),
                      bench_kernel_change(arena, &row->kernels.items[i]));
     }
+    for (size_t i = 0; i < row->functions.count; i++) {
+        const struct function_change *function = &row->functions.items[i];
+        screen_print(screen, INK_PLAIN, "    function %s: %s\n",
+                     screen_safe(screen, bench_function_name(arena, function)),
+                     bench_function_change(arena, function));
+    }
+    for (size_t i = 0; i < row->notes.count; i++) {
+        screen_print(screen, INK_WARNING, "    %s", screen_safe(screen, row->notes.items[i]));
+        screen_print(screen, INK_PLAIN, "\n");
+    }
 }
 
 static bool is_narrow(const struct screen *screen) {
@@ -141,6 +151,9 @@ void bench_print_summary(struct screen *screen, const struct digest *digest, con
     struct arena arena = {0};
     struct bench_table table = bench_table(&arena, digest, run);
     print_table(screen, &arena, table.rows, &run->bench, most_same);
+    if (table.counting) {
+        screen_print(screen, INK_PLAIN, "\n%s\n", table.counting);
+    }
     print_remarks(screen, table.uncompared, "Not compared", most_remarks);
     print_remarks(screen, table.failures, "Failures", most_remarks);
     if (run_failed_stage(run)) {
@@ -150,7 +163,7 @@ void bench_print_summary(struct screen *screen, const struct digest *digest, con
     if (run->signal) {
         screen_print(screen, INK_BAD, "INTERRUPTED by %s", signal_name_of(run->signal).text);
     } else {
-        bool is_unsure = comparisons_count(run->comparisons, TREND_INCONCLUSIVE);
+        bool is_unsure = comparisons_may_be_slower(run->comparisons, &run->bench);
         screen_print(screen,
                      !run_has_passed(run) ? INK_BAD
                      : is_unsure          ? INK_WARNING

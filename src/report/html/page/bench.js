@@ -39,6 +39,16 @@ function intervalPicture(row, threshold, reach) {
   });
 }
 
+function instructionCount(count) {
+  return count.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 }).replace("B", "G");
+}
+
+function functionLine(part) {
+  const place = [part.file, part.line].filter(Boolean).join(":");
+  return html("p.faint", {}, "function ", html("code", {}, part.name), place && ` (${place})`,
+    `: ${instructionCount(part.old)} → ${instructionCount(part.new)} instructions`);
+}
+
 function benchTable(report, rows, withNames) {
   const { threshold } = report.run.bench;
   const farthest = greatest(rows, (row) =>
@@ -51,7 +61,7 @@ function benchTable(report, rows, withNames) {
     [".number.narrow.roomy", "Pairs"]];
   return table(columns, rows, (row) => {
     const { mark, tone } = TRENDS[row.verdict];
-    const format = { seconds: duration, bytes: size }[row.unit] || brief;
+    const format = { seconds: duration, bytes: size, instructions: instructionCount }[row.unit] || brief;
     const test = report.byId.get(row.id);
     const interval = row.low === undefined ? "too few pairs for an interval"
       : `${change(row.low)} to ${change(row.high)}`;
@@ -61,7 +71,9 @@ function benchTable(report, rows, withNames) {
         html("span.faint", {}, row.title, row.better === "higher" && " (higher is better)"),
         row.advice && html("p.faint", {}, row.advice),
         (row.kernels || []).map((kernel) => html("p.faint", {}, "kernel ",
-          html("code", {}, kernel.name), `: ${duration(kernel.old)} → ${duration(kernel.new)}`))],
+          html("code", {}, kernel.name), `: ${duration(kernel.old)} → ${duration(kernel.new)}`)),
+        (row.functions || []).map(functionLine),
+        (row.notes || []).map((note) => html("p.toned.warn", {}, note))],
       [intervalPicture(row, threshold, reach), html("p.faint.centred", {}, interval)],
       html(`span.toned.${tone}`, {}, change(row.ratio)), format(row.old), format(row.new), row.pairs];
   }, 30);
@@ -75,6 +87,7 @@ function benchCard(report) {
       ["Only in old", bench.only_old.join(", ")], ["Only in new", bench.only_new.join(", ")]]),
     report.comparisons.length ? benchTable(report, report.comparisons, true)
       : html("p.faint", {}, "Nothing was compared."),
+    report.counting && html("p.faint", {}, report.counting),
     skipped.length > 0 && table([["", "Not compared"], ["", "Why"]], skipped,
       (test) => [testLink(test), test.reason], 5));
 }
