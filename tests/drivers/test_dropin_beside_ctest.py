@@ -9,6 +9,7 @@ import random
 import re
 import shutil
 import subprocess
+import tempfile
 
 from harness import PATIENCE, TARE, Case, add_test
 
@@ -21,6 +22,7 @@ FIXTURES = ["db", "mesh", "mesh-fine"]
 SCRIPTS = ["true"] * 5 + ["echo ok", "echo ok; echo nan", "echo nan; exit 1", "exit 77", "exit 2"]
 SCRIPTS += ["kill -SEGV $$", "kill -ABRT $$", "kill -USR1 $$", "printf 'no end'; exit 1"]
 SCRIPTS += ['test -z "$0" -o "$0" = sh', "echo '<CTestLabel>late</CTestLabel>'"]
+SCRIPTS += ['! mkdir "$ONCE/$TEST" 2>/dev/null', 'mkdir "$ONCE/$TEST" 2>/dev/null']
 PATTERNS = ["a", "^unit", "1$", "solve|io", "[02468]$", "t.*2", "nothing", ""]
 
 
@@ -47,7 +49,9 @@ def random_test(chance, name, earlier):
     properties = {key: value for key, (odds, value) in choices.items() if chance.random() < odds}
     if chance.random() < 0.04:
         return add_test(name, "no-such-program", "x", **properties)
-    return add_test(name, chance.choice(SCRIPTS), **properties)
+    if chance.random() < 0.02:
+        return add_test(name, "sleep", "600", **{**properties, "TIMEOUT": "0.02"})
+    return add_test(name, chance.choice(SCRIPTS).replace("$TEST", name), **properties)
 
 
 def random_tree(chance):
@@ -112,7 +116,7 @@ def with_backtraces_spelled_out(document):
 
 
 def comparable(output, words):
-    """Without times. The order in which tests start is left out, and so is the count of a line."""
+    """Without times. The order of the tests counts only if they run one at a time, as declared."""
     if "--show-only=json-v1" in words:
         return with_backtraces_spelled_out(json.loads(output))
     output = re.sub(r" *\d+\.\d\d sec", " T sec", output)
@@ -123,14 +127,15 @@ def comparable(output, words):
         r"(?m)^Could not find executable.*\nLooked in.*\n(.*no-such-program\n)*", "", output
     )
     body, summary = re.fullmatch(r"(?s)(.*?)(\n\d+% tests passed.*)?", output).groups("")
-    if "-N" in words or "--print-labels" in words:
-        return body
+    if not {"-j3", "-j", "--parallel", "--schedule-random"} & set(words):
+        return body.splitlines(), summary
     return sorted(re.sub(r"(?m)^ *\d+/(?=\d+ Test)", "", body).splitlines()), summary
 
 
 class BesideCtest(Case):
     def outcome(self, program, tree, words):
         shutil.rmtree(tree / "Testing", ignore_errors=True)
+        self.env["ONCE"] = tempfile.mkdtemp(dir=self.folder)
         done = subprocess.run(
             [*program, *words],
             cwd=tree,
