@@ -73,23 +73,65 @@ size_t *priority_longest_first(struct arena *arena, const struct graph *graph,
     return order_by(arena, graph, scores);
 }
 
+/** What a node waits for, by index, so with the fixtures' nodes last. */
+struct waits {
+    index_list nodes;
+    size_t tests; /**< How many of them are tests. */
+    size_t next;  /**< The tests before this one have their places. */
+    bool is_placed;
+};
+
+static struct waits *list_waits(struct arena *arena, const struct graph *graph) {
+    struct waits *all = ARENA_NEW(arena, struct waits, graph->count);
+    for (size_t i = 0; i < graph->count; i++) {
+        for (size_t j = 0; j < graph->nodes[i].next.count; j++) {
+            struct waits *waits = &all[graph->nodes[i].next.items[j]];
+            LIST_PUSH(arena, &waits->nodes, i);
+            waits->tests += i < graph->tests.count;
+        }
+    }
+    return all;
+}
+
+/** The first test with no place yet that `node` waits for, or one of its fixtures; or SIZE_MAX. */
+static size_t first_unplaced(struct waits *all, size_t node) {
+    struct waits *waits = &all[node];
+    while (waits->next < waits->tests && all[waits->nodes.items[waits->next]].is_placed) {
+        waits->next++;
+    }
+    size_t first = waits->next < waits->tests ? waits->nodes.items[waits->next] : SIZE_MAX;
+    for (size_t i = waits->tests; i < waits->nodes.count; i++) {
+        size_t other = first_unplaced(all, waits->nodes.items[i]);
+        first = other < first ? other : first;
+    }
+    return first;
+}
+
 size_t *priority_as_declared(struct arena *arena, const struct graph *graph) {
-    double *costs = memory_alloc(graph->count, sizeof *costs);
-    for (size_t i = 0; i < graph->tests.count; i++) {
+    size_t count = graph->tests.count;
+    double *costs = memory_alloc(count, sizeof *costs);
+    for (size_t i = 0; i < count; i++) {
         costs[i] = graph->tests.items[i]->cost;
     }
-    const size_t *order = order_by(arena, graph, costs);
-
-    /* A test is as urgent as the most urgent one that waits for it. */
-    double *scores = memory_alloc(graph->count, sizeof *scores);
-    for (size_t i = 0; i < graph->count; i++) {
-        scores[i < graph->tests.count ? order[i] : i] = -(double)i;
+    struct arena scratch = {0};
+    const size_t *by_cost = order_by(&scratch, graph, costs);
+    struct waits *all = list_waits(&scratch, graph);
+    size_t *stack = ARENA_NEW(&scratch, size_t, count);
+    size_t *order = ARENA_NEW(arena, size_t, count);
+    for (size_t i = 0, placed = 0; i < count; i++) {
+        stack[0] = by_cost[i];
+        for (size_t depth = !all[by_cost[i]].is_placed; depth > 0;) {
+            size_t first = first_unplaced(all, stack[depth - 1]);
+            if (first != SIZE_MAX) {
+                stack[depth++] = first;
+            } else {
+                order[placed++] = stack[--depth];
+                all[stack[depth]].is_placed = true;
+            }
+        }
     }
-    for (size_t i = graph->count; i-- > 0;) {
-        size_t node = graph->order[i];
-        scores[node] = highest_next(&graph->nodes[node], scores, scores[node]);
-    }
-    return order_by(arena, graph, scores);
+    arena_destroy(&scratch);
+    return order;
 }
 
 size_t *priority_shuffled(struct arena *arena, const struct graph *graph, uint64_t seed) {
