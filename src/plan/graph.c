@@ -54,8 +54,12 @@ static void link_fixture(struct graph *graph, const struct fixture *fixture, siz
         link_nodes(graph, fixture->setups.items[i], ready);
     }
     for (size_t i = 0; i < fixture->users.count; i++) {
-        link_nodes(graph, ready, fixture->users.items[i]);
-        link_nodes(graph, fixture->users.items[i], done);
+        size_t user = fixture->users.items[i];
+        /* As in ctest, a test that is disabled needs no fixture. */
+        if (!graph->tests.items[user]->skip_reason) {
+            link_nodes(graph, ready, user);
+            link_nodes(graph, user, done);
+        }
     }
     for (size_t i = 0; i < fixture->cleanups.count; i++) {
         link_nodes(graph, done, fixture->cleanups.items[i]);

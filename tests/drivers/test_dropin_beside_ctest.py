@@ -98,7 +98,11 @@ def random_line(chance):
     ]
     chosen = [chance.choice(spellings) for odds, spellings in groups if chance.random() < odds]
     chance.shuffle(chosen)
-    return sum(chosen, []) + (["--", "extra"] if chance.random() < 0.1 else [])
+    words = sum(chosen, [])
+    # tare goes on to clean up, so there must be no clean-ups, and the order must be known.
+    if chance.random() < 0.2 and not {"-FA", "-U", "--schedule-random"} & set(words):
+        words += ["--stop-on-failure", "-j1", "-E", "cleanup", "-FC", "."]
+    return words + (["--", "extra"] if chance.random() < 0.1 else [])
 
 
 def with_backtraces_spelled_out(document):

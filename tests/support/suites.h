@@ -59,12 +59,13 @@ static inline bool share_a_name(string_list left, string_list right) {
 }
 
 static inline bool needs_setup(const struct test *user, const struct test *setup) {
-    return share_a_name(user->fixtures.required, setup->fixtures.sets_up);
+    return !user->skip_reason && share_a_name(user->fixtures.required, setup->fixtures.sets_up);
 }
 
 static inline bool cleans_up_after(const struct test *cleanup, const struct test *other) {
     return share_a_name(cleanup->fixtures.cleans_up, other->fixtures.sets_up) ||
-           share_a_name(cleanup->fixtures.cleans_up, other->fixtures.required);
+           (!other->skip_reason &&
+            share_a_name(cleanup->fixtures.cleans_up, other->fixtures.required));
 }
 
 /** The rule, stated without the graph. */
