@@ -85,7 +85,7 @@ static enum status status_alone(enum manner manner) {
 
 /** What a keeper would say. */
 static struct result play_batch(struct world *world, const struct batch *batch) {
-    struct result whole = {.exited = true, .usage = {true, world->startup}};
+    struct result whole = {.exited = true, .usage = {.measured = true, .seconds = world->startup}};
     bool has_ended = false;
     size_t first = SIZE_MAX;
     for (size_t i = 0; i < batch->cases.count; i++) {
@@ -98,10 +98,11 @@ static struct result play_batch(struct world *world, const struct batch *batch) 
                      manner == (is_first ? NEEDS_NEIGHBOUR : NEEDS_SOLITUDE);
         struct result own = {.status = has_ended ? STATUS_NOT_RUN : STATUS_FAIL};
         if (!has_ended && !fails) {
-            own = (struct result){.status = manner == SKIPS ? STATUS_SKIP : STATUS_PASS,
-                                  .is_batched = true,
-                                  .start = whole.usage.seconds,
-                                  .usage = {true, world->seconds[batch->cases.items[i]]}};
+            own = (struct result){
+                .status = manner == SKIPS ? STATUS_SKIP : STATUS_PASS,
+                .is_batched = true,
+                .start = whole.usage.seconds,
+                .usage = {.measured = true, .seconds = world->seconds[batch->cases.items[i]]}};
         }
         LIST_PUSH(world->arena, &whole.cases, own);
         whole.usage.seconds += own.usage.seconds;
@@ -127,11 +128,13 @@ static bool start_job(struct world *world, size_t member) {
         assert_ptr_equal(world->plan.cases[position].group, world->plan.cases[member].group);
         world->is_running[position] = true;
     }
-    job->result = !is_alone(&job->batch)
-                      ? play_batch(world, &job->batch)
-                      : (struct result){.status = status_alone(world->manners[first]),
-                                        .exited = true,
-                                        .usage = {true, world->startup + world->seconds[first]}};
+    job->result =
+        !is_alone(&job->batch)
+            ? play_batch(world, &job->batch)
+            : (struct result){
+                  .status = status_alone(world->manners[first]),
+                  .exited = true,
+                  .usage = {.measured = true, .seconds = world->startup + world->seconds[first]}};
     job->end = world->now + job->result.usage.seconds;
     world->running_count++;
     world->starts++;
