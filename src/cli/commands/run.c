@@ -254,7 +254,7 @@ static const struct option options[] = {
      set_wrapper, AT(launcher), TOPIC_HOW_TO_RUN},
 
     {.help = "Check and profile"},
-    {"--sanitizer", VALUE_REQUIRED, "LIST", "of address,thread,undefined,leak,memory",
+    {"--sanitizer", VALUE_REQUIRED, "KIND", "address, thread, undefined, leak or memory",
      set_sanitizer, AT(build.instruments.sanitizer), TOPIC_HOW_TO_RUN},
     {"--memcheck", VALUE_REQUIRED, "TOOL", "valgrind or compute-sanitizer; a finding fails",
      set_memcheck, AT(build.instruments.memcheck), TOPIC_HOW_TO_RUN},
