@@ -56,6 +56,8 @@ class Words(Case):
         self.tree(add_test("a", "true"))
         run = self.tare("ctest", "stray", "--test-timeout", "5", "-R", "b", "-R", "a", code=0)
         self.assertRegex(run.err, '(?s)"b" is ignored.*no effect here: stray --test-timeout 5')
+        run = self.tare("ctest", "-N", "--html", "r.html", "--schedule-random-seed", "1", code=0)
+        self.assertIn("no effect here: --schedule-random-seed 1 --html r.html", run.err)
 
     def test_variables(self):
         self.tree(add_test("a", "echo drift; exit 1"))

@@ -223,13 +223,30 @@ static bool apply(const struct line *line, struct request *request) {
     return true;
 }
 
-static bool apply_rest(const struct line *line, struct ctest_options *options) {
+/** Notes the flags that have no effect without another, or without a run. */
+static void find_unused(const struct line *line, struct request *request) {
     struct arena *arena = line->arena;
-    string_list rest = line->rest;
+    struct ctest_options *options = &request->ctest;
     if (!options->client.is_on) {
         strings_extend(arena, &options->unused, options->client.words);
         strings_extend(arena, &options->unused, options->client.defines);
     }
+    for (size_t i = 0; i < line->uses.count && !request->shuffle.on; i++) {
+        if (string_equal(line->uses.items[i].name, "--schedule-random-seed")) {
+            strings_extend(arena, &options->unused, line->uses.items[i].words);
+        }
+    }
+    for (size_t i = 0; i < line->own_uses.count && options->action != CTEST_RUN_TESTS; i++) {
+        size_t offset = line->own_uses.items[i].flag->offset;
+        if (offset >= AT(reports.files) && offset < AT(reports.files[MOST_REPORTS])) {
+            strings_extend(arena, &options->unused, line->own_uses.items[i].words);
+        }
+    }
+}
+
+static bool apply_rest(const struct line *line, struct ctest_options *options) {
+    struct arena *arena = line->arena;
+    string_list rest = line->rest;
     if (!rest.count) {
         return true;
     }
@@ -283,8 +300,9 @@ static bool parse(struct arena *arena, string_list words, struct request *reques
     options->words = words_of(arena, line.uses);
     strings_extend(arena, &options->words, line.rest);
     ctest_flags_begin(arena, request);
-    return apply_preset(&line, request) && apply(&line, request) && apply_rest(&line, options) &&
-           ctest_flags_end(arena, request, err);
+    bool ok = apply_preset(&line, request) && apply(&line, request) && apply_rest(&line, options);
+    find_unused(&line, request);
+    return ok && ctest_flags_end(arena, request, err);
 }
 
 static bool drive(struct driver *driver, const struct request *request, struct error *err) {
