@@ -120,6 +120,15 @@ static bool add_userdata(const struct option_use *use) {
                                     : FAIL(use->err, "\"%s\" is not NAME=VALUE", use->value);
 }
 
+static bool add_value(const struct option_use *use) {
+    struct value_pattern value;
+    if (!value_parse(use->arena, use->value, &value, use->err)) {
+        return false;
+    }
+    LIST_PUSH(use->arena, (value_patterns *)use->field, value);
+    return true;
+}
+
 static bool set_name(const struct option_use *use) {
     return store_check_name(use->value, use->err) && option_set_text(use);
 }
@@ -264,6 +273,10 @@ static const struct option options[] = {
      AT(policy.profiler), TOPIC_HOW_TO_RUN},
     {"--gpu-time", VALUE_NONE, NULL, "take each test's GPU time; a test without any fails",
      option_set_flag, AT(policy.times_gpu), TOPIC_HOW_TO_RUN},
+    {"--value", VALUE_REQUIRED, "'NAME=REGEX'",
+     "measure the first group in each test's output;\n"
+     "                           NAME may end in [UNIT], and in :higher or :lower",
+     add_value, AT(policy.values), TOPIC_HOW_TO_RUN},
 
     {.help = "Project files"},
     {"--build-dir", VALUE_REQUIRED, "DIR", "the project's build folder", option_set_path,
