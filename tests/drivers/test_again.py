@@ -65,6 +65,8 @@ NOT_DRAWN = {"--resume", "--rerun-failed", "--continue", "--dry-run", "--generat
 NOT_DRAWN |= {"--debugger", "--slurm", "--submit", "--update", "--build-dir", "-B", "--test-dir"}
 # What a killed program leaves is not theirs to judge.
 NOT_DRAWN |= {"--memcheck", "--profile"}
+# A run that is killed in this build has not been stored yet.
+NOT_DRAWN |= {"--build"}
 
 
 class Property(Again):

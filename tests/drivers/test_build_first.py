@@ -35,6 +35,12 @@ class BuildFirst(Case):
             self.refuses("run", "--build", "build", *words, saying="(?s)broken.*no test was run")
         self.assertFalse(self.logs())
 
+    def test_a_rerun_builds_again(self):
+        self.write("recipe", "true")
+        self.tare("run", "--build", "build", code=1)
+        self.write("recipe", "touch product")
+        self.tare("run", "--rerun-failed", code=0)
+
     def test_nothing_to_build_is_an_error(self):
         self.tree("add_test(t true)", at="bare")
         self.refuses("run", "--build", "bare", saying="--build: no suite has a build folder")

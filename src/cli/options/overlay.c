@@ -27,7 +27,6 @@ static const struct rule RULES[] = {
     {MEMBER(earlier.continued), ALWAYS, true},
     {MEMBER(state_dir), ALWAYS, true},
     {MEMBER(dry_run), ALWAYS, true},
-    {MEMBER(builds_first), ALWAYS, true},
     {MEMBER(build.generate), ALWAYS, true},
     {MEMBER(ci.pulls), ALWAYS, true},
     {MEMBER(ci.stages), NEW_RUN | WAY_REPEAT, true},
@@ -40,6 +39,7 @@ static const struct rule RULES[] = {
     {MEMBER(shard), WAY_RERUN, false},
 
     /* The rest of a run may have another machine, and other limits. */
+    {MEMBER(builds_first), 0, true},
     {MEMBER(policy.jobs), 0, true},
     {MEMBER(policy.timeout), 0, true},
     {MEMBER(policy.timeout_scale), 0, true},
