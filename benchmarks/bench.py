@@ -342,7 +342,16 @@ def gpu(bench: Bench) -> None:
 
 def decisions(bench: Bench) -> None:
     """the verdicts of `tare bench` on simulated noise"""
-    simulation = bench.tare.parent / "tests/unit_sequential"
+    simulate(bench, "unit_sequential")
+
+
+def drift(bench: Bench) -> None:
+    """`show --drift` on simulated histories of 1,000 tests and 100 runs, with noise of 3%"""
+    simulate(bench, "unit_drift")
+
+
+def simulate(bench: Bench, program: str) -> None:
+    simulation = bench.tare.parent / "tests" / program
     done = subprocess.run([simulation, "--full"], stdout=subprocess.PIPE, text=True, check=True)
     print("\n".join(line for line in done.stdout.splitlines() if not line.startswith("[")))
 
@@ -378,6 +387,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
         page,
         slurm,
         decisions,
+        drift,
         regressions,
     )
 }
@@ -395,7 +405,7 @@ def main() -> None:
     build = arguments.build.resolve()
     print(f"{len(os.sched_getaffinity(0))} CPUs. Ratios are medians of rounds, with their range.")
     with tempfile.TemporaryDirectory(prefix="tare-bench-") as scratch:
-        bench = Bench(build / "tare", build / "bench/floor", Path(scratch), arguments.rounds)
+        bench = Bench(build / "tare", build / "benchmarks/floor", Path(scratch), arguments.rounds)
         for name in arguments.parts or PARTS:
             print(f"\n{name}: {PARTS[name].__doc__}", flush=True)
             PARTS[name](bench)

@@ -65,7 +65,7 @@ def on_loopback(build: Path, scratch: Path, rounds: int) -> None:
 def simulated(build: Path, scratch: Path, nodes: int = 1000, slots: int = 64) -> None:
     programs = scratch / "bin"
     programs.mkdir()
-    (programs / "srun").symlink_to(build / "bench/simulated_worker")
+    (programs / "srun").symlink_to(build / "benchmarks/simulated_worker")
     for name, script in ("scontrol", f"seq -f n%g {nodes}"), ("squeue", "echo RUNNING"):
         (programs / name).write_text(f"#!/bin/sh\n{script}\n")
         (programs / name).chmod(0o755)

@@ -83,6 +83,7 @@ static void weigh_past(const struct recorder *recorder, const struct test_past *
     }
     if (recorder->stream->run.baseline) {
         result->change = change_between(past->baseline, result);
+        result->measurements = change_mark_moved(recorder->arena, past->baseline, result);
     }
 }
 

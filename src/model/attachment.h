@@ -33,6 +33,7 @@ struct measurement {
     const char *value;
     const char *unit;   /**< Or NULL. */
     const char *better; /**< A direction of model/value.h, or NULL. */
+    const char *before; /**< Its value in the run's baseline, if it has moved since; else NULL. */
 };
 
 typedef LIST(struct measurement) measurement_list;

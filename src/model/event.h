@@ -24,6 +24,7 @@ struct run {
     struct stored_request request; /**< The latest, if it was resumed or continued. */
     bool debugged;           /**< A test ran under --debugger, whose exit code is no verdict. */
     string_list suites;      /**< Their absolute paths, each with its configuration. */
+    const char *build_type;  /**< Of their CMake trees: "Release". */
     const char *shard;       /**< "1/4". */
     const char *shard_of;    /**< A digest of the ids of all the shards' tests. */
     string_list selection;   /**< The flags that chose its tests. */

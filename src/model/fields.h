@@ -11,6 +11,7 @@ extern const struct field result_outcome_fields[];
 /** The part of a result that few have: GPU time, measurements, defects, attachments and so on. */
 extern const struct field result_extra_fields[];
 extern const struct field attachment_fields[];
+extern const struct field measurement_fields[];
 
 /* In run_fields.c. A run has one table for each line of the log that tells of it. */
 extern const struct field run_start_fields[];

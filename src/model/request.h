@@ -120,6 +120,7 @@ struct history_options {
     const char *test;
     struct count slowest;
     bool flaky;
+    bool drift;
     bool all_shards;
     struct count prune;
 };

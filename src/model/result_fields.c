@@ -25,12 +25,13 @@ const struct field attachment_fields[] = {
 
 #undef FIELD_OWNER
 #define FIELD_OWNER struct measurement
-static const struct field measurement_fields[] = {
+const struct field measurement_fields[] = {
     {FIELD(STRING, "name", name), .flags = FIELD_NEEDED},
     {FIELD(STRING, "type", type), .flags = FIELD_NEEDED},
     {FIELD(STRING, "value", value), .flags = FIELD_NEEDED},
     {FIELD(STRING, "unit", unit)},
     {FIELD(STRING, "better", better)},
+    {FIELD(STRING, "baseline", before)},
     {0},
 };
 
@@ -152,8 +153,7 @@ const struct field result_extra_fields[] = {
     {FIELD(STRING, "place", place), .flags = FIELD_DETAIL},
     {FIELD(STRING, "waited_for", waited_for), .flags = FIELD_DETAIL},
     {FIELD_OPTIONAL("budget", budget), .members = allowance_fields, .flags = FIELD_DETAIL},
-    {FIELD_LIST(STRUCT, "measurements", measurements), .members = measurement_fields,
-     .flags = FIELD_DETAIL},
+    {FIELD_LIST(STRUCT, "measurements", measurements), .members = measurement_fields},
     {FIELD_LIST(STRUCT, "defects", defects), .members = defect_fields, .flags = FIELD_DETAIL},
     {FIELD_LIST(STRUCT, "attachments", attachments), .members = attachment_fields,
      .flags = FIELD_DETAIL},

@@ -248,6 +248,7 @@ const struct field run_start_fields[] = {
     {FIELD_GROUP(run_request_fields)},
     {FIELD(FLAG, "debugged", debugged)},
     {FIELD_LIST(STRING, "suites", suites)},
+    {FIELD(STRING, "build_type", build_type)},
     {FIELD(STRING, "shard", shard)},
     {FIELD(STRING, "shard_of", shard_of)},
     {FIELD_LIST(STRING, "selection", selection), .flags = FIELD_ALWAYS},

@@ -7,6 +7,7 @@ static void add_result(struct digest *digest, const struct result *result) {
     enum change change = result_fails_run(result) ? CHANGE_BROKE : result->change;
     bool is_listed = change != CHANGE_NONE || result->status == STATUS_FLAKY;
     digest->with_leftovers += result->leftovers.count > 0;
+    change_add_moves(arena, &digest->moves, result->id, result->measurements);
     digest->batched += result->is_batched;
     if (!is_listed && !result->reason && !result->is_only_alone) {
         return;

@@ -2,6 +2,7 @@
  * one digest for all the reports of a command. */
 #pragma once
 
+#include "model/change.h"
 #include "model/event.h"
 
 enum {
@@ -29,6 +30,7 @@ struct digest {
     digest_lines failures;              /**< What broke, but for these: */
     digest_lines secondary_failures;
     digest_lines only_alone; /**< These failed in a batch, and then passed alone. */
+    move_list moves;
     size_t batched;
     const char *why_not_run;
     size_t with_leftovers;

@@ -105,10 +105,9 @@ static bool succeeded(const struct result *result) {
 }
 
 bool compare_time_differs(struct pair pair) {
-    return succeeded(pair.old) && succeeded(pair.new) &&
-           pair.old->is_batched == pair.new->is_batched &&differ(pair.old->usage.seconds,
-                                                                 pair.new->usage.seconds,
-                                                                 LEAST_SECONDS);
+    bool is_alike = succeeded(pair.old) && succeeded(pair.new) &&
+                    (pair.old->is_batched == pair.new->is_batched);
+    return is_alike && differ(pair.old->usage.seconds, pair.new->usage.seconds, LEAST_SECONDS);
 }
 
 bool compare_gpu_time_differs(struct pair pair) {
@@ -146,6 +145,8 @@ struct run_diff compare_runs(struct arena *arena, const struct recording *old,
             LIST_PUSH(arena, &comparison.added, pair);
         }
         compare_costs(arena, &comparison, pair);
+        change_add_moves(arena, &comparison.moves, pair.new->id,
+                         change_mark_moved(arena, pair.old, pair.new));
     }
     string_list missing = compare_unmatched(arena, matches, new->tests.count, old->run.tests);
     for (size_t i = 0, position = 0; i < missing.count; i++) {
@@ -173,6 +174,8 @@ void compare_replay(const struct run_diff *comparison, const struct recording *n
             struct result *result = ARENA_NEW(arena, struct result, 1);
             *result = *comparison->changes[change].items[i].new;
             result->change = change;
+            result->measurements =
+                change_mark_moved(arena, comparison->changes[change].items[i].old, result);
             judged.events.items[new->tests.items[result->position]->event].result = result;
         }
     }

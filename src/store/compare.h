@@ -34,6 +34,7 @@ struct run_diff {
     /* The largest changes among tests that succeeded both times, the largest first. */
     pair_list time;
     pair_list memory;
+    move_list moves;
 };
 
 struct run_diff compare_runs(struct arena *arena, const struct recording *old,

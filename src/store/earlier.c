@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "model/run_kind.h"
 #include "store/load.h"
+#include "store/setup.h"
 #include "store/store.h"
 
 enum {
@@ -23,28 +24,16 @@ static const char *first_id(struct arena *arena, const struct run *run) {
     return first;
 }
 
-/** A bit for each flag that changes what the tests cost, and that only the command line tells. */
-static unsigned costly_flags(const struct run *run) {
-    static const char *const flags[] = {"--wrap", "--debugger", "--profile", "--coverage"};
-    unsigned bits = 0;
-    for (size_t i = 0; i < run->command.count && strcmp(run->command.items[i], "--") != 0; i++) {
-        for (size_t j = 0; j < COUNT_OF(flags); j++) {
-            struct slice rest = slice_of(run->command.items[i]);
-            bool is_flag = slice_take(&rest, flags[j]) && (!rest.length || rest.data[0] == '=');
-            bits |= (unsigned)is_flag << j;
-        }
-    }
-    return bits;
-}
-
 bool earlier_chose_alike(const struct run *one, const struct run *other) {
     return string_equal(one->shard, other->shard) &&
            strings_equal(one->selection, other->selection);
 }
 
-static bool has_same_suites(const struct run *old, const struct run *run) {
+static bool has_same_suites(struct arena *arena, const struct run *old, const struct run *run) {
     return run->suites.count && strings_equal(old->suites, run->suites) &&
-           string_equal(old->build.name, run->build.name) && costly_flags(old) == costly_flags(run);
+           string_equal(old->build.name, run->build.name) &&
+           (!old->build_type || string_equal(old->build_type, run->build_type)) &&
+           strings_equal(setup_costly_flags(arena, old), setup_costly_flags(arena, run));
 }
 
 static bool has_same_tests(const struct run *old, const struct run *run) {
@@ -55,7 +44,8 @@ static bool has_same_tests(const struct run *old, const struct run *run) {
 /* A build's first line does not yet know its tests. */
 static bool looks_fit(struct arena *arena, const char *folder, const struct run *run) {
     struct run old;
-    return load_log_start(arena, folder, &old, ERROR_IGNORED) && has_same_suites(&old, run) &&
+    return load_log_start(arena, folder, &old, ERROR_IGNORED) &&
+           has_same_suites(arena, &old, run) &&
            (run_kind(&old)->has_stages || has_same_tests(&old, run));
 }
 
@@ -89,14 +79,14 @@ bool earlier_find_run(const char *store, const struct run *run, struct recording
 
 bool earlier_results(const char *store, const struct run *run, int depth,
                      struct index_question question, struct error *err) {
-    question.sql = "WITH newest AS (SELECT max(number) AS last FROM runs WHERE id < ?1)"
-                   " SELECT runs.id, started, revision, dirty, status, seconds, memory, 0, 0, 0, "
-                   "key, gpu, batched"
-                   " FROM newest CROSS JOIN tests CROSS JOIN results"
-                   "  ON test = tests.number AND run <= last AND run >= coalesce("
-                   "   (SELECT run FROM results WHERE test = tests.number AND run <= last"
+    question.sql = "WITH alike AS (SELECT number FROM runs WHERE id < ?1 AND " INDEX_IS_ALIKE ")"
+                   " SELECT runs.id, started, revision, dirty, status, seconds, memory, 0, 0, 0,"
+                   "  key, gpu, batched FROM tests CROSS JOIN results"
+                   "  ON test = tests.number AND +run IN alike AND run >= coalesce("
+                   "   (SELECT run FROM results WHERE test = tests.number AND +run IN alike"
                    "    ORDER BY run DESC LIMIT 1 OFFSET ?2), 0)"
                    " CROSS JOIN runs ON runs.number = run ORDER BY tests.number, run";
+    question.like = run;
     struct arena arena = {0};
     string_list unreadable_logs = {0};
     question.text = first_id(&arena, run);

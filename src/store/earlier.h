@@ -12,8 +12,8 @@ bool earlier_find_run(const char *store, const struct run *run, struct recording
 /** Whether the two chose their tests by the same flags. */
 bool earlier_chose_alike(const struct run *one, const struct run *other);
 
-/** Delivers every test's last `depth` results before `run` to the functions of `question`: by
- *  test, the oldest first, in one query. A row has the run's `id`, `started`, `commit` and `dirty`;
- *  and `key`, `status`, `usage` and `gpu_nanoseconds`. */
+/** Delivers every test's last `depth` results in runs before and like `run` to the functions of
+ * `question`: by test, the oldest first, in one query. A row has the run's `id`, `started`,
+ * `commit` and `dirty`; and `key`, `status`, `usage` and `gpu_nanoseconds`. */
 bool earlier_results(const char *store, const struct run *run, int depth,
                      struct index_question question, struct error *err);

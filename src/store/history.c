@@ -18,7 +18,7 @@ static void restart(void *history) {
 
 static bool ask(struct history *history, const char *store, const char *sql, const char *text,
                 int number, struct error *err) {
-    struct index_question question = {sql, text, number, take_row, restart, history};
+    struct index_question question = {sql, text, number, history->like, take_row, restart, history};
     return index_ask(history->arena, store, &question, &history->warnings, err);
 }
 
@@ -28,7 +28,7 @@ bool history_of_test(struct history *history, const char *store, const char *id,
         "SELECT runs.id, started, revision, dirty, status, seconds, memory, 0, 0, 0, NULL, 0, "
         "batched"
         " FROM tests JOIN results ON test = tests.number JOIN runs ON run = runs.number"
-        " WHERE key = ?1 ORDER BY run DESC LIMIT ?2";
+        " WHERE key = ?1 AND " INDEX_IS_ALIKE " ORDER BY run DESC LIMIT ?2";
     const char *key = arena_copy(history->arena, id, test_stable_id(id).length);
     return ask(history, store, sql, key, HISTORY_LENGTH, err);
 }
@@ -36,13 +36,17 @@ bool history_of_test(struct history *history, const char *store, const char *id,
 bool history_slowest(struct history *history, const char *store, int count, struct error *err) {
     const char *sql = arena_format(
         history->arena,
-        "SELECT id, NULL, NULL, 0, NULL, avg(seconds) AS mean, max(memory), count(seconds),"
-        " 0, 0, NULL, 0, batched FROM tests CROSS JOIN results ON test = number AND run >= "
-        "coalesce("
-        "  (SELECT run FROM results WHERE test = number ORDER BY run DESC LIMIT 1 OFFSET %d), 0)"
-        " WHERE batched = (SELECT batched FROM results WHERE test = number ORDER BY run DESC LIMIT "
-        "1)"
-        " GROUP BY number HAVING mean IS NOT NULL ORDER BY mean DESC, id LIMIT ?2",
+        "WITH newest AS (SELECT tests.number, tests.id, batched, setup, machine, build_type"
+        "  FROM tests CROSS JOIN results ON test = tests.number"
+        "   AND run = (SELECT max(run) FROM results WHERE test = tests.number)"
+        "  CROSS JOIN runs ON runs.number = run)"
+        " SELECT newest.id, NULL, NULL, 0, NULL, avg(seconds) AS mean, max(memory), count(seconds),"
+        "  0, 0, NULL, 0, newest.batched FROM newest CROSS JOIN results ON test = newest.number"
+        "  AND run >= coalesce((SELECT run FROM results WHERE test = newest.number"
+        "   ORDER BY run DESC LIMIT 1 OFFSET %d), 0) CROSS JOIN runs ON runs.number = run"
+        " WHERE results.batched = newest.batched AND runs.setup = newest.setup"
+        "  AND runs.machine IS newest.machine AND runs.build_type IS newest.build_type"
+        " GROUP BY newest.number HAVING mean IS NOT NULL ORDER BY mean DESC, newest.id LIMIT ?2",
         HISTORY_RECENT - 1);
     return ask(history, store, sql, NULL, count, err);
 }

@@ -11,6 +11,8 @@ enum {
 struct history {
     struct arena *arena; /**< Set this first. */
     LIST(struct history_row) rows;
+    const struct run
+        *like; /**< If set, a test's history has only runs of its suites, build and machine. */
     string_list warnings;
 };
 
@@ -20,7 +22,7 @@ bool history_of_test(struct history *history, const char *store, const char *id,
 
 /** The `count` tests with the longest mean time over their last HISTORY_RECENT results: `id`,
  *  `usage` (the mean time and the highest memory) and `runs`. Results from batches count just if
- * the newest is one, and others just if it is not. */
+ * the newest is one, and others just if it is not; and only runs that are like the newest one's. */
 bool history_slowest(struct history *history, const char *store, int count, struct error *err);
 
 /** Tests that both passed and failed on one clean commit, or within one run, the most failures

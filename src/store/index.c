@@ -1,11 +1,13 @@
 #include "store/index.h"
 
 #include "base/path.h"
+#include "model/change.h"
 #include "model/run_kind.h"
 #include "model/test.h"
 #include "os/file.h"
 #include "store/load.h"
 #include "store/log.h"
+#include "store/setup.h"
 #include "store/store.h"
 
 #include <fcntl.h>
@@ -20,10 +22,14 @@
 static const char SCHEMA[] =
     "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -65536; BEGIN;"
     "CREATE TABLE IF NOT EXISTS runs(number INTEGER PRIMARY KEY, id TEXT, stamp TEXT, started TEXT,"
-    "  revision TEXT, dirty INTEGER, setting INTEGER, trouble TEXT);"
+    "  revision TEXT, dirty INTEGER, setting INTEGER, trouble TEXT, setup TEXT,"
+    "  machine TEXT, build_type TEXT);"
     "CREATE TABLE IF NOT EXISTS tests(number INTEGER PRIMARY KEY, key TEXT UNIQUE, id TEXT);"
     "CREATE TABLE IF NOT EXISTS results(test INTEGER, run INTEGER, status TEXT, seconds REAL,"
-    "  memory INTEGER, gpu INTEGER, batched INTEGER, PRIMARY KEY(test, run)) WITHOUT ROWID;"
+    "  memory INTEGER, gpu INTEGER, batched INTEGER, cpu REAL, PRIMARY KEY(test, run))"
+    "  WITHOUT ROWID;"
+    "CREATE TABLE IF NOT EXISTS printed(test INTEGER, run INTEGER, name TEXT, value REAL,"
+    "  better TEXT, PRIMARY KEY(test, run, name)) WITHOUT ROWID;"
     "CREATE TABLE IF NOT EXISTS verdicts(setting INTEGER, test INTEGER, passed INTEGER, failed "
     "INTEGER,"
     "  PRIMARY KEY(setting, test)) WITHOUT ROWID;"
@@ -32,15 +38,17 @@ static const char SCHEMA[] =
     "CREATE INDEX IF NOT EXISTS settings ON runs(setting);";
 
 /* Changing the schema means changing this, so that older indexes are rebuilt. */
-#define SCHEMA_VERSION "3"
+#define SCHEMA_VERSION "5"
 
 enum statement {
     ADD_RUN,
     ADD_TEST,
     FIND_TEST,
     ADD_RESULT,
+    ADD_PRINTED,
     COUNT_VERDICTS,
     DROP_RESULTS,
+    DROP_PRINTED,
     DROP_RUN,
     LIST_RUNS,
     LIST_TROUBLES,
@@ -48,10 +56,12 @@ enum statement {
 };
 
 static const char *const STATEMENT_TEXTS[STATEMENTS] = {
-    [ADD_RUN] = "INSERT INTO runs VALUES(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+    [ADD_RUN] = "INSERT INTO runs VALUES(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
     [ADD_TEST] = "INSERT INTO tests(key, id) VALUES(?1, ?2)",
     [FIND_TEST] = "SELECT number FROM tests WHERE key = ?1",
-    [ADD_RESULT] = "INSERT OR IGNORE INTO results VALUES(?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+    [ADD_RESULT] = "INSERT OR IGNORE INTO results VALUES(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+    /* Of a value that was printed several times, the last counts. */
+    [ADD_PRINTED] = "INSERT OR REPLACE INTO printed VALUES(?1, ?2, ?3, ?4, ?5)",
     /* Adds a run's results to the counts, or with ?2 as -1 takes them away. */
     [COUNT_VERDICTS] =
         "INSERT INTO verdicts SELECT setting, test, ?2 * (status IN ('pass', 'xfail', 'flaky')),"
@@ -62,6 +72,7 @@ static const char *const STATEMENT_TEXTS[STATEMENTS] = {
         " ON CONFLICT(setting, test) DO UPDATE SET passed = passed + excluded.passed, failed = "
         "failed + excluded.failed",
     [DROP_RESULTS] = "DELETE FROM results WHERE test IN (SELECT number FROM tests) AND run = ?1",
+    [DROP_PRINTED] = "DELETE FROM printed WHERE test IN (SELECT number FROM tests) AND run = ?1",
     [DROP_RUN] = "DELETE FROM runs WHERE number = ?1",
     [LIST_RUNS] = "SELECT number, id, stamp FROM runs",
     [LIST_TROUBLES] = "SELECT trouble FROM runs WHERE trouble IS NOT NULL",
@@ -124,10 +135,37 @@ static sqlite3_int64 find_test(struct index *index, const char *id) {
     return sqlite3_last_insert_rowid(index->database);
 }
 
+static void add_printed(struct index *index, sqlite3_int64 test, sqlite3_int64 run,
+                        measurement_list printed) {
+    sqlite3_stmt *add = index->statements[ADD_PRINTED];
+    for (size_t i = 0; i < printed.count; i++) {
+        double value = 0;
+        if (measurement_read(&printed.items[i], &value)) {
+            sqlite3_bind_int64(add, 1, test);
+            sqlite3_bind_int64(add, 2, run);
+            sqlite3_bind_text(add, 3, printed.items[i].name, -1, SQLITE_STATIC);
+            sqlite3_bind_double(add, 4, value);
+            sqlite3_bind_text(add, 5, printed.items[i].better, -1, SQLITE_STATIC);
+            step(index, add);
+        }
+    }
+}
+
+/** Binds three parameters, from `first` on. */
+static void bind_setup(struct index *index, sqlite3_stmt *statement, int first,
+                       const struct run *run) {
+    const char *texts[] = {setup_describe(index->arena, run), setup_machine(run), run->build_type};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        sqlite3_bind_text(statement, first + (int)i, texts[i], -1, SQLITE_STATIC);
+    }
+}
+
 static void add_result(struct index *index, sqlite3_int64 run, const struct result *result) {
     sqlite3_stmt *add = index->statements[ADD_RESULT];
     sqlite3_clear_bindings(add);
-    sqlite3_bind_int64(add, 1, find_test(index, result->id));
+    sqlite3_int64 test = find_test(index, result->id);
+    add_printed(index, test, run, result->measurements);
+    sqlite3_bind_int64(add, 1, test);
     sqlite3_bind_int64(add, 2, run);
     sqlite3_bind_text(add, 3, status_name(result->status), -1, SQLITE_STATIC);
     sqlite3_bind_int(add, 7, result->is_batched);
@@ -135,6 +173,7 @@ static void add_result(struct index *index, sqlite3_int64 run, const struct resu
         sqlite3_bind_double(add, 4, result->usage.seconds);
         sqlite3_bind_int64(add, 5, (sqlite3_int64)result->usage.peak_memory);
         sqlite3_bind_int64(add, 6, (sqlite3_int64)gpu_nanoseconds(&result->gpu));
+        sqlite3_bind_double(add, 8, result->usage.cpu_seconds);
     }
     step(index, add);
 }
@@ -164,6 +203,7 @@ static void add_run(struct index *index, const char *folder, const char *stamp) 
     sqlite3_bind_int(add, 6, recording.run.dirty);
     sqlite3_bind_int64(add, 7, setting_of(&recording, number));
     sqlite3_bind_text(add, 8, readable ? NULL : err.message, -1, SQLITE_STATIC);
+    bind_setup(index, add, 9, &recording.run);
     step(index, add);
     /* A bench judges one build against another, which says nothing of a test's history. */
     for (size_t i = 0;
@@ -207,6 +247,7 @@ static void update(struct index *index, string_list folders) {
     for (size_t i = 0; i < stale.count; i++) {
         apply(index, COUNT_VERDICTS, stale.items[i], -1);
         apply(index, DROP_RESULTS, stale.items[i], 0);
+        apply(index, DROP_PRINTED, stale.items[i], 0);
         apply(index, DROP_RUN, stale.items[i], 0);
     }
     for (size_t i = folders.count; i-- > 0 && index->ok;) {
@@ -232,6 +273,12 @@ enum column {
     KEY,
     GPU,
     BATCHED,
+    /* Only drift gives these. */
+    CPU,
+    SETUP,
+    VALUE_NAME,
+    VALUE,
+    BETTER,
 };
 
 static void take_row(const struct index_question *question, sqlite3_stmt *row) {
@@ -250,6 +297,13 @@ static void take_row(const struct index_question *question, sqlite3_stmt *row) {
         .passed = (size_t)sqlite3_column_int64(row, PASSED),
         .failed = (size_t)sqlite3_column_int64(row, FAILED),
     };
+    if (sqlite3_column_count(row) > BETTER) {
+        taken.usage.cpu_seconds = sqlite3_column_double(row, CPU);
+        taken.setup = column_text(row, SETUP);
+        taken.value_name = (const char *)sqlite3_column_text(row, VALUE_NAME);
+        taken.value = sqlite3_column_double(row, VALUE);
+        taken.better = (const char *)sqlite3_column_text(row, BETTER);
+    }
     status_parse(column_text(row, STATUS), &taken.status);
     question->take(question->context, &taken);
 }
@@ -261,6 +315,9 @@ static void answer(struct index *index, const struct index_question *question,
                 sqlite3_prepare_v2(index->database, question->sql, -1, &rows, NULL) == SQLITE_OK;
     sqlite3_bind_text(rows, 1, question->text, -1, SQLITE_STATIC);
     sqlite3_bind_int(rows, 2, question->number);
+    if (question->like) {
+        bind_setup(index, rows, 3, question->like);
+    }
     question->restart(question->context);
     while (step(index, rows)) {
         take_row(question, rows);

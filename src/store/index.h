@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/result.h"
+#include "model/event.h"
 
 /** A row of an answer. Each question says which members it fills; index.c has the order of the
  *  columns. Its strings are valid only during the call that delivers it. */
@@ -23,12 +23,24 @@ struct history_row {
     size_t runs;
     size_t passed;
     size_t failed;
+
+    /* Only for drift. */
+    const char *setup;
+    const char *value_name; /**< Of a number that the test printed, or NULL. */
+    double value;
+    const char *better; /**< As in `struct measurement`. */
 };
+
+/** SQL: whether a row of `runs` has the suites, build and machine of the question's `like`. A run
+ *  that was stored without its build type fits any. */
+#define INDEX_IS_ALIKE                                                                             \
+    "(?3 IS NULL OR (setup = ?3 AND coalesce(machine = ?4, 1) AND coalesce(build_type = ?5, 1)))"
 
 struct index_question {
     const char *sql;
-    const char *text; /**< For ?1, or NULL. */
-    int number;       /**< For ?2. */
+    const char *text;       /**< For ?1, or NULL. */
+    int number;             /**< For ?2. */
+    const struct run *like; /**< For INDEX_IS_ALIKE; NULL stands for any run. */
     /** Takes each row. If the index proves damaged, `restart` is called and the rows come again. */
     void (*take)(void *context, const struct history_row *row);
     void (*restart)(void *context);

@@ -175,6 +175,7 @@ void merge_runs(const struct recording *recordings, size_t count, struct recordi
                                .commit = first->commit,
                                .branch = first->branch,
                                .suites = first->suites,
+                               .build_type = first->build_type,
                                .selection = first->selection,
                                .baseline = first->baseline,
                                .checker = first->checker,

@@ -35,6 +35,8 @@ static const struct option show_options[] = {
      AT(history.slowest), TOPIC_OTHER},
     {"--flaky", VALUE_NONE, NULL, "tests whose verdict changed on the same commit", option_set_flag,
      AT(history.flaky), TOPIC_OTHER},
+    {"--drift", VALUE_NONE, NULL, "what has stepped or crept up across runs, and since when",
+     option_set_flag, AT(history.drift), TOPIC_OTHER},
     {.help = "Report"},
     {"--all-shards", VALUE_NONE, NULL, "fail if a shard is missing, even with only one RUN",
      option_set_flag, AT(history.all_shards), TOPIC_OTHER},
@@ -47,7 +49,7 @@ static const struct option show_options[] = {
 
 static bool check_show(const struct request *request, struct error *err) {
     const struct history_options *asked = &request->history;
-    int questions = (asked->test != NULL) + asked->slowest.is_set + asked->flaky;
+    int questions = (asked->test != NULL) + asked->slowest.is_set + asked->flaky + asked->drift;
     struct report_choice of_runs = request->reports;
     of_runs.files[REPORT_JSON] = NULL;
     unsigned narrow = REPORT_OF_RUN | REPORT_OF_BENCH;
@@ -55,13 +57,13 @@ static bool check_show(const struct request *request, struct error *err) {
     string_list flags = reports_flags(&arena, REPORT_OF_ANY, &of_runs);
     bool ok = true;
     if (questions > 1 || (questions && reports_flags(&arena, narrow, &of_runs).count)) {
-        ok = FAIL(err, "give only one of --test, --slowest, --flaky and %s",
+        ok = FAIL(err, "give only one of --test, --slowest, --drift, --flaky and %s",
                   strings_join(&arena, reports_flags(&arena, narrow, NULL), " or "));
     } else if (questions && flags.count) {
-        ok = FAIL(err, "%s is for a whole run; leave out --test, --slowest and --flaky",
+        ok = FAIL(err, "%s is for a whole run; leave out --drift, --test, --slowest and --flaky",
                   flags.items[0]);
     } else if (questions && !asked->test && request->operands.count) {
-        ok = FAIL(err, "--slowest and --flaky look at all stored runs, and take no RUN");
+        ok = FAIL(err, "--drift, --slowest and --flaky look at all stored runs, and take no RUN");
     }
     arena_destroy(&arena);
     return ok;

@@ -1,13 +1,16 @@
 #include "drivers/run/live_run.h"
 
+#include "base/text.h"
 #include "drivers/run/git.h"
 #include "drivers/run/standing_failures.h"
 #include "os/path_lookup.h"
 #include "plan/select.h"
+#include "report/cdash/cdash.h"
 #include "report/secret.h"
 #include "report/terminal/view.h"
 #include "store/load.h"
 #include "store/store.h"
+#include "suites/ctest/settings.h"
 
 bool live_run_reopen(struct live_run *live, const char *folder, struct error *err) {
     live->resumes = true;
@@ -32,6 +35,23 @@ static struct stored_request store_request(struct arena *arena, const struct req
     return stored;
 }
 
+static const char *build_type_of(struct arena *arena, const struct request *request,
+                                 string_list suites) {
+    string_list folders = STRINGS_NEW(arena, request->build.folder);
+    string_list types = STRINGS_NEW(arena, request->build.type);
+    for (size_t i = 0; i < suites.count; i++) {
+        LIST_PUSH(arena, &folders, cdash_suite_path(arena, suites.items[i]));
+    }
+    for (size_t i = 0; !request->build.type && i < folders.count; i++) {
+        const char *tree = ctest_find_cache(arena, path_absolute(arena, folders.items[i]));
+        const char *type = tree ? ctest_read_cache(arena, tree, "CMAKE_BUILD_TYPE") : NULL;
+        STRINGS_ADD(arena, &types, type && !type[0] ? "None" : type);
+    }
+    strings_sort_unique(&types);
+    return types.count ? text_repair(arena, slice_of(strings_join(arena, types, " and "))).data
+                       : NULL;
+}
+
 void live_run_describe(struct live_run *live, const char *source) {
     const struct spelling *spelling = &live->request->spelling;
     struct arena *arena = &live->driver->arena;
@@ -45,6 +65,7 @@ void live_run_describe(struct live_run *live, const char *source) {
     run->shard = live->request->shard.text;
     run->selection = spelling->options[TOPIC_SELECTION];
     run->suites = test_set_suites(arena, live->request);
+    run->build_type = build_type_of(arena, live->request, run->suites);
     git_describe(live->driver->pool, arena, source, run);
 }
 

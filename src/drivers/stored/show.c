@@ -5,6 +5,7 @@
 #include "drivers/stored/parts.h"
 #include "model/run_kind.h"
 #include "os/file.h"
+#include "report/drift.h"
 #include "report/reports.h"
 #include "report/terminal/costs.h"
 #include "report/terminal/history.h"
@@ -86,7 +87,7 @@ static void answer_question(struct driver *driver, const struct request *request
                              : asked->flaky ? HISTORY_FLAKY
                                             : HISTORY_SLOWEST;
     struct answer answer;
-    struct history history = {.arena = &answer.arena};
+    struct history history = {.arena = &answer.arena, .like = recording ? &recording->run : NULL};
     struct error err;
     size_t position = 0;
     bool ok = answer_open(&answer, &request->reports, &err);
@@ -110,6 +111,24 @@ static void answer_question(struct driver *driver, const struct request *request
         driver_fail(driver, err.message);
     }
     answer_close(&answer);
+}
+
+static bool answer_drift(struct driver *driver, const struct request *request, struct error *err) {
+    struct answer answer;
+    struct drift_search search = {.arena = &answer.arena};
+    bool ok = answer_open(&answer, &request->reports, err) &&
+              check_runs(driver, HISTORY_SLOWEST, err) &&
+              drift_search(&search, driver->store, NULL, err);
+    if (ok) {
+        driver_warn_all(driver, search.warnings);
+        drift_print(&search, &answer.screen);
+        buffer_format(&answer.json, "{\"format\": %d", RECORD_FORMAT);
+        drift_write_json(&search, &answer.json);
+        buffer_add(&answer.json, "}\n");
+        ok = answer_give(&answer, err);
+    }
+    answer_close(&answer);
+    return ok;
 }
 
 static bool replay(struct driver *driver, const struct request *request,
@@ -168,6 +187,9 @@ static bool load(struct driver *driver, const struct request *request, struct pa
 
 bool drive_show(struct driver *driver, const struct request *request, struct error *err) {
     const struct history_options *asked = &request->history;
+    if (asked->drift) {
+        return answer_drift(driver, request, err);
+    }
     const struct recording *recording = NULL;
     struct parts parts = {0};
     bool ok =

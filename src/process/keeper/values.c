@@ -38,7 +38,7 @@ static void add(struct artifacts *artifacts, struct arena *arena, const struct v
     const char *type = number_parse_real(text, &number) ? "numeric/double" : "text/string";
     if (artifacts_has_room(artifacts, figure.length)) {
         LIST_PUSH(arena, &artifacts->measurements,
-                  (struct measurement){value->name, type, text, value->unit, value->better});
+                  (struct measurement){value->name, type, text, value->unit, value->better, NULL});
     }
 }
 

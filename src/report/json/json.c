@@ -117,6 +117,17 @@ static void write_costs(struct buffer *out, pair_list pairs, bool is_time) {
     buffer_put(out, ']');
 }
 
+static void write_moves(struct buffer *out, move_list moves) {
+    buffer_add(out, ",\n \"measurements\": [");
+    for (size_t i = 0; i < moves.count; i++) {
+        buffer_add(out, i ? ",\n  {" : "\n  {");
+        record_string(out, "id", moves.items[i].id);
+        record_fields(out, measurement_fields, &moves.items[i].measurement, RECORD_WHOLE_PATHS);
+        buffer_put(out, '}');
+    }
+    buffer_put(out, ']');
+}
+
 static bool compare(struct report *report, struct error *err) {
     const struct run_diff *comparison = report->context->diff;
     struct buffer *out = &report->document.text;
@@ -131,6 +142,7 @@ static bool compare(struct report *report, struct error *err) {
     write_ids(out, "missing", comparison->missing);
     write_costs(out, comparison->time, true);
     write_costs(out, comparison->memory, false);
+    write_moves(out, comparison->moves);
     return document_finish(&report->document, "}\n", err);
 }
 

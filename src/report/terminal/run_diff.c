@@ -62,6 +62,7 @@ void run_diff_print(const struct run_diff *comparison, bool fail_on_missing,
     print_pairs(screen, "Missing", comparison->missing);
     print_costs(screen, comparison->time, true);
     print_costs(screen, comparison->memory, false);
+    view_moves(screen, comparison->moves);
     print_pairs(screen, "Fixed", changes[CHANGE_FIXED]);
     print_pairs(screen, "Failed, and now skipped", changes[CHANGE_SKIPPED]);
     print_pairs(screen, "Fails in another way", changes[CHANGE_CHANGED]);

@@ -105,6 +105,7 @@ static void print_batches(const struct digest *digest, struct screen *screen,
 void summary_print(const struct digest *digest, struct screen *screen, const struct run *run) {
     const digest_lines *changes = digest->changes;
     size_t not_run = run->counts[STATUS_NOT_RUN];
+    view_moves(screen, digest->moves);
     print_section(screen, changes[CHANGE_KNOWN], "Known failures, as in the baseline", INK_WARNING);
     print_section(screen, changes[CHANGE_CHANGED], "Known failures that now fail in another way",
                   INK_WARNING);

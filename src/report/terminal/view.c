@@ -167,3 +167,24 @@ void view_outcome(struct screen *screen, const struct result *result) {
         screen_print(screen, INK_PLAIN, " (%s)", screen_safe(screen, result->reason));
     }
 }
+
+void view_moves(struct screen *screen, move_list moves) {
+    enum {
+        MOST_LISTED = 50
+    };
+    if (moves.count) {
+        screen_print(screen, INK_PLAIN,
+                     "\nMeasurements that moved (single samples, which noise alone can move):\n");
+    }
+    for (size_t i = 0; i < moves.count && i < MOST_LISTED; i++) {
+        const struct measurement *moved = &moves.items[i].measurement;
+        screen_print(screen, INK_PLAIN, "  %s: %s: %s -> %s%s%s\n",
+                     screen_safe(screen, moves.items[i].id), screen_safe(screen, moved->name),
+                     screen_safe(screen, moved->before), screen_safe(screen, moved->value),
+                     moved->unit ? " " : "", screen_safe(screen, moved->unit));
+    }
+    if (moves.count > MOST_LISTED) {
+        screen_print(screen, INK_PLAIN, "  and %zu more, which --json lists\n",
+                     moves.count - MOST_LISTED);
+    }
+}

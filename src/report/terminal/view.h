@@ -2,6 +2,7 @@
  * runs. */
 #pragma once
 
+#include "model/change.h"
 #include "model/event.h"
 #include "report/screen.h"
 
@@ -30,3 +31,6 @@ struct view_commit view_commit(const char *commit, bool dirty);
 
 /** Appends a status, in its colour, and its reason if it fails. */
 void view_outcome(struct screen *screen, const struct result *result);
+
+/** The measurements that moved, under a heading; nothing if there are none. */
+void view_moves(struct screen *screen, move_list moves);
