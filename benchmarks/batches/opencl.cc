@@ -4,7 +4,7 @@
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
-#include <csignal>
+#include <cstdlib>
 #include <memory>
 #include <vector>
 
@@ -65,7 +65,7 @@ TEST_P(Scale, Vector) {
                         nullptr);
     clReleaseMemObject(buffer);
     if (manner_is("faulty") && by == 170) {
-        raise(SIGSEGV);
+        abort();
     }
     EXPECT_EQ(values.back(), manner_is("faulty") && by % 100 == 40 ? -1 : 3 * by);
 }

@@ -217,7 +217,8 @@ bool batcher_next(struct batcher *batcher, size_t member, double now, struct bat
     }
     double startup = fmax(0, batcher_startup(group));
     double work = batcher_work(batcher, group, batch->cases);
-    bool is_measured = group->plan->startup >= 0;
+    /* With no time but a whole process's to go by, the cases may be all of it. */
+    bool is_measured = group->plan->startup >= 0 || work < startup * (double)batch->cases.count / 2;
     batch->stops_early =
         !batch->is_trial && (!is_measured || work > STARTUPS_WORTH_SAVING * startup);
     batch->expected_end = now + (is_measured ? startup : 0) + work;
@@ -367,10 +368,7 @@ void batcher_end_alone(struct batcher *batcher, const struct batch *batch, struc
     group->unfinished--;
     result->is_only_alone = member->was_blamed && result->status == STATUS_PASS;
     group->only_alone += member->was_blamed && !status_fails(result->status);
-    if (result->usage.measured && result->exited &&
-        (group->fastest_alone < 0 || result->usage.seconds < group->fastest_alone)) {
-        group->fastest_alone = result->usage.seconds;
-    }
+    batcher_learn_alone(batcher, position, result);
     if (member->is_sample) {
         take_sample(batcher, position, result->status);
     }

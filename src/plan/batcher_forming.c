@@ -11,6 +11,9 @@ enum {
     MOST_UNKNOWN_CASES = 16,
 };
 
+/* A framework that tells whole milliseconds says 0 for anything up to twice this. */
+static const double SHORTEST_TOLD = 5e-4;
+
 double batcher_startup(const struct group *group) {
     return group->plan->startup >= 0 ? group->plan->startup : group->fastest_alone;
 }
@@ -25,8 +28,9 @@ static double estimate(const struct batcher *batcher, const struct group *group,
     if (alone >= 0 && alone > 2 * startup) {
         return alone - fmax(startup, 0);
     }
-    return group->seen_cases ? group->seen_seconds / (double)group->seen_cases
-                             : fmax(group->fastest_alone, 0);
+    return group->seen_cases    ? group->seen_seconds / (double)group->seen_cases
+           : group->alone_cases ? group->alone_seconds / (double)group->alone_cases
+                                : 0;
 }
 
 double batcher_work(const struct batcher *batcher, const struct group *group, index_list cases) {
@@ -74,6 +78,23 @@ static struct batch_load load_of(const struct batcher *batcher, const struct gro
     return load;
 }
 
+static bool has_past(const struct batcher *batcher, size_t position) {
+    return batcher->plan->cases[position].seconds >= 0 || batcher->past_seconds[position] >= 0;
+}
+
+/* Cases that have never run may be far slower than their neighbours suggest, and slow ones tend to
+ * lie together. So they are dealt out over the slots, but for one that the sample will have. */
+static size_t stride_for(const struct batcher *batcher, const struct group *group) {
+    index_list members = group->plan->members;
+    size_t untimed = 0;
+    for (size_t i = 0; i < members.count; i++) {
+        untimed += batcher->members[members.items[i]].state == CASE_WAITING &&
+                   !has_past(batcher, members.items[i]);
+    }
+    size_t share = members.count / (group->plan->slots - (group->plan->slots > 1)) + 2;
+    return untimed / share + 1;
+}
+
 index_list batcher_form(struct batcher *batcher, struct group *group, double now) {
     struct batch_load load = load_of(batcher, group, now);
     bool is_known = load.startup >= 0 && load.waiting > 0;
@@ -81,11 +102,13 @@ index_list batcher_form(struct batcher *batcher, struct group *group, double now
     double seconds = is_known ? batch_size(load) * (1 + 1e-9) : INFINITY;
     size_t share = group->waiting / (2 * (size_t)load.slots) + 2;
     size_t most = is_known ? MOST_CASES : share < MOST_UNKNOWN_CASES ? share : MOST_UNKNOWN_CASES;
+    size_t stride = stride_for(batcher, group);
     struct filling filling = {0};
     index_list members = group->plan->members;
-    for (size_t i = 0; i < members.count && filling.cases.count < most; i++) {
+    for (size_t i = 0, untimed = 0; i < members.count && filling.cases.count < most; i++) {
         struct member *member = &batcher->members[members.items[i]];
-        if (member->state != CASE_WAITING) {
+        if (member->state != CASE_WAITING ||
+            (!has_past(batcher, members.items[i]) && untimed++ % stride)) {
             continue;
         }
         if (!fill(batcher, &filling, members.items[i], seconds)) {
@@ -153,4 +176,18 @@ void batcher_learn(struct batcher *batcher, const struct batch *batch,
     if (excess < 2 * group->plan->startup) {
         batcher->plan->cases[batch->cases.items[first - result->cases.items]].seconds -= excess;
     }
+}
+
+void batcher_learn_alone(struct batcher *batcher, size_t position, const struct result *result) {
+    struct group *group = batcher->members[position].group;
+    const struct framework *framework = batcher->plan->cases[position].command.framework;
+    double seconds = result->usage.seconds;
+    if (!result->usage.measured || !result->exited) {
+        return;
+    }
+    bool is_fastest = group->fastest_alone < 0 || seconds < group->fastest_alone;
+    group->fastest_alone = is_fastest ? seconds : group->fastest_alone;
+    double own = framework->read_seconds ? framework->read_seconds(result->output) : -1;
+    group->alone_seconds += own >= 0 ? fmin(own + SHORTEST_TOLD, seconds) : seconds;
+    group->alone_cases++;
 }

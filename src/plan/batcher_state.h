@@ -65,6 +65,8 @@ struct group {
     double fastest_alone; /**< Negative so far. */
     double seen_seconds;  /**< Of `seen_cases` in batches. */
     size_t seen_cases;
+    double alone_seconds; /**< Of `alone_cases`; without the start, if the framework has told. */
+    size_t alone_cases;
 };
 
 struct standing {
@@ -111,6 +113,7 @@ index_list batcher_form(struct batcher *batcher, struct group *group, double now
 index_list batcher_form_trial(struct batcher *batcher, struct group *group);
 /** Takes note of the times of a batch. */
 void batcher_learn(struct batcher *batcher, const struct batch *batch, const struct result *result);
+void batcher_learn_alone(struct batcher *batcher, size_t position, const struct result *result);
 
 /* batcher_sample.c */
 

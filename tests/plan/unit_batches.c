@@ -286,6 +286,17 @@ UNIT(few_processes_and_slots_that_end_together) {
     }
 }
 
+UNIT(slow_cases_that_nothing_has_told_of_are_spread) {
+    struct world *world = make_world(arena, 400, 1, 0.01);
+    world->slots = MOST_SLOTS;
+    for (size_t i = 368; i < 400; i++) {
+        world->seconds[i] = 10;
+    }
+    form_groups(world);
+    play(world, SIZE_MAX);
+    assert_true(world->now < 2.0 * 32 * 10 / MOST_SLOTS);
+}
+
 UNIT(batching_that_keeps_failing_costs_little) {
     for (enum manner manner = FAILS; manner < NEEDS_NEIGHBOUR; manner++) {
         struct world *world = make_world(arena, 200, 1, 0.01);
@@ -371,6 +382,7 @@ int main(void) {
         cmocka_unit_test(a_stop_lets_no_unchecked_pass_stand),
         cmocka_unit_test(the_sample_comes_round_to_a_hidden_failure),
         cmocka_unit_test(few_processes_and_slots_that_end_together),
+        cmocka_unit_test(slow_cases_that_nothing_has_told_of_are_spread),
         cmocka_unit_test(batching_that_keeps_failing_costs_little),
         cmocka_unit_test(only_like_goes_with_like),
         cmocka_unit_test(what_is_not_understood_runs_alone),
