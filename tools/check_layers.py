@@ -23,7 +23,7 @@ LAYERS: dict[str, dict[str, list[str]]] = {
     "machine": {},
     "suites": {"project": ["ctest", "gherkin", "lua"]},
     "engine": {},
-    "report": {"github": ["markdown"]},
+    "report": {"ctest": ["cdash"], "github": ["markdown"]},
     "drivers": {"ci": ["run"], "bench": ["ci", "run"], "ctest": ["run"], "gvtester": ["run"]},
     "cli": {"commands": ["options"]},
 }

@@ -10,6 +10,7 @@ struct checker_settings {
     const char *program;           /**< The memory checker's path; NULL for the one in PATH. */
     string_list options;           /**< For that program. */
     string_list sanitizer_options; /**< Such as ASAN_OPTIONS=a=1:b=2, to go after the test's own. */
+    bool only_counts; /**< As in ctest's memcheck step, a defect by itself fails no test. */
 };
 
 /** Each is NULL if it is not in use. The names are those of the command line. */

@@ -83,6 +83,7 @@ const struct field instrument_choice_fields[] = {
     {FIELD(STRING, NULL, memcheck)},
     {FIELD(STRING, NULL, profile)},
     {FIELD(STRING, NULL, settings.program)},
+    {FIELD(FLAG, NULL, settings.only_counts)},
     {FIELD_LIST(STRING, NULL, settings.options)},
     {FIELD_LIST(STRING, NULL, settings.sanitizer_options)},
     {0},

@@ -46,7 +46,9 @@ class Memcheck(Case):
         self.tree(*(add_test(name, "./leaks", name) for name in ("vendor", "kept", "legacy")))
         run = self.tare("run", "-j2", "--memcheck", "valgrind", code=1)
         self.assertEqual(run.statuses, {"vendor": "pass", "kept": "fail", "legacy": "skip"})
-        self.assertEqual(run.tests["kept"]["defects"], [{"kind": "Memory Leak", "count": 1}])
+        self.assertEqual(
+            run.tests["kept"]["defects"], [{"kind": "Potential Memory Leak", "count": 1}]
+        )
         self.assertRegex(run.err, "^[^\n]*MemoryCheckCommandOptions --xml is ignored[^\n]*\n$")
         made = [(self.folder / name).exists() for name in ("used", "pre", "post", "plain")]
         self.assertEqual(made, [True, True, True, False])

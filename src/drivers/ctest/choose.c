@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "drivers/ctest/checkpoint.h"
+#include "drivers/ctest/filing.h"
 #include "os/path_lookup.h"
 #include "os/text_file.h"
 #include "plan/ctest_select.h"
@@ -84,6 +85,15 @@ static void add_to_tests(const struct ctest_options *options, struct catalog *ca
     }
 }
 
+/** By index: those of CTEST_CUSTOM_MEMCHECK_IGNORE, which ctest does not even number. */
+static const bool *mark_unchecked(struct catalog *catalog) {
+    bool *marks = ARENA_NEW(&catalog->arena, bool, catalog->tests.count);
+    for (size_t i = 0; i < catalog->tests.count; i++) {
+        marks[i] = string_equal(catalog->tests.items[i]->skip_reason, CTEST_NOT_FOR_MEMCHECK);
+    }
+    return marks;
+}
+
 static bool select_as_ctest(void *context, struct catalog *catalog, const struct named_tests *named,
                             test_list *tests, struct error *err) {
     struct choosing *choosing = context;
@@ -94,6 +104,7 @@ static bool select_as_ctest(void *context, struct catalog *catalog, const struct
     struct ctest_choice choice = {
         .filter = &choosing->request->filter, .own = &options->filter, .unwanted = unwanted};
     size_t *numbers = NULL;
+    choice.absent = plan->is_memcheck ? mark_unchecked(catalog) : NULL;
     if (!read_numbers(front, &choice.numbers, err) ||
         !read_lines(front, options->filter.only_file, &choice.only, err) ||
         !read_lines(front, options->filter.exclude_file, &choice.excluded, err) ||
@@ -108,7 +119,11 @@ static bool select_as_ctest(void *context, struct catalog *catalog, const struct
     if (options->fails_over && options->action == CTEST_RUN_TESTS) {
         checkpoint_read(plan, catalog->tests, unwanted);
     }
-    if (!ctest_select_tests(catalog, &choice, numbers, &plan->tests, err)) {
+    bool *failed =
+        options->reruns_failed ? ARENA_NEW(&catalog->arena, bool, catalog->tests.count) : NULL;
+    choice.failed = failed;
+    if ((failed && !filing_read_failed(front, catalog->tests, numbers, failed, err)) ||
+        !ctest_select_tests(catalog, &choice, numbers, &plan->tests, err)) {
         return false;
     }
     add_to_tests(options, catalog, plan->tests);
@@ -127,6 +142,7 @@ bool ctest_choose(struct ctest_front *front, const struct request *request, stru
         return true;
     }
     set->select = select_as_ctest;
+    set->keeps_declarations = options->action == CTEST_LIST_AS_JSON;
     set->select_context = &choosing;
     bool ok = test_set_choose(set, front->driver, request, NULL, err);
     plan->tests = choosing.needs_graph ? set->graph.tests : plan->tests;

@@ -1,4 +1,6 @@
 /* The driver of `tare ctest`: ctest from outside, and `tare run` inside. */
+#include "base/shell.h"
+#include "drivers/ctest/dashboard.h"
 #include "drivers/ctest/test_step.h"
 #include "drivers/drivers.h"
 #include "os/file.h"
@@ -18,8 +20,7 @@ static bool hand_over(struct driver *driver, const struct ctest_options *options
     struct arena *arena = &driver->arena;
     const char *real = ctest_real_find(arena, options->folder ? options->folder : ".");
     if (!real) {
-        return FAIL(err, "scripts, --build-and-test and CMake's manual are the real ctest's work, "
-                         "and there is none in PATH; install CMake");
+        return FAIL(err, "%s: " CTEST_NO_REAL, shell_line(arena, options->words));
     }
     if (options->own_words.count) {
         driver_warn(driver, "this goes to the real ctest, so these have no effect on it: %s",
@@ -71,9 +72,9 @@ static void settle_request(struct ctest_front *front) {
     driver->dashboard = front->options->dashboard;
 }
 
-static int test(struct ctest_front *front) {
+static bool test(struct ctest_front *front) {
     if (ctest_test_step(front, false)) {
-        return CTEST_EXIT_WELL;
+        return true;
     }
     ctest_console_complain(&front->console, "Errors while running CTest");
     if (!front->options->display.shows_failures) {
@@ -82,11 +83,16 @@ static int test(struct ctest_front *front) {
                                "--output-on-failure\" to re-run the failed cases verbosely.",
                                ctest_front_path(front, "Testing/Temporary/LastTest.log"));
     }
-    return CTEST_EXIT_TESTS;
+    front->driver->status = CTEST_EXIT_TESTS;
+    return true;
 }
 
-static bool check_folder(struct ctest_front *front, struct error *err) {
+static bool check_folder(struct ctest_front *front, const struct client *client,
+                         struct error *err) {
     struct arena *arena = &front->driver->arena;
+    if (client->source && !file_make_folders(front->folder, err)) {
+        return false;
+    }
     if (!path_is_folder(front->folder)) {
         return FAIL(err, "there is no folder %s", front->folder);
     }
@@ -101,7 +107,11 @@ static bool check_folder(struct ctest_front *front, struct error *err) {
 
 bool drive_ctest(struct driver *driver, const struct request *request, struct error *err) {
     const struct ctest_options *options = &request->ctest;
-    if (options->is_for_real_ctest) {
+    struct client client = {0};
+    if (options->client.is_on && !client_read(&driver->arena, &options->client, &client, err)) {
+        return false;
+    }
+    if (options->is_for_real_ctest || (client.steps && !(client.steps & CTEST_STEPS_OWN))) {
         return hand_over(driver, options, err);
     }
     if (options->unused.count) {
@@ -119,11 +129,10 @@ bool drive_ctest(struct driver *driver, const struct request *request, struct er
     int fd = writes_to_standard_output(&request->reports) ? STDERR_FILENO : STDOUT_FILENO;
     bool ok =
         ctest_console_open(&front.console, &options->display, fd, request->reports.colour, err) &&
-        check_folder(&front, err) &&
-        ((!options->client.is_on && !options->reruns_failed && !options->junit_file) ||
-         FAIL(err, "dashboard steps, --rerun-failed and --output-junit are not written yet"));
+        check_folder(&front, &client, err) &&
+        (options->client.is_on ? ctest_dashboard_run(&front, &client, err) : test(&front));
     if (ok) {
-        driver->status = test(&front);
+
         driver->signal = interrupt_signal();
         ok = ctest_console_flush(&front.console, err) || driver->status;
     }

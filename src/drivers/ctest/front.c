@@ -11,3 +11,10 @@ bool ctest_front_fail(struct ctest_front *front, const char *message) {
     front->driver->tell(message);
     return false;
 }
+
+bool ctest_front_read_keys(struct ctest_front *front, struct ctest_settings *settings,
+                           struct error *err) {
+    bool ok = ctest_settings_read_keys(&front->driver->arena, front->folder, settings, err);
+    ctest_settings_overwrite(settings, front->request.ctest.overwrites);
+    return ok;
+}

@@ -4,12 +4,17 @@
 #include "drivers/driver.h"
 #include "os/jobserver.h"
 #include "report/ctest/console.h"
+#include "suites/ctest/settings.h"
+
+#define CTEST_NO_REAL "that is the real ctest's work, and there is none in PATH; install CMake"
 
 /** The bits of ctest's exit code. */
 enum ctest_exit {
     CTEST_EXIT_WELL = 0,
     CTEST_EXIT_USAGE = 1,
     CTEST_EXIT_TESTS = 8,
+    CTEST_EXIT_NO_DASHBOARD = 12, /**< The steps could not be started. */
+    CTEST_EXIT_MEMCHECK = 16,
 };
 
 struct ctest_front {
@@ -20,6 +25,12 @@ struct ctest_front {
     const char *folder; /**< The build folder; absolute. */
     struct ctest_console console;
     struct jobserver jobserver; /**< Its descriptor is -1 if there is none. */
+
+    /* In a dashboard's steps; else NULL. */
+    const char *tag;
+    const char *group;
+    const char *index; /**< What --submit-index adds to the names of files. */
+    const char *real;  /**< The real ctest, if a step needs it. */
 };
 
 /** A path of the command line, which starts in the build folder. NULL and "" give NULL. */
@@ -27,3 +38,7 @@ const char *ctest_front_path(struct ctest_front *front, const char *path);
 
 /** Says, even under -Q, what tare could not do. Returns false. */
 bool ctest_front_fail(struct ctest_front *front, const char *message);
+
+/** Reads DartConfiguration.tcl as it is now, with what the command line puts in its place. */
+bool ctest_front_read_keys(struct ctest_front *front, struct ctest_settings *settings,
+                           struct error *err);

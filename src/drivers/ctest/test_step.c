@@ -3,7 +3,9 @@
 #include "base/shell.h"
 #include "drivers/ctest/checkpoint.h"
 #include "drivers/ctest/choose.h"
+#include "drivers/ctest/filing.h"
 #include "drivers/run/live_run.h"
+#include "report/ctest/json.h"
 #include "report/ctest/lines.h"
 #include "report/ctest/listing.h"
 #include "suites/ctest/suite.h"
@@ -17,6 +19,7 @@ struct test_step {
     struct execution execution;
     struct ctest_lines lines;
     struct checkpoint checkpoint;
+    struct ctest_files files;
 };
 
 static void settle_policy(struct test_step *step) {
@@ -60,6 +63,10 @@ static bool begin(struct test_step *step, struct error *err) {
         !live_run_begin(live, err)) {
         return false;
     }
+    if (step->execution.policy.jobs > 1) {
+        filing_adopt_costs(front, &step->files.costs, step->plan.tests);
+    }
+    stream_listen(&live->stream, ctest_files_listen(&step->files));
     stream_listen(&live->stream, checkpoint_listen(&step->checkpoint, &driver->arena, &step->plan));
     stream_listen(&live->stream,
                   ctest_lines_listen(&step->lines, &front->console, &step->plan, &step->request));
@@ -114,12 +121,20 @@ static bool act(struct test_step *step, bool *has_passed, struct error *err) {
         ctest_listing_print(&front->console, &step->plan);
         return true;
     case CTEST_LIST_AS_JSON:
-        return FAIL(err, "--show-only=json-v1 is not written yet");
+        ctest_json_write(&step->plan, step->set.catalog.tests, step->request.suites.configuration,
+                         &front->driver->text);
+        return true;
     case CTEST_PRINT_LABELS:
         ctest_listing_print_labels(&front->console, &step->plan);
         return true;
     case CTEST_RUN_TESTS:
         break;
+    }
+    struct ctest_filing filing;
+    if (!filing_describe(front, step->plan.is_memcheck ? &step->request.build.instruments : NULL,
+                         &filing, err) ||
+        !ctest_files_open(&step->files, &step->plan, &filing, &front->console, err)) {
+        return false;
     }
     if (!step->plan.tests.count) {
         reports_refuse(&step->request.reports, step->request.operands, "no tests were found");
@@ -128,7 +143,7 @@ static bool act(struct test_step *step, bool *has_passed, struct error *err) {
     }
     *has_passed =
         (has_one_enabled(step->plan.tests) || say_no_tests(step)) && !front->driver->fails;
-    return true;
+    return ctest_files_finish(&step->files, err);
 }
 
 bool ctest_test_step(struct ctest_front *front, bool is_memcheck) {
@@ -149,6 +164,7 @@ bool ctest_test_step(struct ctest_front *front, bool is_memcheck) {
     ctest_console_print(&front->console, INK_PLAIN, "%s project %s\n",
                         is_memcheck ? "Memory check" : "Test", front->folder);
     if (!ctest_console_flush(&front->console, &err) ||
+        (is_memcheck && !filing_choose_checker(front, &step.request.build.instruments, &err)) ||
         !ctest_choose(front, &step.request, &step.set, &step.plan, &err) ||
         !act(&step, &has_passed, &err)) {
         has_passed = ctest_front_fail(front, err.message);
@@ -159,6 +175,7 @@ bool ctest_test_step(struct ctest_front *front, bool is_memcheck) {
     execution_destroy(&step.execution);
     live_run_close(&step.live);
     checkpoint_close(&step.checkpoint);
+    ctest_files_close(&step.files);
     ctest_lines_destroy(&step.lines);
     test_set_destroy(&step.set);
     for (size_t i = 0; i < driver->errors.count; i++) {

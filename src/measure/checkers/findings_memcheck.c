@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 static const char LEAK[] = "Memory Leak";
+static const char POTENTIAL_LEAK[] = "Potential Memory Leak";
 static const char OTHER[] = "Other";
 
 /** A table ends with a zeroed row. */
@@ -14,6 +15,8 @@ struct sign {
 };
 
 static const struct sign valgrind_signs[] = {
+    {" possibly lost in loss record ", POTENTIAL_LEAK},
+    {" still reachable in loss record ", POTENTIAL_LEAK},
     {" in loss record ", LEAK},
     {"Invalid read", "Invalid Pointer Read"},
     {"Invalid write", "Invalid Pointer Write"},
@@ -65,7 +68,8 @@ static bool is_of_system_program(struct findings *findings) {
 
 static void close_valgrind_report(struct findings *findings) {
     findings->in_report = false;
-    if (findings->kind != LEAK || !is_of_system_program(findings)) {
+    if ((findings->kind != LEAK && findings->kind != POTENTIAL_LEAK) ||
+        !is_of_system_program(findings)) {
         findings_count(findings, findings->kind ? findings->kind : OTHER, 1);
         if (findings->text.length < FINDINGS_MOST_TEXT) {
             buffer_add(&findings->text, buffer_string(&findings->report));

@@ -109,7 +109,7 @@ static void overrule(const struct findings *findings, const struct instrument_ch
     struct arena *arena = findings->arena;
     const char *name = name_of_checker(choice);
     bool ran_to_end = !status_fails(result->status) || result->status == STATUS_FAIL;
-    if (findings->count) {
+    if (findings->count && !choice->settings.only_counts) {
         const char *ending = result->reason;
         result_settle(arena, result,
                       result->status == STATUS_TIMEOUT ? STATUS_TIMEOUT : STATUS_FAIL,

@@ -22,12 +22,18 @@ void excerpt_start(struct excerpt *excerpt, uint64_t limit) {
     spool_init(&excerpt->head, file_temporary_folder(), NULL);
 }
 
+/** How much of a text that is too long is kept. */
+static uint64_t room_of(const struct excerpt *excerpt) {
+    uint64_t mark = excerpt->is_as_ctest ? 0 : MARK_ROOM;
+    return excerpt->limit > mark ? excerpt->limit - mark : 0;
+}
+
 static size_t tail_size(const struct excerpt *excerpt) {
-    uint64_t room = excerpt->limit > MARK_ROOM ? excerpt->limit - MARK_ROOM : 0;
+    uint64_t room = room_of(excerpt);
     if (excerpt->truncation == TRUNCATION_HEAD || excerpt->truncation == TRUNCATION_TAIL) {
         return excerpt->truncation == TRUNCATION_HEAD ? (size_t)room : 0;
     }
-    return room / 2 < LARGEST_TAIL ? (size_t)room / 2 : LARGEST_TAIL;
+    return room / 2 < LARGEST_TAIL ? (size_t)(room + excerpt->is_as_ctest) / 2 : LARGEST_TAIL;
 }
 
 static void keep_last(struct buffer *buffer, size_t count) {
@@ -139,14 +145,26 @@ static uint64_t back_to_character(struct spool *spool, uint64_t offset) {
 }
 
 static void cut(struct excerpt *excerpt) {
-    struct slice tail = quote_end(buffer_slice(&excerpt->tail), tail_size(excerpt));
-    uint64_t room = excerpt->limit > MARK_ROOM ? excerpt->limit - MARK_ROOM : 0;
+    if (excerpt->is_as_ctest) {
+        keep_last(&excerpt->tail, tail_size(excerpt));
+    }
+    struct slice tail = buffer_slice(&excerpt->tail);
+    tail = excerpt->is_as_ctest ? text_skip_fragment(tail) : quote_end(tail, tail_size(excerpt));
+    uint64_t room = room_of(excerpt);
     uint64_t head = excerpt->truncation == TRUNCATION_HEAD
                         ? 0
                         : back_to_character(&excerpt->head, room - tail.length);
-    char mark[MARK_ROOM + 1];
-    snprintf(mark, sizeof mark, "\n[%" PRIu64 " bytes left out]\n",
-             excerpt->length - head - tail.length);
+    char mark[4 * MARK_ROOM];
+    if (excerpt->is_as_ctest) {
+        snprintf(mark, sizeof mark,
+                 "%s\n[This part of the test output was removed since it exceeds the threshold of "
+                 "%" PRIu64 " bytes.]\n%s",
+                 excerpt->truncation == TRUNCATION_HEAD ? "" : "...", excerpt->limit,
+                 excerpt->truncation == TRUNCATION_TAIL ? "" : "...");
+    } else {
+        snprintf(mark, sizeof mark, "\n[%" PRIu64 " bytes left out]\n",
+                 excerpt->length - head - tail.length);
+    }
     spool_truncate(&excerpt->head, head);
     spool_append(&excerpt->head, slice_of(mark));
     spool_append(&excerpt->head, tail);

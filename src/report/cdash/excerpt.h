@@ -15,7 +15,8 @@ struct excerpt {
     struct buffer tail;
     uint64_t limit;
     enum truncation truncation;
-    uint64_t length; /**< Of all that was added. */
+    bool is_as_ctest; /**< The cut has ctest's mark, which comes on top of the limit. */
+    uint64_t length;  /**< Of all that was added. */
 };
 
 void excerpt_start(struct excerpt *excerpt, uint64_t limit);

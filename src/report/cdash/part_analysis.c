@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-static const char *checker_name(const char *word) {
+const char *part_checker_name(const char *word) {
     static const char *const names[][2] = {
         {"address", "AddressSanitizer"},
         {"thread", "ThreadSanitizer"},
@@ -21,17 +21,21 @@ static const char *checker_name(const char *word) {
     return row ? row[1] : word;
 }
 
+void part_write_defects(struct dashboard *dashboard, defect_list defects) {
+    struct xml *xml = &dashboard->xml;
+    for (size_t i = 0; i < defects.count; i++) {
+        xml_tag(xml, "Defect", ">", "type", dashboard_fit(dashboard, defects.items[i].kind), NULL);
+        size_t count = defects.items[i].count;
+        xml_print(xml, "%zu</Defect>\n", count < INT32_MAX ? count : INT32_MAX);
+    }
+    xml_print(xml, "</Results>\n");
+}
+
 static void write_findings(struct dashboard *dashboard, struct arena *arena,
                            const struct result *result) {
     struct xml *xml = &dashboard->xml;
     part_open_test(dashboard, arena, result, COLUMN_NAME);
-    for (size_t i = 0; i < result->defects.count; i++) {
-        xml_tag(xml, "Defect", ">", "type", dashboard_fit(dashboard, result->defects.items[i].kind),
-                NULL);
-        size_t count = result->defects.items[i].count;
-        xml_print(xml, "%zu</Defect>\n", count < INT32_MAX ? count : INT32_MAX);
-    }
-    xml_print(xml, "</Results>\n");
+    part_write_defects(dashboard, result->defects);
     struct excerpt log;
     excerpt_start(&log, dashboard->most_failed_output);
     for (size_t i = 0; i < result->attachments.count; i++) {
@@ -47,7 +51,7 @@ static void write_findings(struct dashboard *dashboard, struct arena *arena,
     part_close_test(dashboard, result);
 }
 
-static void write_defect_list(struct dashboard *dashboard, result_list tests) {
+void part_write_defect_list(struct dashboard *dashboard, result_list tests) {
     string_list kinds = {0};
     for (size_t i = 0; i < tests.count; i++) {
         for (size_t j = 0; j < tests.items[i]->defects.count; j++) {
@@ -71,10 +75,10 @@ void part_write_analysis(struct dashboard *dashboard) {
     struct xml *xml = &dashboard->xml;
     struct period period = dashboard_period(dashboard, dashboard_stage(dashboard, STAGE_TEST));
     part_begin_site(dashboard, "DynamicAnalysis.xml", "DynamicAnalysis",
-                    checker_name(dashboard->run->checker));
+                    part_checker_name(dashboard->run->checker));
     part_moment(xml, "StartDateTime", "StartTestTime", period.start);
     part_write_each(dashboard, tests, write_findings);
-    write_defect_list(dashboard, tests);
+    part_write_defect_list(dashboard, tests);
     part_elapsed(xml, "EndTestTime", period);
     part_end_site(dashboard);
 }

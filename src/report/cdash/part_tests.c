@@ -20,21 +20,21 @@ static bool has_failed(const struct result *result) {
     return strcmp(verdict_of(result), "failed") == 0;
 }
 
-static void write_measurement(struct xml *xml, struct measurement measurement) {
+void part_write_measurement(struct xml *xml, struct measurement measurement) {
     xml_tag(xml, "NamedMeasurement", "><Value>", "type", measurement.type, "name", measurement.name,
             NULL);
     xml_text(xml, slice_of(measurement.value));
     xml_print(xml, "</Value></NamedMeasurement>\n");
 }
 
-static void write_text(struct xml *xml, const char *name, const char *value) {
+void part_write_text(struct xml *xml, const char *name, const char *value) {
     if (value) {
-        write_measurement(
+        part_write_measurement(
             xml, (struct measurement){.name = name, .type = "text/string", .value = value});
     }
 }
 
-static void write_real(struct xml *xml, const char *name, double value) {
+void part_write_real(struct xml *xml, const char *name, double value) {
     xml_print(xml,
               "<NamedMeasurement type=\"numeric/double\" name=\"%s\"><Value>%.10g</Value>"
               "</NamedMeasurement>\n",
@@ -68,36 +68,36 @@ static const char *completion_of(const struct result *result) {
 
 static void write_ending(struct xml *xml, struct arena *arena, const struct result *result) {
     if (has_failed(result) && result->status != STATUS_NOT_RUN) {
-        write_text(xml, "Exit Code", ending_of(arena, result));
+        part_write_text(xml, "Exit Code", ending_of(arena, result));
     }
     if (has_failed(result) && result->exited) {
-        write_text(xml, "Exit Value", arena_format(arena, "%d", result->exit_code));
+        part_write_text(xml, "Exit Value", arena_format(arena, "%d", result->exit_code));
     }
-    write_text(xml, "Completion Status", completion_of(result));
-    write_text(xml, "Reason", result->reason);
+    part_write_text(xml, "Completion Status", completion_of(result));
+    part_write_text(xml, "Reason", result->reason);
     if (result->status == STATUS_XFAIL || result->status == STATUS_FLAKY) {
-        write_text(xml, "Verdict", status_name(result->status));
+        part_write_text(xml, "Verdict", status_name(result->status));
     }
-    write_text(xml, "Batched", result->is_batched ? "yes" : NULL);
-    write_text(xml, "Since Baseline", change_name(result->change));
+    part_write_text(xml, "Batched", result->is_batched ? "yes" : NULL);
+    part_write_text(xml, "Since Baseline", change_name(result->change));
 }
 
 static void write_costs(struct xml *xml, const struct result *result) {
     if (result->usage.measured) {
-        write_real(xml, "Execution Time", result->usage.seconds);
+        part_write_real(xml, "Execution Time", result->usage.seconds);
     }
     if (result->usage.cpu_seconds > 0) {
-        write_real(xml, "CPU Time", result->usage.cpu_seconds);
+        part_write_real(xml, "CPU Time", result->usage.cpu_seconds);
     }
     if (result->usage.peak_memory) {
-        write_real(xml, "Peak Memory (MiB)", (double)result->usage.peak_memory / (1 << 20));
+        part_write_real(xml, "Peak Memory (MiB)", (double)result->usage.peak_memory / (1 << 20));
     }
     if (result->gpu.profiler) {
-        write_real(xml, "GPU Time", gpu_to_seconds(gpu_nanoseconds(&result->gpu)));
-        write_real(xml, "Kernel Time", gpu_to_seconds(result->gpu.nanoseconds[GPU_KERNEL]));
+        part_write_real(xml, "GPU Time", gpu_to_seconds(gpu_nanoseconds(&result->gpu)));
+        part_write_real(xml, "Kernel Time", gpu_to_seconds(result->gpu.nanoseconds[GPU_KERNEL]));
     }
     if (result->attempts > 1) {
-        write_real(xml, "Attempts", result->attempts);
+        part_write_real(xml, "Attempts", result->attempts);
     }
 }
 
@@ -139,6 +139,16 @@ static void write_file(struct dashboard *dashboard, const struct attachment *fil
         content_write_archive(dashboard, file);
     }
     xml_print(xml, "</Value></NamedMeasurement>\n");
+}
+
+void part_write_attachments(struct dashboard *dashboard, const struct result *result) {
+    for (size_t i = 0; i < result->attachments.count; i++) {
+        const struct attachment *file = &result->attachments.items[i];
+        if ((file->role == ATTACHMENT_FILE || file->role == ATTACHMENT_PROFILE) &&
+            content_is_there(dashboard, file)) {
+            write_file(dashboard, file);
+        }
+    }
 }
 
 static const char *path_of(struct arena *arena, const struct dashboard *dashboard,
@@ -189,23 +199,17 @@ static void write_test(struct dashboard *dashboard, struct arena *arena,
             (!result->usage.measured && strcmp(printed.name, "Execution Time") == 0)) {
             printed.name = arena_format(arena, "Printed %s", printed.name);
         }
-        write_measurement(xml, printed);
+        part_write_measurement(xml, printed);
     }
     if (dashboard_fit(dashboard, result->id) != result->id) {
-        write_text(xml, "Full Name", result->id);
+        part_write_text(xml, "Full Name", result->id);
     }
     write_ending(xml, arena, result);
     write_costs(xml, result);
-    write_text(xml, "Command Line", buffer_finish(&command, arena));
+    part_write_text(xml, "Command Line", buffer_finish(&command, arena));
     write_output(dashboard, result);
     xml_print(xml, "</Results>\n");
-    for (size_t i = 0; i < result->attachments.count; i++) {
-        const struct attachment *file = &result->attachments.items[i];
-        if ((file->role == ATTACHMENT_FILE || file->role == ATTACHMENT_PROFILE) &&
-            content_is_there(dashboard, file)) {
-            write_file(dashboard, file);
-        }
-    }
+    part_write_attachments(dashboard, result);
     part_close_test(dashboard, result);
 }
 

@@ -27,6 +27,12 @@ void xml_print(struct xml *xml, const char *format, ...) {
     commit(xml);
 }
 
+void xml_attribute(struct xml *xml, const char *name, const char *value) {
+    buffer_format(&xml->piece, " %s=\"", name);
+    escape_xml_attribute(&xml->piece, slice_of(value));
+    xml_print(xml, "\"");
+}
+
 void xml_tag(struct xml *xml, const char *name, const char *end, ...) {
     va_list pairs;
     va_start(pairs, end);
@@ -34,9 +40,7 @@ void xml_tag(struct xml *xml, const char *name, const char *end, ...) {
     for (const char *key; (key = va_arg(pairs, const char *));) {
         const char *value = va_arg(pairs, const char *);
         if (value) {
-            buffer_format(&xml->piece, " %s=\"", key);
-            escape_xml_attribute(&xml->piece, slice_of(value));
-            buffer_put(&xml->piece, '"');
+            xml_attribute(xml, key, value);
         }
     }
     va_end(pairs);

@@ -22,6 +22,9 @@ void xml_print(struct xml *xml, const char *format, ...) __attribute__((format(p
  *  and a value, and end with NULL. One whose value is NULL is left out. */
 void xml_tag(struct xml *xml, const char *name, const char *end, ...) __attribute__((sentinel));
 
+/** For a tag that has not been ended. */
+void xml_attribute(struct xml *xml, const char *name, const char *value);
+
 void xml_text(struct xml *xml, struct slice text);
 
 /** Appends an element that holds `text`, and is empty if that is NULL. */

@@ -259,16 +259,12 @@ static bool handle(void *state, const struct event *event, struct error *err) {
 struct listener ctest_lines_listen(struct ctest_lines *lines, struct ctest_console *console,
                                    const struct ctest_plan *plan, const struct request *request) {
     const struct ctest_display *display = &plan->options->display;
-    size_t width = display->name_width;
-    for (size_t i = 0; i < plan->tests.count; i++) {
-        size_t length = strlen(plan->tests.items[i]->name);
-        width = length > width ? length : width;
-    }
+
     *lines = (struct ctest_lines){
         .console = console,
         .plan = plan,
         .request = request,
-        .name_width = (int)width,
+        .name_width = (int)ctest_listing_name_width(plan),
         .shows_progress = display->shows_progress && console->out.is_terminal &&
                           !display->log_file && !display->is_quiet,
     };

@@ -75,3 +75,12 @@ void ctest_listing_print_labels(struct ctest_console *console, const struct ctes
     }
     arena_destroy(&arena);
 }
+
+size_t ctest_listing_name_width(const struct ctest_plan *plan) {
+    size_t width = plan->options->display.name_width;
+    for (size_t i = 0; i < plan->tests.count; i++) {
+        size_t length = strlen(plan->tests.items[i]->name);
+        width = length > width ? length : width;
+    }
+    return width;
+}

@@ -16,3 +16,6 @@ int ctest_listing_digits(size_t number);
 
 /** The digits of the highest number among the selected tests. */
 int ctest_listing_number_width(const struct ctest_plan *plan);
+
+/** The columns for the names of the selected tests. */
+size_t ctest_listing_name_width(const struct ctest_plan *plan);

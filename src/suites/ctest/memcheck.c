@@ -45,6 +45,27 @@ static const struct checker *find_own(const struct ctest_settings *settings) {
     return NULL;
 }
 
+bool ctest_memcheck_choose(const struct ctest_settings *settings, struct instrument_choice *choice,
+                           struct error *err) {
+    const struct checker *own = find_own(settings);
+    const char *named = ctest_settings_value(settings, "MemoryCheckType");
+    named = named ? named : ctest_settings_value(settings, "MemoryCheckCommand");
+    for (size_t i = 0; !named && !own && i < COUNT_OF(checkers); i++) {
+        own =
+            checkers[i].key && ctest_settings_find(settings, checkers[i].key) ? &checkers[i] : NULL;
+    }
+    if (own) {
+        *(own->variable ? &choice->sanitizer : &choice->memcheck) = own->name;
+        return true;
+    }
+    return named ? FAIL(err,
+                        "the memory checker %s is none of tare's, which are valgrind, "
+                        "compute-sanitizer and the sanitizers",
+                        named)
+                 : FAIL(err, "Memory checker (MemoryCheckCommand) not set; install valgrind and "
+                             "configure again, or give --memcheck");
+}
+
 bool ctest_memcheck_applies(const struct ctest_settings *settings,
                             const struct instrument_choice *choice) {
     const struct checker *own = choice->sanitizer ? find_own(settings) : NULL;
@@ -94,6 +115,21 @@ static void settle_leak_kinds(struct arena *arena, string_list *options) {
     kinds = kinds ? kinds : usual;
     LIST_PUSH(arena, options, arena_format(arena, "--memcheck:errors-for-leak-kinds=%s", kinds));
     LIST_PUSH(arena, options, arena_format(arena, "--memcheck:show-leak-kinds=%s", kinds));
+}
+
+/* What ctest counts: valgrind's usual kinds, and the reachable blocks unless the tree has options
+ * that do not ask for them. */
+static void count_leak_kinds(struct arena *arena, string_list *options) {
+    const char *kinds = options->count ? "definite,possible" : "definite,possible,reachable";
+    for (size_t i = 0; i < options->count; i++) {
+        const char *option = options->items[i];
+        kinds = matches("--?(memcheck:)@(show-reachable=yes|show-leak-kinds=all)", option)
+                    ? "definite,possible,reachable"
+                : matches("--?(memcheck:)show-leak-kinds=*", option) ? strchr(option, '=') + 1
+                                                                     : kinds;
+    }
+    strings_format(arena, options, "--memcheck:errors-for-leak-kinds=%s", kinds);
+    strings_format(arena, options, "--memcheck:show-leak-kinds=%s", kinds);
 }
 
 /** Leaves out those that would keep the checker's report from tare. */
@@ -151,10 +187,15 @@ static bool read_memcheck(const struct ctest_settings *settings, const struct ch
     if (!read_options(settings, options, &checker->options, ignored, err)) {
         return false;
     }
+    for (size_t i = 0; i < checker->options.count; i++) {
+        checker->only_counts &= !matches("--error-exitcode?(=[1-9]*)", checker->options.items[i]);
+    }
     if (strcmp(memcheck->name, "valgrind") != 0) {
         return true;
     }
-    if (checker->options.count) {
+    if (checker->only_counts) {
+        count_leak_kinds(arena, &checker->options);
+    } else if (checker->options.count) {
         settle_leak_kinds(arena, &checker->options);
     }
     const char *suppressions = NULL;
@@ -178,6 +219,7 @@ bool ctest_memcheck_read(const struct ctest_settings *settings,
         ctest_settings_ignore(settings, naming, "tare does not know that checker", ignored);
     }
     bool ok = true;
+    checker->only_counts = choice->settings.only_counts;
     for (const struct checker *row = checkers; ok && row < checkers + COUNT_OF(checkers); row++) {
         if (is_chosen(row, choice) && !row->variable) {
             ok = read_memcheck(settings, row, row == own || names_none, checker, ignored, err);

@@ -13,3 +13,8 @@ bool ctest_memcheck_applies(const struct ctest_settings *settings,
 bool ctest_memcheck_read(const struct ctest_settings *settings,
                          const struct instrument_choice *choice, struct checker_settings *checker,
                          ignored_list *ignored, struct error *err);
+
+/** Sets the checker in `choice` that `ctest -T MemCheck` would use. Fails if there is none, or one
+ *  that tare does not have. */
+bool ctest_memcheck_choose(const struct ctest_settings *settings, struct instrument_choice *choice,
+                           struct error *err);

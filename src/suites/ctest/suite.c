@@ -117,7 +117,7 @@ static bool read_tests(struct catalog *catalog, struct suite *suite,
     bool ok = ctest_script_evaluate(&script, err);
     if (ok && is_memcheck) {
         ctest_tree_skip(&tree, ctest_settings_list(settings, "CTEST_CUSTOM_MEMCHECK_IGNORE"),
-                        "CTEST_CUSTOM_MEMCHECK_IGNORE names it");
+                        CTEST_NOT_FOR_MEMCHECK);
     }
     ok = ok && ctest_tree_finish(&tree, catalog,
                                  ctest_settings_list(settings, "CTEST_CUSTOM_TESTS_IGNORE"),

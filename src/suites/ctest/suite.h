@@ -5,6 +5,9 @@
 #include "suites/ctest/script.h"
 #include "suites/reader.h"
 
+/** Why a test is skipped under a checker. */
+#define CTEST_NOT_FOR_MEMCHECK "CTEST_CUSTOM_MEMCHECK_IGNORE names it"
+
 bool ctest_suite_fits(struct arena *arena, const char *path, const struct reader_options *options);
 
 bool ctest_suite_read(struct catalog *catalog, struct suite *suite,

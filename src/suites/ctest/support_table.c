@@ -73,7 +73,7 @@ static const struct ctest_row keys[] = {
     HONOURED("SubmitURL NightlyStartTime", "where `CTestConfig.cmake` leaves them open"),
     HONOURED("Site BuildName ChangeId", "unless a flag or a project file names them"),
     HARMLESS("SourceDirectory BuildDirectory", "a tree is where tare finds it"),
-    HARMLESS("CostDataFile", "tare keeps the tests' durations in its own store"),
+    HONOURED("CostDataFile", "by `tare ctest`; the other commands keep durations in the store"),
     HARMLESS("Compiler CompilerVersion CoverageCommand CoverageTool CMakeGenerator "
              "CMakeGeneratorPlatform CMakeGeneratorToolset DefaultCTestConfigurationType",
              "`tare ci` knows them from configuring"),
