@@ -16,7 +16,7 @@ LAYERS: dict[str, dict[str, list[str]]] = {
     "base": {},
     "os": {},
     "model": {},
-    "measure": {},
+    "measure": {"benchmarks": ["frameworks"]},
     "plan": {},
     "store": {},
     "process": {"pool": ["keeper"]},
