@@ -26,20 +26,22 @@ void checkpoint_read(const struct ctest_plan *plan, test_list all, bool *done) {
     arena_destroy(&arena);
 }
 
-static bool start(struct checkpoint *checkpoint, struct error *err) {
+static void start(struct checkpoint *checkpoint) {
     struct arena arena = {0};
-    bool ok = file_make_folders(path_folder(&arena, checkpoint->path), err);
+    file_make_folders(path_folder(&arena, checkpoint->path), ERROR_IGNORED);
     arena_destroy(&arena);
-    checkpoint->file =
-        ok ? fopen(checkpoint->path, checkpoint->plan->options->fails_over ? "ae" : "we") : NULL;
-    return ok && (checkpoint->file || FAIL_ERRNO(err, "cannot write %s", checkpoint->path));
+    checkpoint->file = fopen(checkpoint->path, checkpoint->plan->options->fails_over ? "ae" : "we");
 }
 
 /* A number that is lost only has its test run again, so a failure to write is none of the run's. */
 static bool handle(void *state, const struct event *event, struct error *err) {
     struct checkpoint *checkpoint = state;
+    (void)err;
     if (event->kind == EVENT_RUN_STARTED) {
-        return start(checkpoint, err);
+        start(checkpoint);
+    }
+    if (!checkpoint->file) {
+        return true;
     }
     if (event->kind == EVENT_RESULT && !status_fails(event->result->status)) {
         fprintf(checkpoint->file, "%zu\n",

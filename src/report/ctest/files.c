@@ -147,7 +147,7 @@ static bool handle(void *state, const struct event *event, struct error *err) {
     arena_reset(&files->scratch);
     struct ctest_entry entry =
         ctest_entry_of(&files->scratch, files->plan, event->result, files->start);
-    if (entry.was_started || entry.has_failed) {
+    if (entry.was_started || event->result->cause.kind == CAUSE_CANNOT_START) {
         entry.program = find_program(files, &entry.test->steps.items[0]);
     }
     if (files->is_keeping && !last_test_add(&files->log, &entry, err)) {

@@ -50,7 +50,7 @@ static void add_start(struct last_test *log, const struct ctest_entry *entry) {
     }
     buffer_format(out, "%zu/%zu Testing: %s\n%zu/%zu Test: %s\nCommand: \"%s\"", entry->number,
                   log->plan->total, name, entry->number, log->plan->total, name, entry->program);
-    if (!is_disabled) {
+    if (!is_disabled && entry->result->cause.kind != CAUSE_FIXTURE) {
         ctest_entry_add_arguments(entry, out);
     }
     buffer_format(out, "\nDirectory: %s\n\"%s\" start time: %s\nOutput:\n" RULE "%s",

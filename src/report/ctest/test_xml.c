@@ -24,7 +24,7 @@ static const char *short_path(const struct ctest_sheet *sheet, const struct ctes
 
 static const char *command_line(const struct ctest_entry *entry) {
     struct buffer line = {0};
-    if (entry->program[0]) {
+    if (entry->was_started || entry->has_failed) {
         buffer_add_escaped(&line, entry->program, " ");
         ctest_entry_add_arguments(entry, &line);
     }
