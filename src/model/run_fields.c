@@ -296,6 +296,7 @@ const struct field run_end_fields[] = {
     {FIELD_LIST(STRUCT, "ignored", ignored), .members = ignored_fields, .flags = FIELD_ALWAYS},
     {FIELD(STRUCT, "dashboard", dashboard), .members = dashboard_fields, .when = has_dashboard},
     {FIELD(SECONDS, "batch_saving", batch_saving)},
+    {FIELD(FLAG, "batch_saving_at_most", is_saving_a_bound)},
     {FIELD_LIST(STRING, "batch_notes", batch_notes)},
     {FIELD_LIST(STRING, "losses", losses)},
     {FIELD_LIST(STRING, "problems", problems)},

@@ -46,6 +46,12 @@ static const char *locate(struct arena *arena, const char *folder, string_list w
     return NULL;
 }
 
+struct case_command case_programs_command(struct arena *arena, const struct test *test) {
+    return test->steps.count == 1 && test->steps.items[0].command.count
+               ? framework_recognise(arena, test->steps.items[0].command, test->name)
+               : (struct case_command){0};
+}
+
 const char *case_programs_find(struct case_programs *programs, const struct step *step,
                                const struct case_command *command) {
     struct buffer key = {0};

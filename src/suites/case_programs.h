@@ -12,6 +12,9 @@ struct case_programs {
     struct table answers;
 };
 
+/** What framework_recognise() makes of a test; with no framework unless it is one command. */
+struct case_command case_programs_command(struct arena *arena, const struct test *test);
+
 /** The absolute path of the program; NULL if it is not there, or not of the command's framework. */
 const char *case_programs_find(struct case_programs *programs, const struct step *step,
                                const struct case_command *command);

@@ -157,6 +157,23 @@ class Company(FrameworkCase):
             )
             self.assertEqual(self.batched(run), [])
 
+    def test_cases_that_cmake_discovers_at_test_time(self):
+        cmake = self.conda("cmake=4.4") / "bin/cmake"
+        self.write(
+            "CMakeLists.txt",
+            f"""cmake_minimum_required(VERSION 4.4)
+            project(late NONE)
+            enable_testing()
+            include(GoogleTest)
+            add_executable(cases IMPORTED)
+            set_property(TARGET cases PROPERTY IMPORTED_LOCATION "{self.built()}/cases")
+            gtest_discover_tests(cases DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)""",
+        )
+        self.call(cmake, "-B", "build")
+        run = self.batch("build", "3=fail 4=skip", code=1)
+        self.assertEqual(run.report["summary"], {"pass": 38, "fail": 1, "skip": 1})
+        self.assertGreater(len(self.batched(run)), 30)
+
     def test_each_batch_gets_a_gpu(self):
         words = ("--gpus", "4,5", "--gpus-per-test", "1", "-j4")
         self.assertTrue(self.batched(self.batch(self.built(), "", *words, code=0)))
@@ -208,6 +225,18 @@ class Results(FrameworkCase):
         busy = self.tare("run", *words, "-j10", "-R", "/1.$", env={"ACTS": "*=nap"}, code=0)
         if sum(test["seconds"] for test in busy.tests.values()) < 10:
             self.assertNotIn("--batch", busy.out)
+
+    def test_the_hint_is_only_a_bound_where_the_framework_tells_no_times(self):
+        run = self.tare("run", self.built("doctest"), "-j4", env={"ACTS": "*=nap"}, code=0)
+        self.assertIn("--batch could have saved up to", run.out)
+
+    def test_tare_ctest_takes_the_flag_and_the_variable(self):
+        self.tree(self.declare(range(20)))
+        for words, env in ((["--batch"], {}), ([], {"TARE_BATCH": "1"})):
+            run = self.tare("ctest", "-V", *words, env={"ACTS": "7=fail *=print", **env}, code=8)
+            self.assertIn("95% tests passed, 1 tests failed out of 20", run.out)
+            self.assertEqual(run.out.count('"number">12<'), 1)
+            self.assertLess(len(self.processes()), 15)
 
     def test_an_interrupt_and_resume(self):
         tree = self.built()

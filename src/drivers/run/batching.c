@@ -1,16 +1,13 @@
 #include "drivers/run/batching.h"
 
-#include "base/number.h"
+#include "drivers/run/batch_saving.h"
 #include "os/path_lookup.h"
-#include "plan/batch_size.h"
 #include "store/batch_memory.h"
 #include "suites/case_programs.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 static const double USUAL_CHECK_PERCENT = 1;
-static const double LEAST_SAVING_WORTH_A_LINE = 0.25;
 
 bool batching_choose(struct execution *execution, struct error *err) {
     enum batching *batching = &execution->policy.batching;
@@ -23,10 +20,11 @@ bool batching_choose(struct execution *execution, struct error *err) {
            FAIL(err, "TARE_BATCH: \"%s\" is neither 1 nor 0", value);
 }
 
-/* Each of these is about what one test's process does. */
+/* Each of these is about what one test's process does, or when it must end. */
 static bool run_allows_batches(const struct execution *execution) {
     const struct policy *policy = &execution->policy;
-    return !policy->debugger.count && !policy->times_gpu && !execution->work.instruments.profile &&
+    return !policy->debugger.count && policy->stop_at <= 0 && !policy->times_gpu &&
+           !execution->work.instruments.profile &&
            !(policy->repeat.mode == REPEAT_UNTIL_FAIL && policy->repeat.attempts > 1);
 }
 
@@ -47,6 +45,7 @@ struct recogniser {
     struct execution *execution;
     struct case_programs files;
     struct table programs; /**< By path. */
+    struct table uses;
     bool warns;
 };
 
@@ -67,16 +66,20 @@ static struct batch_program *program_at(struct recogniser *recogniser, const cha
     return program;
 }
 
-static void recognise(struct recogniser *recogniser, size_t position, struct batch_case *own) {
+/** How many commands have the same word before their selectors. */
+static size_t *uses_of(struct recogniser *recogniser, const struct case_command *command) {
+    return table_ensure(&recogniser->uses, command->words.items[command->selector - 1],
+                        recogniser->files.arena, sizeof(size_t));
+}
+
+static void find_program(struct recogniser *recogniser, size_t position, struct batch_case *own) {
     const struct work *work = &recogniser->execution->work;
     const struct test *test = work->graph->tests.items[position];
     const struct step *step = test->steps.items;
-    if (test->steps.count != 1 || !step->command.count) {
-        return;
-    }
-    own->command = framework_recognise(work->arena, step->command, test->name);
+    /* Looking for signs means reading the program, which is not worth it for one test. */
+    bool is_worth_it = !own->command.framework->signs[0] || *uses_of(recogniser, &own->command) > 1;
     const char *path =
-        own->command.framework ? case_programs_find(&recogniser->files, step, &own->command) : NULL;
+        is_worth_it ? case_programs_find(&recogniser->files, step, &own->command) : NULL;
     if (path) {
         const struct test_past *past = &work->pasts[position];
         own->program = program_at(recogniser, path);
@@ -124,9 +127,18 @@ static struct batch_plan *make_plan(struct execution *execution, bool takes_all,
     struct recogniser recogniser = {execution, {.arena = work->arena}, .warns = warns};
     for (size_t i = 0; i < tests.count; i++) {
         if (takes_all || tests.items[i]->is_batched) {
-            recognise(&recogniser, i, &plan->cases[i]);
+            plan->cases[i].command = case_programs_command(work->arena, tests.items[i]);
+        }
+        if (plan->cases[i].command.framework) {
+            ++*uses_of(&recogniser, &plan->cases[i].command);
         }
     }
+    for (size_t i = 0; i < tests.count; i++) {
+        if (plan->cases[i].command.framework) {
+            find_program(&recogniser, i, &plan->cases[i]);
+        }
+    }
+    table_destroy(&recogniser.uses);
     table_destroy(&recogniser.programs);
     case_programs_destroy(&recogniser.files);
     /* Otherwise cases stay as declared, so that those that share a set-up share a batch. */
@@ -156,53 +168,12 @@ void batching_plan(struct execution *execution) {
     }
 }
 
-static double saving_of(const struct work *work, const struct batch_group *group, double check) {
-    double startups = 0;
-    double own = 0;
-    size_t count = 0;
-    for (size_t i = 0; i < group->members.count; i++) {
-        size_t position = group->members.items[i];
-        startups += work->startups[position];
-        own +=
-            work->startups[position] > 0 ? work->seconds[position] - work->startups[position] : 0;
-        count += work->startups[position] > 0;
-    }
-    double each = count ? startups / (double)count : 0;
-    double starts = (double)batch_sample_size(group->members.count, check) + group->slots +
-                    own / batch_size_limit(each);
-    return fmax(0, startups - starts * each);
-}
-
-/* Start-up is what a test took beyond the time that its framework gave the case. A program that
- * sets itself up within the case would gain more than this says, and never less. */
-static void estimate_saving(struct execution *execution, struct run *run) {
-    const struct work *work = &execution->work;
-    double all = 0;
-    double startups = 0;
-    for (size_t i = 0; i < work->graph->tests.count; i++) {
-        all += fmax(0, work->seconds[i]);
-        startups += work->startups[i];
-    }
-    if (startups <= all / 2 || run->seconds < LEAST_SAVING_WORTH_A_LINE) {
-        return;
-    }
-    const struct batch_plan *plan = make_plan(execution, true, false);
-    double saved = 0;
-    for (size_t i = 0; i < plan->groups.count; i++) {
-        saved += saving_of(work, plan->groups.items[i], plan->check);
-    }
-    /* The run is no shorter than its tests, and may be longer for what came before them. */
-    double seconds = fmin(run->seconds, all) * saved / all;
-    if (saved > all / 2 && seconds >= LEAST_SAVING_WORTH_A_LINE) {
-        run->batch_saving = number_round_seconds(seconds);
-    }
-}
-
 void batching_conclude(struct execution *execution, struct run *run) {
     const struct work *work = &execution->work;
     if (work->batches) {
         batch_memory_keep(work->store, work->graph->tests, work->batches);
-    } else if (work->startups && run_is_complete(run) && !execution->tests->places) {
-        estimate_saving(execution, run);
+    } else if (work->startups && run_is_complete(run) && !execution->tests->places &&
+               batch_saving_is_likely(work, run)) {
+        batch_saving_estimate(work, make_plan(execution, true, false), run);
     }
 }

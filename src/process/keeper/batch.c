@@ -48,6 +48,7 @@ struct batch_watch *batch_begin(struct arena *arena, const struct job *job, stru
         .start = clock_now(),
     };
     plan_look(batch, batch->start);
+    batch->whole.shows_progress = false;
     batch->whole.steps = (step_list){0};
     LIST_PUSH(arena, &batch->whole.steps, step_of_batch(batch));
     /* A run that was killed and resumed may have left the same folder. */

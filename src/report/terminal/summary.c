@@ -97,7 +97,10 @@ static void print_batches(const struct digest *digest, struct screen *screen,
     if (run->batch_saving > 0) {
         screen_print(
             screen, INK_PLAIN,
-            "Most of the time went to starting programs; --batch would have saved about %s.\n",
+            run->is_saving_a_bound
+                ? "Each case started its program anew; --batch could have saved up to %s.\n"
+                : "Most of the time went to starting programs; --batch would have saved about "
+                  "%s.\n",
             number_duration(run->batch_saving).text);
     }
 }
