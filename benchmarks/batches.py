@@ -78,7 +78,7 @@ def measure_suite(tare: Path, tree: Path, rounds: int) -> None:
     # PoCL keeps a kernel that it has compiled, so the first run of all is not like the others.
     timed("ctest", "--test-dir", tree, "-I", "1,2")
     ctest, output = timed("ctest", "--test-dir", tree, "-j2")
-    failures = set(re.findall(r"^\s+\d+ - (.*) \(\w+\)$", output, re.MULTILINE))
+    failures = set(re.findall(r"^\s+\d+ - (.*) \([\w ]+\)$", output, re.MULTILINE))
     first, later, plain = [], [], []
     for _ in range(rounds):
         shutil.rmtree(tree / "state", ignore_errors=True)
