@@ -22,14 +22,16 @@ double comparison_loss(const struct comparison *comparison) {
     return !comparison->more_is_better ? ratio : ratio > 0 ? 1 / ratio : INFINITY;
 }
 
-const char *comparison_title(struct arena *arena, const struct comparison *comparison) {
+static const char *name_metric(struct arena *arena, const struct comparison *comparison) {
     static const char *const titles[][2] = {{"seconds", "time"},
                                             {"cpu_seconds", "CPU time"},
                                             {"peak_memory", "memory"},
                                             {"gpu_seconds", "GPU time"}};
     struct slice name = slice_of(comparison->metric);
     if (comparison->unit == UNIT_AS_PRINTED) {
-        return comparison->metric;
+        return comparison->printed_unit
+                   ? arena_format(arena, "%s (%s)", comparison->metric, comparison->printed_unit)
+                   : comparison->metric;
     }
     const char *const *title = ROW_NAMED(titles, comparison->metric);
     if (title) {
@@ -37,6 +39,13 @@ const char *comparison_title(struct arena *arena, const struct comparison *compa
     }
     return slice_take(&name, COMPARISON_KERNEL) ? arena_format(arena, "kernel %s", name.data)
                                                 : comparison->metric;
+}
+
+const char *comparison_title(struct arena *arena, const struct comparison *comparison) {
+    const char *name = name_metric(arena, comparison);
+    return comparison->threshold.is_set ? arena_format(arena, "%s [threshold %.3g%%]", name,
+                                                       100 * comparison->threshold.share)
+                                        : name;
 }
 
 struct number_text comparison_change(double ratio) {
@@ -59,10 +68,14 @@ size_t comparisons_count(comparison_list comparisons, enum trend trend) {
     return count;
 }
 
+double bench_threshold(const struct bench *bench, struct own_threshold own) {
+    return own.is_set ? own.share : bench->threshold;
+}
+
 bool comparison_may_be_slower(const struct comparison *comparison, const struct bench *bench) {
     const struct estimate *estimate = &comparison->estimate;
     /* As in the verdicts, rounding must not put the threshold itself beyond the threshold. */
-    double limit = (1 + bench->threshold) * (1 + 1e-14);
+    double limit = (1 + bench_threshold(bench, comparison->threshold)) * (1 + 1e-14);
     return estimate->trend == TREND_INCONCLUSIVE &&
            (!estimate->bounded ||
             (comparison->more_is_better ? estimate->low < 1 / limit : estimate->high > limit));

@@ -63,12 +63,22 @@ struct function_change {
 typedef LIST(struct function_change) function_changes;
 
 #define COMPARISON_KERNEL "kernel:"
+#define COMPARISON_BENCHMARK "benchmark:"
+
+/** A metric's threshold, in place of the bench's. */
+struct own_threshold {
+    bool is_set;
+    double share;
+};
 
 /** One metric of one test, old against new. It has at least one pair. */
 struct comparison {
     const char *id;
-    const char *metric; /**< A key of a result, "kernel:NAME", or the name of a printed value. */
+    /** A key of a result, "kernel:NAME", "benchmark:NAME", or the name of a printed value. */
+    const char *metric;
     enum unit unit;
+    const char *printed_unit; /**< With UNIT_AS_PRINTED: "MB/s"; or NULL. */
+    struct own_threshold threshold;
     bool more_is_better;
     struct estimate estimate;
     value_list samples[SIDES];  /**< By pair. */
@@ -102,6 +112,9 @@ struct bench {
     bool fail_on_missing;
     string_list only_in[SIDES]; /**< The ids that the other side lacks. */
 };
+
+/** The threshold of a metric whose own is `own`. */
+double bench_threshold(const struct bench *bench, struct own_threshold own);
 
 /** Whether it is inconclusive, and its interval does not rule out that NEW is slower. */
 bool comparison_may_be_slower(const struct comparison *comparison, const struct bench *bench);

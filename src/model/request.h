@@ -92,10 +92,26 @@ struct ci_options {
     bool submits;
 };
 
+/** Figures that are asked for together, and compared one by one. */
+enum metric_group {
+    GROUP_NONE,
+    GROUP_BENCHMARKS,
+    GROUP_VALUES, /**< Every measurement that has a direction. */
+};
+
 struct metric_choice {
     enum metric metric; /**< METRIC_KERNEL_SECONDS stands for each kernel by itself. */
     const char *name;   /**< As in a comparison. */
     bool more_is_better;
+    bool lacks_direction;    /**< Only until the request is settled. */
+    enum metric_group group; /**< With one, the metric is METRIC_PRINTED. */
+    const char *framework;   /**< Of the benchmarks, if it is not to be found out. */
+    struct own_threshold threshold;
+};
+
+struct named_threshold {
+    const char *metric; /**< As it was typed. */
+    double share;
 };
 
 typedef LIST(struct metric_choice) metric_list;
@@ -104,6 +120,7 @@ struct bench_options {
     struct bench terms;
     const char *threshold; /**< As it was typed, if it could be meant in two ways. */
     metric_list metrics;
+    LIST(struct named_threshold) thresholds; /**< Settling gives them to the metrics. */
     bool has_commands;
     const char *base_tool;
     const char *base_folder;

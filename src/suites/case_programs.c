@@ -80,6 +80,12 @@ size_t case_programs_place(struct arena *arena, const struct step *step) {
     return place;
 }
 
+bool case_programs_has_sign(struct arena *arena, const struct step *step, string_list signs) {
+    size_t place = 0;
+    const char *path = locate(arena, step->folder, step->command, &place);
+    return path && file_has_any(path, signs);
+}
+
 const char *case_programs_variable(const struct test *test, const char *name) {
     const char *entry = environment_find(test->steps.items[0].environment, name);
     entry = entry ? entry : environment_find(test->suite->environment, name);

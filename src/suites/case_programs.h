@@ -22,6 +22,9 @@ const char *case_programs_find(struct case_programs *programs, const struct step
 /** The same program's place among the words of a step that has no selector yet; else 0. */
 size_t case_programs_place(struct arena *arena, const struct step *step);
 
+/** Whether one of `signs` is among the bytes of that program. */
+bool case_programs_has_sign(struct arena *arena, const struct step *step, string_list signs);
+
 /** What a test of one step would find in a variable, or NULL. */
 const char *case_programs_variable(const struct test *test, const char *name);
 

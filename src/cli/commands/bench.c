@@ -6,17 +6,26 @@
 
 static bool set_threshold(const struct option_use *use) {
     struct bench_options *settings = use->field;
-    double *threshold = &settings->terms.threshold;
-    size_t length = strcspn(use->value, "%");
-    bool is_percent = strcmp(use->value + length, "%") == 0;
-    if (!number_parse_real(arena_copy(use->arena, use->value, length), threshold) ||
-        (use->value[length] && !is_percent) || *threshold < 0 || *threshold > 1e6) {
-        return FAIL(use->err, "\"%s\" is not a share from 0 up, such as 5%% or 0.05", use->value);
+    const char *equals = strrchr(use->value, '=');
+    const char *text = equals ? equals + 1 : use->value;
+    size_t length = strcspn(text, "%");
+    bool is_percent = strcmp(text + length, "%") == 0;
+    double share = 0;
+    if (!number_parse_real(arena_copy(use->arena, text, length), &share) ||
+        (text[length] && !is_percent) || share < 0 || share > 1e6) {
+        return FAIL(use->err, "\"%s\" is not a share from 0 up, such as 5%% or 0.05", text);
     }
     /* A bare 5 is meant as 5%, and a bare 0.05 too. A bare 0.5 could be meant either way. */
-    settings->threshold = !is_percent && *threshold >= 0.1 && *threshold < 1 ? use->value : NULL;
-    *threshold /= is_percent || *threshold >= 1 ? 100 : 1;
-    return true;
+    bool is_ambiguous = !is_percent && share >= 0.1 && share < 1;
+    share /= is_percent || share >= 1 ? 100 : 1;
+    if (!equals) {
+        settings->threshold = is_ambiguous ? text : NULL;
+        settings->terms.threshold = share;
+        return true;
+    }
+    const char *metric = arena_copy(use->arena, use->value, (size_t)(equals - use->value));
+    LIST_PUSH(use->arena, &settings->thresholds, (struct named_threshold){metric, share});
+    return !is_ambiguous || FAIL(use->err, "write %s as %g%% or %g%%", text, 100 * share, share);
 }
 
 static bool set_pairs(const struct option_use *use) {
@@ -50,9 +59,12 @@ static const struct option options[] = {
     {.help = "Compare"},
     {"--metric", VALUE_REQUIRED, "LIST",
      "of time,memory (the default), cpu, gpu, kernels, and\n"
-     "                           printed values as NAME:higher or NAME:lower is better",
+     "                           benchmarks, values, and a printed value as NAME:higher\n"
+     "                           or NAME:lower is better",
      add_metrics, AT(bench.metrics), TOPIC_OTHER},
-    {"--threshold", VALUE_REQUIRED, "PERCENT", "the largest change that is the same (5%)",
+    {"--threshold", VALUE_REQUIRED, "PERCENT",
+     "the largest change that is the same (5%);\n"
+     "                           METRIC=PERCENT is for one metric",
      set_threshold, AT(bench), TOPIC_OTHER},
     {"--max-pairs", VALUE_REQUIRED, "N", "for each test (100)", set_pairs,
      AT(bench.terms.max_pairs), TOPIC_OTHER},
@@ -175,8 +187,7 @@ static bool settle(struct driver *driver, struct request *request, struct error 
     /* Here OLD is what tests go missing from, so the flag needs no --baseline. */
     bench->terms.fail_on_missing = request->fail_on_missing;
     request->fail_on_missing = false;
-    return (bench->metrics.count ||
-            metrics_parse(&driver->arena, "time,memory", &bench->metrics, err)) &&
+    return metrics_settle(&driver->arena, bench, request->policy.values, err) &&
            run_settle(driver, request, err);
 }
 

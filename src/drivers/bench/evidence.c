@@ -1,5 +1,7 @@
 #include "drivers/bench/evidence.h"
 
+#include "base/text.h"
+
 #include <math.h>
 
 enum {
@@ -19,31 +21,48 @@ struct kernel_times {
 struct series {
     size_t metric;
     const struct kernel_times *kernel; /**< If set, it is of this kernel alone. */
+    const char *printed_unit;
     struct sequence sequence;
 };
 
-const struct sequential_rule *standard_rule(struct standard *standard, size_t parts) {
+static const struct sequential_rule *find_rule(struct standard *standard, double threshold,
+                                               size_t parts) {
     size_t comparisons = standard->comparisons * parts;
     for (size_t i = 0; i < standard->rules.count; i++) {
-        if (standard->rules.items[i]->comparisons == comparisons) {
+        if (standard->rules.items[i]->comparisons == comparisons &&
+            standard->rules.items[i]->threshold == threshold) {
             return standard->rules.items[i];
         }
     }
     struct sequential_rule *rule = ARENA_NEW(standard->arena, struct sequential_rule, 1);
-    *rule = sequential_rule(standard->arena, standard->terms->threshold, standard->terms->max_pairs,
-                            comparisons);
+    *rule = sequential_rule(standard->arena, threshold, standard->terms->max_pairs, comparisons);
     LIST_PUSH(standard->arena, &standard->rules, rule);
     return rule;
 }
 
+const struct sequential_rule *standard_rule(struct standard *standard, size_t parts) {
+    return find_rule(standard, standard->terms->threshold, parts);
+}
+
+const struct sequential_rule *standard_rule_for(struct standard *standard, size_t metric,
+                                                size_t parts) {
+    return find_rule(standard,
+                     bench_threshold(standard->terms, standard->metrics.items[metric].threshold),
+                     parts);
+}
+
 struct run_values run_values_of(struct arena *arena, metric_list metrics,
                                 const struct result *result) {
-    struct run_values reading = {.values = ARENA_NEW(arena, double, metrics.count)};
+    struct run_values reading = {.values = ARENA_NEW(arena, double, metrics.count),
+                                 .units = ARENA_NEW(arena, const char *, metrics.count)};
     for (size_t i = 0; i < metrics.count; i++) {
         if (!metric_read(&metrics.items[i], result, &reading.values[i])) {
             reading.values[i] = -1;
         }
+        const char *unit = metric_printed_unit(&metrics.items[i], result);
+        reading.units[i] = unit ? arena_string(arena, unit) : NULL;
     }
+    figures_of_values(arena, metrics, result, &reading.figures);
     gpu_kernel_list kernels = result->gpu.kernels;
     for (size_t i = 0; metrics_need_gpu(metrics) && i < kernels.count; i++) {
         LIST_PUSH(arena, &reading.kernels, kernels.items[i]);
@@ -85,10 +104,12 @@ static void note_kernels(struct evidence *evidence, struct arena *arena,
 }
 
 static void add_series(struct evidence *evidence, struct standard *standard, size_t metric,
-                       const struct kernel_times *kernel) {
+                       const struct kernel_times *kernel, const char *unit) {
     struct series *series = ARENA_NEW(standard->arena, struct series, 1);
     *series = (struct series){.metric = metric, .kernel = kernel};
-    series->sequence.rule = standard_rule(standard, kernel ? evidence->kernels.count : 1);
+    series->printed_unit = unit ? arena_string(standard->arena, unit) : NULL;
+    series->sequence.rule =
+        standard_rule_for(standard, metric, kernel ? evidence->kernels.count : 1);
     series->sequence.more_is_better = standard->metrics.items[metric].more_is_better;
     LIST_PUSH(standard->arena, &evidence->series, series);
 }
@@ -98,7 +119,7 @@ static void add_kernel_series(struct evidence *evidence, struct standard *standa
     for (size_t i = 0; i < evidence->kernels.count; i++) {
         const struct kernel_times *kernel = evidence->kernels.items[i];
         if (kernel->runs_in[SIDE_OLD] && kernel->runs_in[SIDE_NEW]) {
-            add_series(evidence, standard, metric, kernel);
+            add_series(evidence, standard, metric, kernel, NULL);
         } else {
             strings_format(standard->arena, notes, "only %s runs the kernel %s",
                            side_name(kernel->runs_in[SIDE_OLD] ? SIDE_OLD : SIDE_NEW),
@@ -111,6 +132,8 @@ void evidence_begin(struct evidence *evidence, struct standard *standard,
                     const struct run_values warm_up[SIDES], string_list *notes) {
     struct arena *arena = standard->arena;
     note_kernels(evidence, arena, warm_up);
+    figure_list figures[SIDES] = {warm_up[SIDE_OLD].figures, warm_up[SIDE_NEW].figures};
+    evidence->figures = figures_begin(standard, figures, notes);
     for (size_t i = 0; i < standard->metrics.count; i++) {
         const struct metric_choice *choice = &standard->metrics.items[i];
         if (warm_up[SIDE_NEW].values[i] < 0) {
@@ -121,7 +144,7 @@ void evidence_begin(struct evidence *evidence, struct standard *standard,
         } else if (choice->metric == METRIC_KERNEL_SECONDS) {
             add_kernel_series(evidence, standard, i, notes);
         } else {
-            add_series(evidence, standard, i, NULL);
+            add_series(evidence, standard, i, NULL, warm_up[SIDE_NEW].units[i]);
         }
     }
 }
@@ -154,10 +177,18 @@ void evidence_add(struct evidence *evidence, struct arena *arena,
                          kernel ? kernel->now[SIDE_NEW] : pair[SIDE_NEW].values[series->metric]);
         }
     }
+    figures_add(evidence->figures, arena,
+                (figure_list[]){pair[SIDE_OLD].figures, pair[SIDE_NEW].figures});
     evidence->pairs++;
 }
 
 bool evidence_is_open(const struct evidence *evidence) {
+    for (size_t i = 0; i < evidence->figures.count; i++) {
+        const struct figure_series *series = &evidence->figures.items[i];
+        if (figures_wants_pair(series)) {
+            return true;
+        }
+    }
     for (size_t i = 0; i < evidence->series.count; i++) {
         if (sequence_is_open(&evidence->series.items[i]->sequence)) {
             return true;
@@ -167,6 +198,12 @@ bool evidence_is_open(const struct evidence *evidence) {
 }
 
 bool evidence_looks_slower(const struct evidence *evidence) {
+    for (size_t i = 0; i < evidence->figures.count; i++) {
+        const struct figure_series *series = &evidence->figures.items[i];
+        if (figures_wants_pair(series) && sequence_looks_slower(&series->sequence)) {
+            return true;
+        }
+    }
     for (size_t i = 0; i < evidence->series.count; i++) {
         if (sequence_looks_slower(&evidence->series.items[i]->sequence)) {
             return true;
@@ -175,7 +212,26 @@ bool evidence_looks_slower(const struct evidence *evidence) {
     return false;
 }
 
+/* Only what every process costs is sure to be there without the benchmarks that are left out. */
+string_list evidence_selectors(const struct evidence *evidence, const struct standard *standard,
+                               struct arena *arena) {
+    for (size_t i = 0; i < evidence->series.count; i++) {
+        const struct series *series = evidence->series.items[i];
+        if (sequence_is_open(&series->sequence) ||
+            standard->metrics.items[series->metric].metric > METRIC_PEAK_MEMORY) {
+            return (string_list){0};
+        }
+    }
+    return figures_selectors(evidence->figures, arena);
+}
+
 bool evidence_has_metric(const struct evidence *evidence, size_t metric) {
+    for (size_t i = 0; i < evidence->figures.count; i++) {
+        const struct figure_series *series = &evidence->figures.items[i];
+        if (series->figure.metric == metric) {
+            return true;
+        }
+    }
     for (size_t i = 0; i < evidence->series.count; i++) {
         if (evidence->series.items[i]->metric == metric) {
             return true;
@@ -222,26 +278,57 @@ static kernel_changes blame_kernels(const struct evidence *evidence, struct aren
     return changes;
 }
 
+/** Its metric is as yet the choice's. */
+static struct comparison *compare(struct arena *arena, const char *id,
+                                  const struct metric_choice *choice,
+                                  const struct sequence *sequence) {
+    struct comparison *comparison = ARENA_NEW(arena, struct comparison, 1);
+    *comparison = (struct comparison){
+        .id = id,
+        .metric = choice->name,
+        .unit = metric_unit(choice),
+        .threshold = choice->threshold,
+        .more_is_better = sequence->more_is_better,
+        .estimate = sequence_estimate(sequence),
+    };
+    for (enum side side = 0; side < SIDES; side++) {
+        comparison->samples[side] = sequence->samples[side];
+        comparison->medians[side] = sequential_median(comparison->samples[side]);
+    }
+    return comparison;
+}
+
+static comparison_list compare_figures(figure_pairs pairs, const struct standard *standard,
+                                       const char *id) {
+    comparison_list comparisons = {0};
+    for (size_t i = 0; i < pairs.count; i++) {
+        const struct figure *figure = &pairs.items[i].figure;
+        if (figures_is_shown(&pairs.items[i])) {
+            struct comparison *comparison =
+                compare(standard->arena, id, &standard->metrics.items[figure->metric],
+                        &pairs.items[i].sequence);
+            bool is_time = text_starts_with(figure->id, COMPARISON_BENCHMARK) &&
+                           string_equal(figure->unit, "s");
+            comparison->metric = figure->title;
+            comparison->unit = is_time ? UNIT_SECONDS : UNIT_AS_PRINTED;
+            comparison->printed_unit = is_time ? NULL : figure->unit;
+            LIST_PUSH(standard->arena, &comparisons, comparison);
+        }
+    }
+    return comparisons;
+}
+
 comparison_list evidence_comparisons(const struct evidence *evidence,
                                      const struct standard *standard, const char *id) {
     struct arena *arena = standard->arena;
-    comparison_list comparisons = {0};
+    comparison_list comparisons = compare_figures(evidence->figures, standard, id);
     for (size_t i = 0; evidence->pairs && i < evidence->series.count; i++) {
         const struct series *series = evidence->series.items[i];
         const struct metric_choice *choice = &standard->metrics.items[series->metric];
-        struct comparison *comparison = ARENA_NEW(arena, struct comparison, 1);
-        *comparison = (struct comparison){
-            .id = id,
-            .metric = series->kernel
-                          ? arena_format(arena, COMPARISON_KERNEL "%s", series->kernel->name)
-                          : choice->name,
-            .unit = metric_unit(choice),
-            .more_is_better = choice->more_is_better,
-            .estimate = sequence_estimate(&series->sequence),
-        };
-        for (enum side side = 0; side < SIDES; side++) {
-            comparison->samples[side] = series->sequence.samples[side];
-            comparison->medians[side] = sequential_median(comparison->samples[side]);
+        struct comparison *comparison = compare(arena, id, choice, &series->sequence);
+        comparison->printed_unit = series->printed_unit;
+        if (series->kernel) {
+            comparison->metric = arena_format(arena, COMPARISON_KERNEL "%s", series->kernel->name);
         }
         enum trend trend = comparison->estimate.trend;
         if (choice->metric == METRIC_GPU_SECONDS &&

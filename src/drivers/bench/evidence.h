@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/table.h"
+#include "drivers/bench/figures.h"
 #include "drivers/bench/metric.h"
 #include "drivers/bench/sequential.h"
 
@@ -15,13 +16,19 @@ struct standard {
     LIST(struct sequential_rule *) rules;
 };
 
-/** The rule for one of `parts` that share a comparison. */
+/** The rule, by the bench's own threshold, for one of `parts` that share a comparison. */
 const struct sequential_rule *standard_rule(struct standard *standard, size_t parts);
+
+/** The same by the threshold of one of the metrics. */
+const struct sequential_rule *standard_rule_for(struct standard *standard, size_t metric,
+                                                size_t parts);
 
 /** One run's values. */
 struct run_values {
-    double *values; /**< By metric; negative where there is none. */
+    double *values;     /**< By metric; negative where there is none. */
+    const char **units; /**< By metric. */
     gpu_kernel_list kernels;
+    figure_list figures;
 };
 
 struct run_values run_values_of(struct arena *arena, metric_list metrics,
@@ -32,6 +39,7 @@ struct evidence {
     LIST(struct series *) series;
     LIST(struct kernel_times *) kernels;
     struct table kernels_by_name;
+    figure_pairs figures;
     size_t pairs;
 };
 
@@ -53,6 +61,10 @@ bool evidence_is_open(const struct evidence *evidence);
 
 /** See sequence_looks_slower(). */
 bool evidence_looks_slower(const struct evidence *evidence);
+
+/** What selects the benchmarks that want another pair; none if that needs the whole program. */
+string_list evidence_selectors(const struct evidence *evidence, const struct standard *standard,
+                               struct arena *arena);
 
 bool evidence_has_metric(const struct evidence *evidence, size_t metric);
 

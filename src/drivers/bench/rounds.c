@@ -151,6 +151,10 @@ static void conclude(struct rounds *rounds, struct bench_test *bench_test,
         result = result_of_cause(&rounds->arena, STATUS_NOT_RUN,
                                  cause_of_message(&rounds->arena, CAUSE_STOPPED, why_cut_short));
     }
+    if (trial->problem) {
+        stream_say(rounds->stream, EVENT_PROBLEM, "%s: %s", trial->entry->planned.id,
+                   trial->problem);
+    }
     if (trial->entry->difference) {
         stream_say(rounds->stream, EVENT_NOTE, "%s: %s", trial->entry->planned.id,
                    trial->entry->difference);
@@ -249,6 +253,7 @@ void rounds_init(struct rounds *rounds, struct stream *stream, struct pairing *p
     rounds->attempts = (struct attempts){choose, take, rounds};
     rounds->bench_tests = ARENA_NEW(&rounds->arena, struct bench_test, pairing->planned.count);
     rounds->trials.random = seed;
+    rounds->trials.folder = stream->run.folder;
     struct standard *standard = &rounds->trials.standard;
     *standard = (struct standard){&rounds->arena, metrics, terms_of(rounds), .comparisons = 0};
     for (size_t i = 0; i < pairing->planned.count; i++) {

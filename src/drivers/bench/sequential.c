@@ -39,7 +39,7 @@ struct sequential_rule sequential_rule(struct arena *arena, double threshold, si
     }
     /* Rounding must not put 107 over 100 beyond a threshold of 7%. */
     double limit = (1 + threshold) * (1 + 1e-14);
-    return (struct sequential_rule){limit, max_pairs, comparisons, plain, corrected};
+    return (struct sequential_rule){threshold, limit, max_pairs, comparisons, plain, corrected};
 }
 
 size_t sequential_fewest_pairs(const struct sequential_rule *rule) {

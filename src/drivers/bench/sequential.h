@@ -21,6 +21,7 @@ enum {
 #define SEQUENTIAL_MOST_RATIO 1e9
 
 struct sequential_rule {
+    double threshold;
     double limit; /**< Ratios from its inverse up to it count as the same. */
     size_t max_pairs;
     size_t comparisons;

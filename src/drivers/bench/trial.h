@@ -4,11 +4,13 @@
 
 #include "drivers/bench/evidence.h"
 #include "drivers/bench/pairing.h"
+#include "drivers/bench/programs.h"
 
-/** What the trials share. Start with `standard` and `random` set. */
+/** What the trials share. Start with `standard`, `random` and `folder` set. */
 struct trial_context {
     struct standard standard;
     uint64_t random;
+    const char *folder; /**< The run's. */
 };
 
 /** Start with only `entry` set. */
@@ -20,6 +22,10 @@ struct trial {
     struct run_values readings[SIDES];
     double cpu_seconds[SIDES];
     struct test turn;
+    struct benchmark_program programs[SIDES];
+    string_list selectors; /**< For the pair in hand. */
+    const char
+        *problem; /**< Why OLD could not be measured, which no bench may pass with; or NULL. */
     bool is_warm;
     bool waives_budgets[SIDES]; /**< Since that side has missed one. */
     enum side side;             /**< Whose turn it is. */

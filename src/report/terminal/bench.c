@@ -97,7 +97,7 @@ static void print_row(struct screen *screen, struct arena *arena, const struct b
     screen_print(screen, ink, "%-12s %7s", trend_name(estimate->trend),
                  comparison_change(estimate->ratio).text);
     screen_print(screen, INK_PLAIN, "  %-16s ", bench_interval(arena, estimate));
-    screen_print(screen, ink, "%s", draw(estimate, bench->threshold).cells);
+    screen_print(screen, ink, "%s", draw(estimate, bench_threshold(bench, row->threshold)).cells);
     if (!is_narrow(screen)) {
         screen_print(screen, INK_PLAIN, " %9s %9s %5zu ",
                      bench_amount(row->medians[SIDE_OLD], row->unit).text,
