@@ -7,7 +7,6 @@ import shutil
 import statistics
 import subprocess
 import time
-from collections.abc import Sequence
 from pathlib import Path
 
 SAMPLES = "/usr/src/googletest/googletest/samples"
@@ -43,20 +42,13 @@ def timed(*command: str | Path) -> tuple[float, str]:
     return time.perf_counter() - start, done.stdout
 
 
+def cmake(*words: str | Path) -> None:
+    subprocess.run(["cmake", *words], env=os.environ | MPI, check=True, stdout=subprocess.DEVNULL)
+
+
 def build_suites(folder: Path) -> None:
-    source = Path(__file__).with_suffix("")
-    configure: Sequence[str | Path] = [
-        "-GNinja",
-        "-S",
-        source,
-        "-B",
-        folder,
-        f"-DSAMPLES={SAMPLES}",
-    ]
-    for words in (configure, ["--build", folder]):
-        subprocess.run(
-            ["cmake", *words], env=os.environ | MPI, check=True, stdout=subprocess.DEVNULL
-        )
+    cmake("-GNinja", "-S", Path(__file__).with_suffix(""), "-B", folder, f"-DSAMPLES={SAMPLES}")
+    cmake("--build", folder)
 
 
 def run_tare(tare: Path, tree: Path, failures: set[str], *options: str) -> float:

@@ -30,7 +30,8 @@ static void excerpt_init(struct excerpt *excerpt, const struct batch_watch *batc
     capture_init(&excerpt->capture, &excerpt->job);
     capture_begin_step(&excerpt->capture, batch->job->steps.items);
     struct buffer piece = {0};
-    for (const struct span *span = spans.items; span < spans.items + spans.count; span++) {
+    for (size_t i = 0; i < spans.count; i++) {
+        const struct span *span = &spans.items[i];
         for (uint64_t done = 0; done < span->length; done += PIECE_SIZE) {
             uint64_t left = span->length - done;
             piece.length = 0;
