@@ -55,6 +55,7 @@ static bool needs_all_output(const struct step *step) {
 
 void program_prepare(const struct benchmark_program *program, struct arena *arena,
                      string_list selectors, struct test *test) {
+    unlink(program->record);
     step_list steps = {0};
     LIST_EXTEND(arena, &steps, test->steps);
     struct step *step = &steps.items[program->step];
