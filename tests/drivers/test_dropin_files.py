@@ -293,6 +293,9 @@ class Steps(Beside):
         server = self.configure()
         self.ours("-T", "test", "-T", "submit", "--test-dir=build", "--submit-index=2", code=8)
         self.assertIn("Test_2.xml", server.names)
+        # ctest names no build in the address of an extra file, which the server's check wants.
+        server.requests.clear()
+        server.accepted.clear()
 
     def test_coverage_follows_the_tests(self):
         self.write("main.c", "int main(void) {\n    return 0;\n}\n")

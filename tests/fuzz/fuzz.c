@@ -17,6 +17,7 @@ static const struct {
     {"cdash-config", fuzz_cdash_config},
     {"cmake-regex", fuzz_cmake_regex},
     {"cmake-syntax", fuzz_cmake_syntax},
+    {"costs", fuzz_costs},
     {"ctest", fuzz_ctest},
     {"diagnostics", fuzz_diagnostics},
     {"findings", fuzz_findings},

@@ -31,7 +31,7 @@ fuzz_target fuzz_cmake_regex, fuzz_python_regex, fuzz_shell, fuzz_tags, fuzz_tex
     fuzz_options, fuzz_launcher;
 /* fuzz_suites.c */
 fuzz_target fuzz_header, fuzz_cmake_syntax, fuzz_ctest, fuzz_presets, fuzz_cache,
-    fuzz_resource_file, fuzz_resource_groups, fuzz_test_list;
+    fuzz_resource_file, fuzz_resource_groups, fuzz_test_list, fuzz_costs;
 /* fuzz_output.c */
 fuzz_target fuzz_diagnostics, fuzz_findings, fuzz_gcov, fuzz_printed, fuzz_gpu_listings, fuzz_git;
 /* fuzz_messages.c */

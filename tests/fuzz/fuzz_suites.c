@@ -1,6 +1,7 @@
 /* The readers of suites, and of the files that go with them. */
 #include "drivers/ci/cache_entries.h"
 #include "fuzz.h"
+#include "report/ctest/costs.h"
 #include "suites/ctest/cmake_syntax.h"
 #include "suites/ctest/presets.h"
 #include "suites/ctest/resource_file.h"
@@ -98,4 +99,18 @@ void fuzz_test_list(const struct input *input) {
     for (size_t i = 0; i < listed.count; i++) {
         REQUIRE(listed.items[i].id[0] && !strpbrk(listed.items[i].id, "\r\n"));
     }
+}
+
+/* What is written of ctest's costs must be read back whole. */
+void fuzz_costs(const struct input *input) {
+    struct ctest_costs costs = {0};
+    struct ctest_costs again = {0};
+    struct buffer text = {0};
+    ctest_costs_parse(&costs, input->bytes);
+    ctest_costs_format(&costs, STRINGS("failed 1 2"), &text);
+    ctest_costs_parse(&again, buffer_slice(&text));
+    REQUIRE(again.all.count == costs.all.count);
+    buffer_destroy(&text);
+    ctest_costs_destroy(&again);
+    ctest_costs_destroy(&costs);
 }

@@ -169,6 +169,7 @@ WRITTEN = {
             ("/scratch/after", "A=2\0"),
         ),
     ],
+    "costs": ["a 2 0.5\ntwo words 0 1e-05\n---\na\n"],
     "diagnostics": [BUILD],
     "findings": FINDINGS,
     "frameworks": [
