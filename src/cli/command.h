@@ -55,6 +55,7 @@ int command_main(const struct command *command, const char *program, string_list
 /* The hidden commands, which only tare itself starts. */
 int command_worker(string_list words);
 int command_rank_wrapper(string_list words);
+int command_counter_wrapper(string_list words);
 int command_discover_tests(string_list words);
 
 /** Hidden too: it is for those who keep the manual. */

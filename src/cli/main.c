@@ -26,6 +26,7 @@
 #include "base/suggest.h"
 #include "cli/command.h"
 #include "os/stack.h"
+#include "process/keeper/counts.h"
 #include "process/keeper/ranks.h"
 #include "report/cdash/cdash.h"
 #include "suites/ctest/discovery.h"
@@ -97,9 +98,9 @@ static void prepare_process(void) {
 static int dispatch(int count, char **arguments) {
     cdash_take_token();
     /* Through a hard link of that name, tare also starts itself as ctest. */
-    bool is_hidden =
-        count > 1 &&
-        strings_contain(STRINGS(RANKS_COMMAND, DISCOVERY_COMMAND, "worker"), arguments[1]);
+    bool is_hidden = count > 1 && strings_contain(STRINGS(RANKS_COMMAND, COUNTS_COMMAND,
+                                                          DISCOVERY_COMMAND, "worker"),
+                                                  arguments[1]);
     if (count > 0 && !is_hidden && strcmp(path_name(arguments[0]), "ctest") == 0) {
         return command_main(&COMMAND_CTEST, "tare",
                             (string_list){(const char **)arguments + 1, (size_t)count - 1});
@@ -110,6 +111,9 @@ static int dispatch(int count, char **arguments) {
     }
     const char *name = arguments[1];
     string_list words = {(const char **)arguments + 2, (size_t)count - 2};
+    if (strcmp(name, COUNTS_COMMAND) == 0) {
+        return command_counter_wrapper(words);
+    }
     if (strcmp(name, RANKS_COMMAND) == 0) {
         return command_rank_wrapper(words);
     }

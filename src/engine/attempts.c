@@ -16,5 +16,5 @@ static enum next_attempt take(void *context, const struct test *planned, struct 
 }
 
 struct attempts attempts_repeat(const struct repeat *repeat) {
-    return (struct attempts){choose, take, (void *)repeat};
+    return (struct attempts){.choose = choose, .take = take, .context = (void *)repeat};
 }

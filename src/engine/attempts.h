@@ -4,6 +4,7 @@
 
 #include "model/repeat.h"
 #include "model/test.h"
+#include "process/job.h"
 
 enum next_attempt {
     NEXT_NONE,     /**< That result is the test's last. */
@@ -17,6 +18,8 @@ struct attempts {
     /** Takes the result of that, and may change it. `result->attempts` counts from 1. */
     enum next_attempt (*take)(void *context, const struct test *planned, struct result *result);
     void *context;
+    /** If set: may change the job of the attempt that was just chosen. */
+    void (*adjust)(void *context, const struct test *planned, struct job *job);
 };
 
 /** Runs the test itself, as often as `repeat` says, which must outlive the result. */

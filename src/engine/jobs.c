@@ -80,6 +80,10 @@ struct job engine_describe_job(struct engine *engine, const struct slot *slot) {
             resources_environment(&engine->executor->nodes.items[slot->task.placed.node].resources,
                                   &engine->scratch, test->needs.resources, assignment->devices);
     }
+    if (work->attempts.adjust) {
+        work->attempts.adjust(work->attempts.context, engine_test_at(engine, slot_position(slot)),
+                              &job);
+    }
     if (test == work->debugged) {
         hand_to_debugger(engine, &job);
     }

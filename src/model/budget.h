@@ -10,6 +10,7 @@ enum metric {
     METRIC_PEAK_MEMORY,
     METRIC_GPU_SECONDS,
     METRIC_KERNEL_SECONDS, /**< Of all kernels whose names match the subject, a Python pattern. */
+    METRIC_INSTRUCTIONS,   /**< Only a bench has it. */
     METRIC_PRINTED,        /**< The measurement that the subject names. */
 };
 

@@ -94,6 +94,7 @@ struct reading budget_read(struct arena *arena, const struct budget *budget,
     case METRIC_KERNEL_SECONDS:
         return cost->gpu.profiler ? read_kernels(arena, budget->subject, cost->gpu.kernels)
                                   : (struct reading){.missing = NO_GPU_TIME};
+    case METRIC_INSTRUCTIONS:
     case METRIC_PRINTED:
         break;
     }
@@ -148,6 +149,7 @@ static const char *describe_cost(struct arena *arena, const struct budget *budge
         return arena_format(arena, "took %s of GPU time", shown);
     case METRIC_KERNEL_SECONDS:
         return arena_format(arena, "kernel \"%s\" took %s", budget->subject, shown);
+    case METRIC_INSTRUCTIONS:
     case METRIC_PRINTED:
         break;
     }

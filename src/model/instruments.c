@@ -12,7 +12,7 @@ bool instruments_have_checker(const struct instrument_choice *choice) {
 }
 
 bool instruments_in_use(const struct instrument_choice *choice) {
-    return instruments_have_checker(choice) || choice->profile;
+    return instruments_have_checker(choice) || choice->profile || choice->counter;
 }
 
 bool instruments_add_sanitizers(struct arena *arena, const char **sanitizers, const char *names,

@@ -18,6 +18,8 @@ struct instrument_choice {
     const char *sanitizer; /**< What the programs were built with: "thread", "address,undefined". */
     const char *memcheck;  /**< "valgrind" or "compute-sanitizer". */
     const char *profile;   /**< "cpu" or "heap". */
+    const char *counter;   /**< Of instructions, in a bench; see model/instructions.h. */
+    bool names_functions;  /**< That count is kept for each function too. */
     struct checker_settings settings; /**< In a job: those of its test's suite. */
 };
 

@@ -121,6 +121,9 @@ struct bench_options {
     const char *threshold; /**< As it was typed, if it could be meant in two ways. */
     metric_list metrics;
     LIST(struct named_threshold) thresholds; /**< Settling gives them to the metrics. */
+    const char *counter;                     /**< Of instructions; see model/instructions.h. */
+    size_t count_jobs;
+    bool explains;
     bool has_commands;
     const char *base_tool;
     const char *base_folder;

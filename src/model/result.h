@@ -7,6 +7,7 @@
 #include "model/attachment.h"
 #include "model/cause.h"
 #include "model/gpu.h"
+#include "model/instructions.h"
 
 #include <stdint.h>
 
@@ -103,6 +104,7 @@ struct result {
     const char *host;
 
     /* Only in a live run. */
+    struct instruction_count instructions;
     LIST(struct result) cases; /**< Of a batch; see process/keeper/batch.h. */
     uint64_t errors_start;     /**< Where standard error starts, in output that was kept apart. */
     string_list unmatched;     /**< The patterns that had to match, and did not. */

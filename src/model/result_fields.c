@@ -68,6 +68,16 @@ static const struct field cause_fields[] = {
     {0},
 };
 
+#undef FIELD_OWNER
+#define FIELD_OWNER struct function_count
+static const struct field function_count_fields[] = {
+    {FIELD(STRING, NULL, name)},
+    {FIELD(STRING, NULL, file)},
+    {FIELD(COUNT, NULL, line)},
+    {FIELD(WHOLE, NULL, instructions)},
+    {0},
+};
+
 static bool is_repeated(const void *allowance) {
     return ((const struct allowance *)allowance)->runs > 1;
 }
@@ -195,6 +205,9 @@ const struct field result_fields[] = {
     {FIELD(FLAG, NULL, exited)},
     {FIELD(FLAG, NULL, usage.measured)},
     {FIELD(FLAG, NULL, had_slot)},
+    {FIELD(WHOLE, NULL, instructions.total)},
+    {FIELD(WHOLE, NULL, instructions.missed_processes)},
+    {FIELD_LIST(STRUCT, NULL, instructions.functions), .members = function_count_fields},
     {FIELD(WHOLE, NULL, errors_start)},
     {FIELD_LIST(STRING, NULL, unmatched)},
     {FIELD(FLAG, NULL, is_final)},

@@ -82,6 +82,8 @@ const struct field instrument_choice_fields[] = {
     {FIELD(STRING, NULL, sanitizer)},
     {FIELD(STRING, NULL, memcheck)},
     {FIELD(STRING, NULL, profile)},
+    {FIELD(STRING, NULL, counter)},
+    {FIELD(FLAG, NULL, names_functions)},
     {FIELD(STRING, NULL, settings.program)},
     {FIELD(FLAG, NULL, settings.only_counts)},
     {FIELD_LIST(STRING, NULL, settings.options)},

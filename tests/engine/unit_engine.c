@@ -223,13 +223,13 @@ static enum next_attempt take_turn(void *context, const struct test *planned,
 UNIT(a_run_that_is_ending_gives_only_the_required_turns) {
     struct rig *rig = rig_create(arena, 1, 1, "P P P");
     add_fixture(rig);
-    rig->work.attempts = (struct attempts){choose_turn, take_turn, rig};
+    rig->work.attempts = (struct attempts){choose_turn, take_turn, rig, NULL};
     EXPECT(rig, "+old +t0 +old +t1 +old +t2",
            "(t0:pass) t0:pass (t1:pass) t1:pass (t2:pass) t2:pass");
 
     rig = rig_create(arena, 1, 2, "P H P P");
     add_fixture(rig);
-    rig->work.attempts = (struct attempts){choose_turn, take_turn, rig};
+    rig->work.attempts = (struct attempts){choose_turn, take_turn, rig, NULL};
     rig->log_fails_at = "t2";
     EXPECT(rig, "+old +t0 +old +old +t2 -old -t2 +old +t3",
            "(t0:pass) t0:pass (t2:pass) t1:not_run t2:not_run (t3:pass) t3:pass");

@@ -32,6 +32,16 @@ static bool set_pairs(const struct option_use *use) {
     return option_read_whole(use, 1, SEQUENTIAL_MOST_PAIRS, use->field);
 }
 
+static bool set_count_jobs(const struct option_use *use) {
+    return option_read_whole(use, 1, POLICY_MOST_JOBS, use->field);
+}
+
+static bool set_counter(const struct option_use *use) {
+    *(const char **)use->field = use->value;
+    return strings_contain(STRINGS(COUNTER_HARDWARE, COUNTER_VALGRIND), use->value) ||
+           FAIL(use->err, "\"%s\" is not hardware or valgrind", use->value);
+}
+
 static bool set_exit_code(const struct option_use *use) {
     return option_read_whole(use, 0, 255, use->field);
 }
@@ -58,7 +68,7 @@ static const struct option options[] = {
 
     {.help = "Compare"},
     {"--metric", VALUE_REQUIRED, "LIST",
-     "of time,memory (the default), cpu, gpu, kernels, and\n"
+     "of time,memory (the default), cpu, instructions, gpu, kernels,\n"
      "                           benchmarks, values, and a printed value as NAME:higher\n"
      "                           or NAME:lower is better",
      add_metrics, AT(bench.metrics), TOPIC_OTHER},
@@ -70,8 +80,15 @@ static const struct option options[] = {
      AT(bench.terms.max_pairs), TOPIC_OTHER},
     {"--max-time", VALUE_REQUIRED, "S", "for all tests together (no limit)", set_time,
      AT(bench.terms.max_seconds), TOPIC_OTHER},
-    {"--inconclusive-exit", VALUE_REQUIRED, "N", "the exit code then (0); 125 for git bisect run",
-     set_exit_code, AT(bench.terms.inconclusive_exit), TOPIC_OTHER},
+    {"--inconclusive-exit", VALUE_REQUIRED, "N",
+     "if slower is not ruled out (0); 125 for git bisect run", set_exit_code,
+     AT(bench.terms.inconclusive_exit), TOPIC_OTHER},
+    {"--counter", VALUE_REQUIRED, "NAME", "of instructions: hardware (if there is one), valgrind",
+     set_counter, AT(bench.counter), TOPIC_OTHER},
+    {"--count-jobs", VALUE_REQUIRED, "N", "tests at a time, by instructions alone (all CPUs)",
+     set_count_jobs, AT(bench.count_jobs), TOPIC_OTHER},
+    {"--explain", VALUE_NONE, NULL, "name the functions that account for a loss", option_set_flag,
+     AT(bench.explains), TOPIC_OTHER},
     OPTION_REPORTS(REPORT_OF_BENCH),
 };
 

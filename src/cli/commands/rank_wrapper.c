@@ -1,6 +1,7 @@
-/* The hidden command that goes in front of each rank that srun starts: see process/keeper/ranks.h.
- */
+/* The hidden commands that go in front of a test's program: see ranks.h and counts.h in
+ * process/keeper/. */
 #include "cli/command.h"
+#include "process/keeper/counts.h"
 #include "process/keeper/ranks.h"
 
 #include <signal.h>
@@ -19,11 +20,19 @@ static int die_of(int number) {
     return EXIT_SIGNAL_BASE + number;
 }
 
-int command_rank_wrapper(string_list words) {
-    struct error err;
-    int status = rank_wrapper_main(words, &err);
+static int end_alike(int status, const struct error *err) {
     if (status < 0) {
-        return command_fail(err.message);
+        return command_fail(err->message);
     }
     return WIFSIGNALED(status) ? die_of(WTERMSIG(status)) : WEXITSTATUS(status);
+}
+
+int command_rank_wrapper(string_list words) {
+    struct error err;
+    return end_alike(rank_wrapper_main(words, &err), &err);
+}
+
+int command_counter_wrapper(string_list words) {
+    struct error err;
+    return end_alike(counts_wrapper_main(words, &err), &err);
 }

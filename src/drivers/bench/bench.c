@@ -1,9 +1,11 @@
 /* The driver of `tare bench`. */
+#include "drivers/bench/counter.h"
 #include "drivers/bench/difference.h"
 #include "drivers/bench/job.h"
 #include "drivers/drivers.h"
 #include "engine/hooks.h"
 #include "os/clock.h"
+#include "os/host.h"
 #include "os/interrupt.h"
 
 #include <unistd.h>
@@ -18,6 +20,14 @@ static void find_differences(struct bench_job *job) {
     }
 }
 
+/* Only a count is the same beside other tests. */
+static unsigned choose_jobs(const struct bench_job *job) {
+    const struct bench_options *options = job->options;
+    return !job->counter || options->metrics.count > 1 ? 1
+           : options->count_jobs                       ? (unsigned)options->count_jobs
+                                                       : host_cpu_count();
+}
+
 /** Reads the suites, and makes NEW's set one of both sides' tests. */
 static bool plan(struct bench_job *job, struct error *err) {
     struct bench_side *new = &job->sides[SIDE_NEW];
@@ -28,21 +38,29 @@ static bool plan(struct bench_job *job, struct error *err) {
     job->pairing =
         pairing_make(&job->driver->arena, &job->sides[SIDE_OLD].tests.graph, &new->tests.graph);
     find_differences(job);
+    /* A budget on time would have its test run alone. */
+    for (size_t i = 0; i < job->pairing.planned.count; i++) {
+        pairing_drop_budgets(&job->driver->arena, job->pairing.planned.items[i]);
+    }
     if (!test_set_replace(&new->tests, job->pairing.planned, err)) {
         return FAIL_AT(err, "OLD and NEW order their tests in ways that do not go together");
     }
     if (!execution_init(&job->execution, job->driver, &new->builder.request, &new->tests, err)) {
         return false;
     }
-    job->execution.policy.jobs = 1;
-    return execution_prepare(&job->execution, err);
+    job->execution.policy.jobs = choose_jobs(job);
+    /* The launchers are checked as for any tool. Each turn then chooses its own; see trial.c. */
+    job->execution.work.instruments.counter = job->counter;
+    bool ok = execution_prepare(&job->execution, err);
+    job->execution.work.instruments.counter = NULL;
+    return ok;
 }
 
 static void announce_plan(struct bench_job *job) {
     struct run *run = &job->live.stream.run;
     run->tests = test_ids(&job->driver->arena, job->pairing.planned);
     run->selection = job->live.request->spelling.options[TOPIC_SELECTION];
-    run->jobs = 1;
+    run->jobs = job->execution.policy.jobs;
     for (size_t i = 0; i < job->pairing.planned.count; i++) {
         const struct test *const *tests = job->pairing.entries[i].tests;
         LIST_PUSH(&job->driver->arena, &run->test_suites,
@@ -81,6 +99,9 @@ static void compare(struct bench_job *job) {
     bool is_ready = hooks_run_before(&hooks, job->sides[SIDE_OLD].tests.graph.tests) &&
                     hooks_run_before(&hooks, job->new_tests);
     rounds_init(&job->rounds, stream, &job->pairing, job->options->metrics, seed);
+    job->rounds.jobs = job->execution.policy.jobs;
+    job->rounds.trials.counter = job->counter;
+    job->rounds.trials.explains = job->options->explains;
     if (is_ready) {
         run_rounds(job);
     }
@@ -127,7 +148,8 @@ bool drive_bench(struct driver *driver, const struct request *request, struct er
                             .terms = request->bench.terms,
                             .live = {.driver = driver, .request = request}};
     bench_sides_init(&job, request);
-    bool ok = driver_start(driver, err) && prepare(&job, err);
+    bool ok = counter_choose(job.options, &job.counter, err) && driver_start(driver, err) &&
+              prepare(&job, err);
     if (ok) {
         execute(&job);
     }

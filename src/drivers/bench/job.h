@@ -16,6 +16,7 @@ struct bench_job {
     struct driver *driver;
     const struct bench_options *options;
     struct bench terms;
+    const char *counter; /**< NULL unless instructions are a metric. */
     struct live_run live;
     struct bench_side sides[SIDES];
     struct checkout checkout;

@@ -17,6 +17,7 @@ static const struct {
     [METRIC_PEAK_MEMORY] = {"memory", "peak_memory", "peak memory"},
     [METRIC_GPU_SECONDS] = {"gpu", "gpu_seconds", "GPU time"},
     [METRIC_KERNEL_SECONDS] = {"kernels", "kernel_seconds", "kernel"},
+    [METRIC_INSTRUCTIONS] = {"instructions", "instructions", "count of instructions"},
 };
 
 static const struct {
@@ -190,6 +191,15 @@ bool metrics_need_gpu(metric_list metrics) {
     return false;
 }
 
+const struct metric_choice *metrics_find_count(metric_list metrics) {
+    for (size_t i = 0; i < metrics.count; i++) {
+        if (metrics.items[i].metric == METRIC_INSTRUCTIONS) {
+            return &metrics.items[i];
+        }
+    }
+    return NULL;
+}
+
 enum unit metric_unit(const struct metric_choice *choice) {
     return choice->metric == METRIC_PRINTED       ? UNIT_AS_PRINTED
            : choice->metric == METRIC_PEAK_MEMORY ? UNIT_BYTES
@@ -232,6 +242,8 @@ bool metric_read(const struct metric_choice *choice, const struct result *result
     case METRIC_KERNEL_SECONDS:
         *value = gpu_to_seconds(result->gpu.nanoseconds[GPU_KERNEL]);
         return result->gpu.kernels.count > 0;
+    case METRIC_INSTRUCTIONS: /* It has runs of its own; see profiling.h. */
+        return false;
     default:
         return !choice->group && read_printed(result->measurements, choice->name, value);
     }

@@ -23,6 +23,9 @@ const char *metric_printed_unit(const struct metric_choice *choice, const struct
 
 bool metrics_need_gpu(metric_list metrics);
 
+/** The choice of instructions, or NULL. */
+const struct metric_choice *metrics_find_count(metric_list metrics);
+
 enum unit metric_unit(const struct metric_choice *choice);
 
 /** Returns false if the result has no such value that a ratio can be made of. For kernels, the

@@ -73,6 +73,11 @@ static const struct test *choose(void *context, const struct test *planned) {
     return trial_turn(&bench_test->trial);
 }
 
+static void adjust(void *context, const struct test *planned, struct job *job) {
+    const struct rounds *rounds = context;
+    trial_adjust(&rounds->bench_tests[planned->index].trial, &rounds->trials, job);
+}
+
 /* Hundreds of runs would each leave theirs. */
 static void drop_files(struct rounds *rounds, struct arena *arena, struct result *result) {
     const char *folder = rounds->stream->run.folder;
@@ -95,7 +100,7 @@ static bool has_time(struct rounds *rounds, struct bench_test *bench_test) {
         rounds->overtime += (now - bench_test->overtime_from) / rounds->jobs;
         bench_test->overtime_from = 0;
     }
-    if (!trial_is_open(trial) || !trial->evidence.pairs || now < bench_test->share_ends) {
+    if (!trial_is_open(trial) || trial_lacks_pairs(trial) || now < bench_test->share_ends) {
         return trial_is_open(trial);
     }
     if (!trial_looks_slower(trial)) {
@@ -122,6 +127,7 @@ static enum next_attempt take(void *context, const struct test *planned, struct 
         trial_begin_pair(trial, &rounds->trials);
         goes_on = true;
     }
+    goes_on = goes_on || trial_begin_profile(trial, &rounds->trials);
     bench_test->is_cut_short = goes_on;
     /* Each build must get its turn at a clean-up. */
     return !goes_on ? NEXT_NONE : test_is_fixture(planned) ? NEXT_REQUIRED : NEXT_WANTED;
@@ -146,7 +152,7 @@ static void conclude(struct rounds *rounds, struct bench_test *bench_test,
                      const char *why_cut_short) {
     const struct trial *trial = &bench_test->trial;
     comparison_list comparisons;
-    struct result result = trial_conclude(trial, &rounds->trials.standard, &comparisons);
+    struct result result = trial_conclude(trial, &rounds->trials, &comparisons);
     if (why_cut_short && result.status != STATUS_FAIL) {
         result = result_of_cause(&rounds->arena, STATUS_NOT_RUN,
                                  cause_of_message(&rounds->arena, CAUSE_STOPPED, why_cut_short));
@@ -219,9 +225,10 @@ static void show_progress(struct rounds *rounds) {
     if (slower) {
         buffer_format(&line, ", %zu slower", slower);
     }
-    if (trial && trial->is_warm) {
-        buffer_format(&line, "; pair %zu of %s", trial->evidence.pairs + 1,
-                      trial->entry->planned.id);
+    if (trial && trial->kind == PAIR_PROFILED) {
+        buffer_format(&line, "; profile of %s", trial->entry->planned.id);
+    } else if (trial && (trial->is_warm || trial_pairs(trial))) {
+        buffer_format(&line, "; pair %zu of %s", trial_pairs(trial) + 1, trial->entry->planned.id);
     } else if (trial) {
         buffer_format(&line, "; first run of %s", trial->entry->planned.id);
     }
@@ -250,7 +257,8 @@ void rounds_init(struct rounds *rounds, struct stream *stream, struct pairing *p
                  metric_list metrics, uint64_t seed) {
     *rounds =
         (struct rounds){.stream = stream, .pairing = pairing, .jobs = 1, .start = clock_now()};
-    rounds->attempts = (struct attempts){choose, take, rounds};
+    rounds->attempts =
+        (struct attempts){.choose = choose, .take = take, .context = rounds, .adjust = adjust};
     rounds->bench_tests = ARENA_NEW(&rounds->arena, struct bench_test, pairing->planned.count);
     rounds->trials.random = seed;
     rounds->trials.folder = stream->run.folder;
@@ -263,7 +271,9 @@ void rounds_init(struct rounds *rounds, struct stream *stream, struct pairing *p
             standard->comparisons += metrics.count;
         }
     }
-    if (standard->comparisons && !sequential_fewest_pairs(standard_rule(standard, 1))) {
+    bool only_counts = metrics.count == 1 && metrics_find_count(metrics);
+    if (standard->comparisons && !only_counts &&
+        !sequential_fewest_pairs(standard_rule(standard, 1))) {
         stream_say(stream, EVENT_NOTE,
                    "--max-pairs %zu is too few for anything to be called slower, among %zu "
                    "comparison%s",
@@ -290,7 +300,9 @@ bool rounds_next(struct rounds *rounds) {
 static bool was_compared(const struct rounds *rounds, size_t metric) {
     for (size_t i = 0; i < rounds->pairing->planned.count; i++) {
         const struct trial *trial = &rounds->bench_tests[i].trial;
-        if (!trial->excuse && evidence_has_metric(&trial->evidence, metric)) {
+        bool is_count = rounds->trials.standard.metrics.items[metric].metric == METRIC_INSTRUCTIONS;
+        if (!trial->excuse &&
+            (is_count ? trial_pairs(trial) > 0 : evidence_has_metric(&trial->evidence, metric))) {
             return true;
         }
     }
@@ -302,7 +314,8 @@ static void check_coverage(struct rounds *rounds) {
     metric_list metrics = rounds->trials.standard.metrics;
     bool any_warm = false;
     for (size_t i = 0; i < rounds->pairing->planned.count; i++) {
-        any_warm = any_warm || rounds->bench_tests[i].trial.is_warm;
+        const struct trial *trial = &rounds->bench_tests[i].trial;
+        any_warm = any_warm || trial->is_warm || trial_pairs(trial);
     }
     for (size_t i = 0; any_warm && i < metrics.count; i++) {
         if (!was_compared(rounds, i)) {

@@ -30,6 +30,31 @@ static void find_programs(struct trial *trial, struct trial_context *trials) {
     }
 }
 
+static size_t counted_pairs(const struct trial *trial) {
+    return trial->profiling.counting.sequence.samples[SIDE_OLD].count;
+}
+
+size_t trial_pairs(const struct trial *trial) {
+    return counted_pairs(trial) + trial->evidence.pairs;
+}
+
+static bool wants_plain(const struct trial *trial) {
+    return trial->awaits_plain || evidence_is_open(&trial->evidence);
+}
+
+bool trial_lacks_pairs(const struct trial *trial) {
+    return !trial->excuse && wants_plain(trial) && !trial->evidence.pairs;
+}
+
+/* Each metric gets a pair before any gets more, since the time may run out. */
+static enum pair_kind choose_kind(const struct trial *trial, const struct trial_context *trials) {
+    bool wants_count = !counted_pairs(trial) ||
+                       (counting_is_open(&trial->profiling.counting) && !trial_lacks_pairs(trial));
+    return trials->counter && pairing_is_comparable(trial->entry) && !trial->excuse && wants_count
+               ? PAIR_COUNTED
+               : PAIR_PLAIN;
+}
+
 /* The warm-up takes OLD first, so that a failure of NEW can say whether it is a new one. */
 void trial_begin_pair(struct trial *trial, struct trial_context *trials) {
     const struct pairing_entry *entry = trial->entry;
@@ -40,10 +65,48 @@ void trial_begin_pair(struct trial *trial, struct trial_context *trials) {
     trial->selectors = evidence_selectors(&trial->evidence, &trials->standard, &trial->scratch);
     trial->waits[SIDE_NEW] = entry->tests[SIDE_NEW] != NULL;
     trial->waits[SIDE_OLD] = entry->tests[SIDE_OLD] && (!trial->excuse || !trial->waits[SIDE_NEW]);
-    bool tosses = trial->is_warm && trial_is_open(trial);
+    trial->kind = choose_kind(trial, trials);
+    bool is_warm = trial->kind == PAIR_COUNTED ? counted_pairs(trial) > 0 : trial->is_warm;
+    bool tosses = is_warm && trial_is_open(trial);
     trial->side = !trial->waits[SIDE_OLD] || (tosses && random_next(&trials->random) & 1)
                       ? SIDE_NEW
                       : SIDE_OLD;
+}
+
+static comparison_list all_comparisons(const struct trial *trial,
+                                       const struct trial_context *trials) {
+    const struct standard *standard = &trials->standard;
+    const char *id = trial->entry->planned.id;
+    comparison_list comparisons = evidence_comparisons(&trial->evidence, standard, id);
+    const struct comparison *count =
+        profiling_comparison(&trial->profiling, standard, id, trials->counter);
+    if (count) {
+        LIST_PUSH(standard->arena, &comparisons, count);
+    }
+    return comparisons;
+}
+
+bool trial_begin_profile(struct trial *trial, struct trial_context *trials) {
+    if (!trials->explains || trial->excuse || trial->profiling.has_tried) {
+        return false;
+    }
+    comparison_list comparisons = all_comparisons(trial, trials);
+    for (size_t i = 0; i < comparisons.count; i++) {
+        if (profiling_can_explain(comparisons.items[i])) {
+            trial_begin_pair(trial, trials);
+            trial->kind = PAIR_PROFILED;
+            trial->profiling.has_tried = true;
+            return true;
+        }
+    }
+    return false;
+}
+
+void trial_adjust(const struct trial *trial, const struct trial_context *trials, struct job *job) {
+    if (trial->kind != PAIR_PLAIN && !trial->excuse) {
+        const char *counter = trial->kind == PAIR_COUNTED ? trials->counter : COUNTER_VALGRIND;
+        profiling_adjust(job, counter, trials->explains && string_equal(counter, COUNTER_VALGRIND));
+    }
 }
 
 const struct test *trial_turn(struct trial *trial) {
@@ -198,6 +261,11 @@ static void end_pair(struct trial *trial, struct trial_context *trials) {
                                      side_name(trial->xfails[SIDE_OLD] ? SIDE_OLD : SIDE_NEW));
         return;
     }
+    if (trial->kind == PAIR_COUNTED) {
+        trial->awaits_plain = !trial->is_warm && standard->metrics.count > 1;
+        profiling_end_pair(&trial->profiling, standard, true);
+        return;
+    }
     if (trial->is_warm) {
         evidence_add(&trial->evidence, standard->arena, trial->readings);
         if (sequence_is_open(&trial->cpu)) {
@@ -207,11 +275,44 @@ static void end_pair(struct trial *trial, struct trial_context *trials) {
         return;
     }
     trial->is_warm = true;
+    trial->awaits_plain = false;
     trial->cpu.rule = standard_rule(standard, 1);
     evidence_begin(&trial->evidence, standard, trial->readings, &trial->notes);
-    if (!trial->evidence.series.count && !trial->evidence.figures.count) {
+    if (!trial->evidence.series.count && !trial->evidence.figures.count && !counted_pairs(trial)) {
         trial->excuse = "the two sides have none of the metrics in common";
     }
+}
+
+/* The verdict stands, whatever becomes of a run under the profiler. */
+static bool take_profile(struct trial *trial, struct standard *standard, struct result *result) {
+    enum side side = trial->side;
+    bool has_run = result->status == STATUS_PASS || result->status == STATUS_XFAIL;
+    result->status = STATUS_PASS;
+    if (!has_run) {
+        const char *what =
+            arena_format(standard->arena, "%s does not pass under valgrind", side_name(side));
+        trial->profiling.failure = explain(standard->arena, what, result->reason);
+        return false;
+    }
+    profiling_take(&trial->profiling, &trial->scratch, side, result);
+    trial->waits[side] = false;
+    trial->side = side == SIDE_OLD ? SIDE_NEW : SIDE_OLD;
+    if (!trial->waits[trial->side]) {
+        profiling_end_pair(&trial->profiling, standard, false);
+    }
+    return trial->waits[trial->side];
+}
+
+static void take_values(struct trial *trial, struct trial_context *trials, struct result *result) {
+    enum side side = trial->side;
+    trial->xfails[side] = result->status == STATUS_XFAIL;
+    if (trial->kind == PAIR_COUNTED) {
+        profiling_take(&trial->profiling, &trial->scratch, side, result);
+        return;
+    }
+    trial->readings[side] = run_values_of(&trial->scratch, trials->standard.metrics, result);
+    trial->cpu_seconds[side] = result->usage.cpu_seconds;
+    check_reading(trial, trials, result);
 }
 
 bool trial_take(struct trial *trial, struct trial_context *trials, struct result *result) {
@@ -224,13 +325,17 @@ bool trial_take(struct trial *trial, struct trial_context *trials, struct result
         take_figures(trial, &trials->standard, false, result);
         return true;
     }
+    if (trial->kind == PAIR_PROFILED) {
+        return take_profile(trial, &trials->standard, result);
+    }
+    if (trial->kind == PAIR_COUNTED && !trial->excuse && status_fails(result->status) &&
+        string_equal(trials->counter, COUNTER_VALGRIND)) {
+        result->reason = arena_format(arena, "%s (under valgrind)", result->reason);
+    }
     bool compares = pairing_is_comparable(trial->entry) && !trial->excuse &&
                     (result->status == STATUS_PASS || result->status == STATUS_XFAIL);
     if (compares) {
-        trial->xfails[side] = result->status == STATUS_XFAIL;
-        trial->readings[side] = run_values_of(&trial->scratch, trials->standard.metrics, result);
-        trial->cpu_seconds[side] = result->usage.cpu_seconds;
-        check_reading(trial, trials, result);
+        take_values(trial, trials, result);
     }
     take_figures(trial, &trials->standard, compares, result);
     (side == SIDE_OLD ? take_old : take_new)(trial, arena, result);
@@ -246,11 +351,16 @@ bool trial_take(struct trial *trial, struct trial_context *trials, struct result
 }
 
 bool trial_is_open(const struct trial *trial) {
-    return !trial->excuse && evidence_is_open(&trial->evidence);
+    return !trial->excuse && (wants_plain(trial) || counting_is_open(&trial->profiling.counting));
 }
 
 bool trial_looks_slower(const struct trial *trial) {
-    return !trial->excuse && evidence_looks_slower(&trial->evidence);
+    const struct counting *counting = &trial->profiling.counting;
+    /* One count says more than one time does. */
+    bool count_rose =
+        counting_is_open(counting) && (sequence_looks_slower(&counting->sequence) ||
+                                       counting->sequence.above == counted_pairs(trial));
+    return !trial->excuse && (count_rose || evidence_looks_slower(&trial->evidence));
 }
 
 /** For wall time that is inconclusive; NULL unless CPU time is not. */
@@ -269,8 +379,9 @@ static const char *hint_at_cpu(const struct trial *trial, struct arena *arena) {
 }
 
 /** Adds what the trial knows beyond the pairs. */
-static comparison_list annotate(const struct trial *trial, struct arena *arena,
+static comparison_list annotate(const struct trial *trial, const struct trial_context *trials,
                                 comparison_list plain) {
+    struct arena *arena = trials->standard.arena;
     comparison_list annotated = {0};
     for (size_t i = 0; i < plain.count; i++) {
         struct comparison *comparison = ARENA_NEW(arena, struct comparison, 1);
@@ -278,6 +389,9 @@ static comparison_list annotate(const struct trial *trial, struct arena *arena,
         if (comparison->estimate.trend == TREND_INCONCLUSIVE && comparison->unit == UNIT_SECONDS &&
             string_equal(comparison->metric, "seconds")) {
             STRINGS_ADD(arena, &comparison->notes, hint_at_cpu(trial, arena));
+        }
+        if (trials->explains) {
+            profiling_explain(&trial->profiling, arena, comparison);
         }
         STRINGS_ADD(arena, &comparison->notes, trial->entry->difference);
         LIST_PUSH(arena, &annotated, comparison);
@@ -314,12 +428,11 @@ static const char *sum_up(struct arena *arena, comparison_list comparisons) {
     return explain(arena, trend_name(worst), parts.count ? strings_join(arena, parts, ", ") : NULL);
 }
 
-struct result trial_conclude(const struct trial *trial, const struct standard *standard,
+struct result trial_conclude(const struct trial *trial, const struct trial_context *trials,
                              comparison_list *comparisons) {
-    const struct pairing_entry *entry = trial->entry;
+    const struct standard *standard = &trials->standard;
     struct result result = trial->last;
-    *comparisons = evidence_comparisons(&trial->evidence, standard, entry->planned.id);
-    *comparisons = annotate(trial, standard->arena, *comparisons);
+    *comparisons = annotate(trial, trials, all_comparisons(trial, trials));
     bool is_slower = comparisons_count(*comparisons, TREND_SLOWER);
     /* A loss that is proved stands, whatever ended the pairs of another metric. */
     if (trial->excuse && !is_slower) {

@@ -4,19 +4,31 @@
 
 #include "drivers/bench/evidence.h"
 #include "drivers/bench/pairing.h"
+#include "drivers/bench/profiling.h"
 #include "drivers/bench/programs.h"
 
 /** What the trials share. Start with `standard`, `random` and `folder` set. */
 struct trial_context {
     struct standard standard;
     uint64_t random;
+    const char *counter; /**< NULL unless instructions are a metric. */
+    bool explains;
     const char *folder; /**< The run's. */
+};
+
+enum pair_kind {
+    PAIR_PLAIN,
+    PAIR_COUNTED,  /**< For the metric of instructions, and no other. */
+    PAIR_PROFILED, /**< Only for --explain. */
 };
 
 /** Start with only `entry` set. */
 struct trial {
     const struct pairing_entry *entry;
     struct evidence evidence;
+    struct profiling profiling;
+    enum pair_kind kind;  /**< Of the pair in hand. */
+    bool awaits_plain;    /**< It was counted, and has yet to warm up for its other metrics. */
     struct sequence cpu;  /**< Of the same pairs. It decides nothing, and only yields a hint. */
     struct arena scratch; /**< For the pair in hand. */
     struct run_values readings[SIDES];
@@ -47,6 +59,18 @@ void trial_excuse_old(struct trial *trial, struct arena *arena, enum status stat
 /** Begins the warm-up, or else a pair. */
 void trial_begin_pair(struct trial *trial, struct trial_context *trials);
 
+/** Begins the pair for --explain, if one is called for. */
+bool trial_begin_profile(struct trial *trial, struct trial_context *trials);
+
+/** Changes the job of the turn as the kind of the pair needs. */
+void trial_adjust(const struct trial *trial, const struct trial_context *trials, struct job *job);
+
+/** Of all kinds, but for warm-ups. */
+size_t trial_pairs(const struct trial *trial);
+
+/** Whether it is open, and some of its metrics have no pair yet. */
+bool trial_lacks_pairs(const struct trial *trial);
+
 /** What is to run now. It is valid until the next turn. */
 const struct test *trial_turn(struct trial *trial);
 
@@ -61,7 +85,7 @@ bool trial_is_open(const struct trial *trial);
 bool trial_looks_slower(const struct trial *trial);
 
 /** For a trial in which NEW has not failed: its comparisons, and the result that sums them up. */
-struct result trial_conclude(const struct trial *trial, const struct standard *standard,
+struct result trial_conclude(const struct trial *trial, const struct trial_context *trials,
                              comparison_list *comparisons);
 
 void trial_destroy(struct trial *trial);

@@ -7,6 +7,7 @@
 #include "process/keeper/artifacts.h"
 #include "process/keeper/budgets.h"
 #include "process/keeper/checkers.h"
+#include "process/keeper/counts.h"
 #include "process/keeper/gpu_timing.h"
 #include "process/keeper/profiles.h"
 #include "process/keeper/scratch.h"
@@ -118,6 +119,9 @@ static void report(struct attempt *attempt) {
     ranks_correct(&supervisor->tally, result);
     if (attempt->logs && instruments_have_checker(&job->instruments)) {
         checkers_judge(arena, &supervisor->capture, attempt->logs, supervisor->programs, result);
+    }
+    if (attempt->logs && job->instruments.counter) {
+        counts_collect(arena, job, attempt->logs, result);
     }
     if (attempt->watch->has_children) {
         result->leftovers = name_leftovers(arena);

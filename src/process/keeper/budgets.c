@@ -8,6 +8,7 @@ const char *budgets_distorted_by(const struct job *job) {
            : choice->memcheck  ? choice->memcheck
            : choice->sanitizer ? "a sanitizer"
            : choice->profile   ? "a profiler"
+           : choice->counter   ? "a count of instructions"
                                : NULL;
 }
 

@@ -6,6 +6,7 @@
 #include "model/test.h"
 #include "os/file.h"
 #include "os/path_lookup.h"
+#include "process/keeper/counts.h"
 
 #include <stdlib.h>
 
@@ -226,6 +227,13 @@ struct instruments instruments_prepare(struct arena *arena, const struct instrum
     }
     if (choice->memcheck) {
         add_memcheck(arena, choice, logs, tag, &checker);
+    }
+    if (choice->counter) {
+        counts_add_words(arena, choice->counter, logs, tag, &checker);
+        /* A thread that spins while it waits executes more, the busier the machine is. */
+        if (!value_of(changes, "OMP_WAIT_POLICY")[0]) {
+            LIST_PUSH(arena, &made.environment, "OMP_WAIT_POLICY=passive");
+        }
     }
     if (is_wrapped) {
         STRINGS_ADD(arena, &made.words, "/bin/sh", "-c", TAG_SET_AND_EXECUTE, logs, PROBES_TAG,
