@@ -211,7 +211,7 @@ static bool execute(struct ci *ci, struct error *err) {
     if (!live_run_open_reports(live, err) || !ci_begin(ci, err)) {
         return false;
     }
-    stream_listen(&live->stream, gauge_listener(&ci->builder.pipeline.gauge));
+    stream_listen(&live->stream, machine_memory_listener(&ci->builder.pipeline.sampler));
     ci_start(ci);
     builder_run(&ci->builder);
     live_run_finish(live);

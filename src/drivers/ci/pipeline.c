@@ -23,7 +23,7 @@ struct stage *pipeline_begin(struct pipeline *pipeline, enum stage_kind kind, co
     stage->name = name ? name : stage_kind_name(kind);
     stage->started = (uint64_t)time(NULL);
     pipeline->stage_start = clock_now();
-    gauge_start(&pipeline->gauge);
+    machine_memory_start(&pipeline->sampler);
     return stage;
 }
 
@@ -31,7 +31,7 @@ void pipeline_end(struct pipeline *pipeline, struct stage *stage) {
     stage->result.attempts = 1;
     stage->result.usage.measured = true;
     stage->result.usage.seconds = number_round_seconds(clock_now() - pipeline->stage_start);
-    gauge_read(&pipeline->gauge, stage);
+    machine_memory_read(&pipeline->sampler, stage);
 }
 
 void pipeline_emit(struct pipeline *pipeline, const struct stage *stage) {

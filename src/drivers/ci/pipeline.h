@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "drivers/ci/gauge.h"
+#include "drivers/ci/machine_memory.h"
 #include "suites/ctest/settings.h"
 #include "suites/project/project.h"
 
@@ -14,7 +14,7 @@ struct pipeline {
     const struct project *project;
 
     struct ctest_settings settings; /**< The build tree's, from the build stage on. */
-    struct gauge gauge;
+    struct machine_memory sampler;
     double stage_start;
     unsigned files; /**< Numbers the files that stages leave in the run's folder. */
 };

@@ -3,7 +3,7 @@
 #include "os/host.h"
 
 struct local_job {
-    struct lease *lease;
+    struct pool_job *pool_job;
     bool is_late;
 };
 
@@ -17,14 +17,14 @@ static bool start(struct executor *executor, const struct task *task, struct job
     /* A thousand tests, each sampled at half a percent of a core, would leave a small machine no
      * time for anything else. */
     job->crowding = (local->running + 1) / (2.0 * local->cpus);
-    struct lease *lease = pool_start(local->pool, job, task->slot, err);
-    local->jobs.items[task->slot] = (struct local_job){lease, task->is_late};
-    local->running += lease != NULL;
-    return lease != NULL;
+    struct pool_job *pool_job = pool_start(local->pool, job, task->slot, err);
+    local->jobs.items[task->slot] = (struct local_job){pool_job, task->is_late};
+    local->running += pool_job != NULL;
+    return pool_job != NULL;
 }
 
 static void cancel(struct executor *executor, const struct task *task, bool at_once) {
-    pool_cancel(((struct local_executor *)executor)->jobs.items[task->slot].lease, at_once);
+    pool_cancel(((struct local_executor *)executor)->jobs.items[task->slot].pool_job, at_once);
 }
 
 static bool await_result(struct executor *executor, double deadline, struct arena *arena,

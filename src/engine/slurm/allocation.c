@@ -66,7 +66,7 @@ static bool hear_salloc(struct allocation *allocation, struct arena *arena, stru
         }
         const char *text = arena_copy(arena, line.payload.data, line.payload.length);
         LIST_PUSH(arena, errors, text);
-        if (!strstr(text, "error") && allocation->salloc->lease) {
+        if (!strstr(text, "error") && allocation->salloc->pool_job) {
             waiter.tell(text);
         }
     }
@@ -80,7 +80,7 @@ static bool await_grant(struct allocation *allocation, struct links *links, stru
     double start = clock_now();
     double reminder = FIRST_REMINDER;
     while (!hear_salloc(allocation, arena, waiter, &said)) {
-        if (!allocation->salloc->lease) {
+        if (!allocation->salloc->pool_job) {
             return FAIL(err, "Slurm refused the allocation:\n%s",
                         said.count ? strings_join(arena, said, "\n") : allocation->salloc->ending);
         }

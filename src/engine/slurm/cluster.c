@@ -84,11 +84,11 @@ static bool hear_reply(struct cluster *cluster, struct link *link, size_t *waiti
                     "a file system that all the nodes share",
                     name, reply->unseen);
     }
-    return link->lease || FAIL(err, "the worker on %s did not start%s\n%s", name,
-                               strstr(link->ending, "Unable to create step")
-                                   ? ":"
-                                   : "; tare itself must be at the same path on every node",
-                               link->ending);
+    return link->pool_job || FAIL(err, "the worker on %s did not start%s\n%s", name,
+                                  strstr(link->ending, "Unable to create step")
+                                      ? ":"
+                                      : "; tare itself must be at the same path on every node",
+                                  link->ending);
 }
 
 static bool await_workers(struct cluster *cluster, struct error *err) {

@@ -69,8 +69,8 @@ struct link *links_start(struct links *links, struct step step, bool merges_erro
                       .crowding = 1000,
                       .max_output = MOST_OUTPUT,
                       .output_folder = links->folder};
-    link->lease = pool_start(links->pool, &job, link->index, err);
-    return link->lease ? link : NULL;
+    link->pool_job = pool_start(links->pool, &job, link->index, err);
+    return link->pool_job ? link : NULL;
 }
 
 static void flush(struct link *link) {
@@ -86,7 +86,7 @@ static void flush(struct link *link) {
 }
 
 void links_send(struct link *link, struct line line) {
-    if (link->lease) {
+    if (link->pool_job) {
         line_write(&link->unsent, line);
         flush(link);
     }
@@ -124,7 +124,7 @@ bool links_receive(struct links *links, struct link *link) {
 static void note_ending(struct links *links, struct link *link, const struct result *result) {
     struct slice said = text_trim(result->output);
     said = slice_from(said, said.length > ENDING_BYTES ? said.length - ENDING_BYTES : 0);
-    link->lease = NULL;
+    link->pool_job = NULL;
     link->has_failed = result->status != STATUS_PASS;
     link->ending = link->ending     ? link->ending
                    : said.length    ? arena_copy(&links->arena, said.data, said.length)
@@ -164,7 +164,7 @@ bool links_pump(struct links *links, double deadline) {
 }
 
 static void await_ending(struct links *links, const struct link *link, double deadline) {
-    while (link->lease && clock_now() < deadline) {
+    while (link->pool_job && clock_now() < deadline) {
         interrupt_count();
         links_pump(links, deadline);
     }
@@ -176,13 +176,13 @@ const char *links_ask(struct links *links, struct step step, struct error *err) 
         return NULL;
     }
     await_ending(links, link, clock_now() + QUESTION_SECONDS);
-    if (link->lease) {
-        pool_cancel(link->lease, true);
+    if (link->pool_job) {
+        pool_cancel(link->pool_job, true);
     }
-    bool ok = !link->lease && !link->has_failed;
+    bool ok = !link->pool_job && !link->has_failed;
     if (!ok) {
         error_set(err, "%s: %s", path_name(step.command.items[0]),
-                  link->lease ? "no answer in a minute" : link->ending);
+                  link->pool_job ? "no answer in a minute" : link->ending);
     }
     /* A long run may ask thousands of questions. */
     close(link->to);
@@ -192,10 +192,10 @@ const char *links_ask(struct links *links, struct step step, struct error *err) 
 }
 
 void links_abandon(struct links *links, struct link *link, const char *why) {
-    if (link->lease && !link->ending) {
+    if (link->pool_job && !link->ending) {
         link->ending = why;
         link->abandoned_at = clock_now();
-        pool_cancel(link->lease, false);
+        pool_cancel(link->pool_job, false);
         list_news(links, link);
     }
 }
@@ -211,8 +211,8 @@ void links_end(struct links *links, size_t first, size_t count, double patience)
                      link->abandoned_at > 0 ? link->abandoned_at + ABANDONED_GRACE : deadline);
     }
     for (size_t i = first; i < first + count; i++) {
-        if (links->all.items[i]->lease) {
-            pool_cancel(links->all.items[i]->lease, links->all.items[i]->abandoned_at > 0);
+        if (links->all.items[i]->pool_job) {
+            pool_cancel(links->all.items[i]->pool_job, links->all.items[i]->abandoned_at > 0);
         }
     }
     for (size_t i = first; i < first + count; i++) {

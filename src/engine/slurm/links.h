@@ -9,8 +9,8 @@
 
 struct link {
     size_t index;
-    struct lease *lease; /**< NULL once the program has ended. */
-    const char *ending;  /**< Once it has, or is given up on: why. */
+    struct pool_job *pool_job; /**< NULL once the program has ended. */
+    const char *ending;        /**< Once it has, or is given up on: why. */
     bool has_failed;
     int to;
     int from;

@@ -18,7 +18,7 @@
 static const double LONGEST_SILENCE = 600;
 
 struct running {
-    struct lease *lease; /**< NULL for a free entry. */
+    struct pool_job *pool_job; /**< NULL for a free entry. */
     size_t tag;
 };
 
@@ -92,16 +92,16 @@ static void start_job(struct worker *worker, struct line line) {
     struct message message;
     channel_decode(line.payload, &worker->scratch, &message);
     size_t entry = 0;
-    while (entry < worker->running.count && worker->running.items[entry].lease) {
+    while (entry < worker->running.count && worker->running.items[entry].pool_job) {
         entry++;
     }
     if (entry == worker->running.count) {
         LIST_PUSH(&worker->arena, &worker->running, (struct running){0});
     }
     struct error err;
-    struct lease *lease = pool_start(worker->pool, &message.job, entry, &err);
-    worker->running.items[entry] = (struct running){lease, line.tag};
-    if (!lease) {
+    struct pool_job *pool_job = pool_start(worker->pool, &message.job, entry, &err);
+    worker->running.items[entry] = (struct running){pool_job, line.tag};
+    if (!pool_job) {
         struct result result =
             result_of_cause(&worker->scratch, STATUS_ERROR,
                             cause_of_message(&worker->scratch, CAUSE_SYSTEM, err.message));
@@ -121,8 +121,8 @@ static void obey(struct worker *worker, struct line line) {
         say(worker, TOPIC_PING, 0);
     } else if (line.topic == TOPIC_CANCEL || line.topic == TOPIC_KILL) {
         for (size_t i = 0; i < worker->running.count; i++) {
-            if (worker->running.items[i].lease && worker->running.items[i].tag == line.tag) {
-                pool_cancel(worker->running.items[i].lease, line.topic == TOPIC_KILL);
+            if (worker->running.items[i].pool_job && worker->running.items[i].tag == line.tag) {
+                pool_cancel(worker->running.items[i].pool_job, line.topic == TOPIC_KILL);
             }
         }
     } else {
@@ -144,7 +144,7 @@ static void hear_keepers(struct worker *worker) {
     size_t entry = 0;
     while (pool_wait(worker->pool, 0, &worker->scratch, &result, &entry) &&
            !eviction_has_come(&worker->eviction, &result) && !interrupt_signal()) {
-        worker->running.items[entry].lease = NULL;
+        worker->running.items[entry].pool_job = NULL;
         say_result(worker, worker->running.items[entry].tag, &result);
     }
 }

@@ -25,18 +25,18 @@ enum {
 static const double TICK_SECONDS = 0.1;
 
 /** The link to one keeper, busy or not. */
-struct lease {
+struct pool_job {
     struct channel channel;
     bool busy;
     size_t tag;
     index_list cores; /**< Those that its job is pinned to. */
-    TAILQ_ENTRY(lease) neighbours;
+    TAILQ_ENTRY(pool_job) neighbours;
 };
 
 struct pool {
     struct fork_server server;
     int events;
-    TAILQ_HEAD(, lease) keepers; /**< The idle ones come first. */
+    TAILQ_HEAD(, pool_job) keepers; /**< The idle ones come first. */
     struct arena arena;
     struct cores cores; /**< None until they are asked for. */
 };
@@ -121,7 +121,7 @@ int pool_descriptor(const struct pool *pool) {
     return pool->events;
 }
 
-static void remove_keeper(struct pool *pool, struct lease *keeper) {
+static void remove_keeper(struct pool *pool, struct pool_job *keeper) {
     unpin(pool, &keeper->cores);
     poller_remove(pool->events, keeper->channel.fd);
     channel_close(&keeper->channel);
@@ -129,12 +129,12 @@ static void remove_keeper(struct pool *pool, struct lease *keeper) {
     free(keeper);
 }
 
-static struct lease *add_keeper(struct pool *pool, bool on_terminal, struct error *err) {
+static struct pool_job *add_keeper(struct pool *pool, bool on_terminal, struct error *err) {
     int fd = fork_server_make_keeper(&pool->server, on_terminal, err);
     if (fd < 0) {
         return NULL;
     }
-    struct lease *keeper = memory_alloc(1, sizeof *keeper);
+    struct pool_job *keeper = memory_alloc(1, sizeof *keeper);
     keeper->channel.fd = fd;
     TAILQ_INSERT_HEAD(&pool->keepers, keeper, neighbours);
     if (!poller_add(pool->events, fd, POLLER_READABLE, keeper)) {
@@ -145,9 +145,10 @@ static struct lease *add_keeper(struct pool *pool, bool on_terminal, struct erro
     return keeper;
 }
 
-static struct lease *send_job(struct pool *pool, const struct message *message, struct error *err) {
+static struct pool_job *send_job(struct pool *pool, const struct message *message,
+                                 struct error *err) {
     const struct job *job = &message->job;
-    struct lease *keeper = TAILQ_FIRST(&pool->keepers);
+    struct pool_job *keeper = TAILQ_FIRST(&pool->keepers);
     /* If a keeper has died, the failure shows when pool_wait() reads the end of its stream. */
     if (!keeper || keeper->busy || job->on_terminal || !channel_send(&keeper->channel, message)) {
         keeper = add_keeper(pool, job->on_terminal, err);
@@ -162,14 +163,15 @@ static struct lease *send_job(struct pool *pool, const struct message *message, 
     return keeper;
 }
 
-struct lease *pool_start(struct pool *pool, const struct job *job, size_t tag, struct error *err) {
+struct pool_job *pool_start(struct pool *pool, const struct job *job, size_t tag,
+                            struct error *err) {
     if (job->cores && !pool_count_cores(pool, err)) {
         return NULL;
     }
     struct arena arena = {0};
     struct message message = {.kind = MESSAGE_JOB, .job = *job};
     index_list cores = job->cores ? pin(pool, &arena, &message.job) : (index_list){0};
-    struct lease *keeper = send_job(pool, &message, err);
+    struct pool_job *keeper = send_job(pool, &message, err);
     if (keeper) {
         keeper->tag = tag;
         keeper->cores = cores;
@@ -180,13 +182,13 @@ struct lease *pool_start(struct pool *pool, const struct job *job, size_t tag, s
     return keeper;
 }
 
-void pool_cancel(struct lease *lease, bool at_once) {
-    channel_send(&lease->channel,
+void pool_cancel(struct pool_job *pool_job, bool at_once) {
+    channel_send(&pool_job->channel,
                  &(struct message){.kind = at_once ? MESSAGE_KILL : MESSAGE_CANCEL});
 }
 
 /** Reads from a keeper that has something to say. Returns true if that ends its job. */
-static bool hear(struct pool *pool, struct lease *keeper, struct arena *arena,
+static bool hear(struct pool *pool, struct pool_job *keeper, struct arena *arena,
                  struct result *result) {
     struct message message;
     if (!channel_receive(&keeper->channel)) {
@@ -217,7 +219,7 @@ bool pool_wait(struct pool *pool, double deadline, struct arena *arena, struct r
         if (!poller_wait(pool->events, deadline, &event, 1) || !event.owner) {
             return false;
         }
-        struct lease *keeper = event.owner;
+        struct pool_job *keeper = event.owner;
         *tag = keeper->tag;
         if (hear(pool, keeper, arena, result)) {
             return true;
@@ -229,8 +231,8 @@ struct result pool_run_job(struct pool *pool, struct arena *arena, const struct 
                            struct ticker ticker) {
     int interrupts = interrupt_count();
     struct error err;
-    struct lease *lease = pool_start(pool, job, 0, &err);
-    if (!lease) {
+    struct pool_job *pool_job = pool_start(pool, job, 0, &err);
+    if (!pool_job) {
         return result_of_cause(arena, STATUS_ERROR,
                                cause_of_message(arena, CAUSE_SYSTEM, err.message));
     }
@@ -240,7 +242,7 @@ struct result pool_run_job(struct pool *pool, struct arena *arena, const struct 
                       &tag)) {
         if (interrupt_count() > interrupts) {
             interrupts = interrupt_count();
-            pool_cancel(lease, interrupts > 1);
+            pool_cancel(pool_job, interrupts > 1);
         }
         if (ticker.tick) {
             ticker.tick(ticker.context);
@@ -262,7 +264,7 @@ struct result pool_run_step(struct pool *pool, struct arena *arena, const struct
 }
 
 void pool_close(struct pool *pool) {
-    for (struct lease *keeper = TAILQ_FIRST(&pool->keepers), *next; keeper; keeper = next) {
+    for (struct pool_job *keeper = TAILQ_FIRST(&pool->keepers), *next; keeper; keeper = next) {
         next = TAILQ_NEXT(keeper, neighbours);
         remove_keeper(pool, keeper);
     }

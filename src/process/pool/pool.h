@@ -7,7 +7,7 @@
 struct pool;
 
 /** A job that a keeper is working on. It is valid until its result has been returned. */
-struct lease;
+struct pool_job;
 
 /** Call this before reading anything large: see fork_server.h. Also starts catching interrupts. */
 struct pool *pool_open(struct error *err);
@@ -28,10 +28,11 @@ unsigned pool_capacity(void);
 int pool_descriptor(const struct pool *pool);
 
 /** Starts `job`. `tag` comes back with its result. Returns NULL if there is no keeper to be had. */
-struct lease *pool_start(struct pool *pool, const struct job *job, size_t tag, struct error *err);
+struct pool_job *pool_start(struct pool *pool, const struct job *job, size_t tag,
+                            struct error *err);
 
 /** Asks for the job to be ended: with its grace, or `at_once`. Its result still comes. */
-void pool_cancel(struct lease *lease, bool at_once);
+void pool_cancel(struct pool_job *pool_job, bool at_once);
 
 /** Waits for the next result, which lives in `arena`. Returns false at `deadline`, and when an
  *  interrupt has come that interrupt_count() has not yet reported. */

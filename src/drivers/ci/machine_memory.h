@@ -4,15 +4,15 @@
 
 #include "model/event.h"
 
-struct gauge {
+struct machine_memory {
     uint64_t peak;
     uint64_t kills_before;
 };
 
-void gauge_start(struct gauge *gauge);
+void machine_memory_start(struct machine_memory *sampler);
 
 /** Takes a sample at each event of progress. */
-struct listener gauge_listener(struct gauge *gauge);
+struct listener machine_memory_listener(struct machine_memory *sampler);
 
 /** Gives `stage` the peak and the kills since the start. */
-void gauge_read(struct gauge *gauge, struct stage *stage);
+void machine_memory_read(struct machine_memory *sampler, struct stage *stage);
