@@ -2,6 +2,7 @@
  * the case alone. */
 #include "base/path.h"
 #include "model/judge.h"
+#include "os/file.h"
 #include "process/keeper/artifacts.h"
 #include "process/keeper/batch.h"
 
@@ -181,6 +182,10 @@ static bool has_ended_cleanly(const struct batch_watch *batch, const struct resu
 
 void batch_conclude(struct batch_watch *batch, struct capture *capture, struct result *result) {
     batch_read_all(batch, capture);
+    /* A checker's findings are kept only from the run of the culprit alone. */
+    for (size_t i = 0; i < result->attachments.count; i++) {
+        file_remove_tree(result->attachments.items[i].path, ERROR_IGNORED);
+    }
     if (result->status == STATUS_NOT_RUN) {
         return;
     }
