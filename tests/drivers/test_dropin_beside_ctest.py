@@ -99,6 +99,9 @@ def random_line(chance):
     chosen = [chance.choice(spellings) for odds, spellings in groups if chance.random() < odds]
     chance.shuffle(chosen)
     words = sum(chosen, [])
+    # ctest would list the random costs by which it orders the tests.
+    if {"--schedule-random", "--show-only=json-v1"} <= set(words):
+        words.remove("--schedule-random")
     # tare goes on to clean up, so there must be no clean-ups, and the order must be known.
     if chance.random() < 0.2 and not {"-FA", "-U", "--schedule-random"} & set(words):
         words += ["--stop-on-failure", "-j1", "-E", "cleanup", "-FC", "."]
@@ -148,7 +151,11 @@ class BesideCtest(Case):
             text=True,
             timeout=PATIENCE,
         )
-        return done.returncode, comparable(done.stdout, words), "No tests were found" in done.stderr
+        # -E changes the numbers, by which ctest then chooses other tests.
+        is_comparable = "FAILED" in done.stdout and not {"-E", "--exclude-regex"} & set(words)
+        again = is_comparable and self.call(*program, "-N", "--rerun-failed", cwd=tree).stdout
+        found_none = "No tests were found" in done.stderr
+        return done.returncode, comparable(done.stdout, words), found_none, comparable(again or "", [])
 
     def test_random_trees_and_command_lines(self):
         real = self.conda("cmake=4.4") / "bin/ctest"
