@@ -155,7 +155,12 @@ class BesideCtest(Case):
         is_comparable = "FAILED" in done.stdout and not {"-E", "--exclude-regex"} & set(words)
         again = is_comparable and self.call(*program, "-N", "--rerun-failed", cwd=tree).stdout
         found_none = "No tests were found" in done.stderr
-        return done.returncode, comparable(done.stdout, words), found_none, comparable(again or "", [])
+        return (
+            done.returncode,
+            comparable(done.stdout, words),
+            found_none,
+            comparable(again or "", []),
+        )
 
     def test_random_trees_and_command_lines(self):
         real = self.conda("cmake=4.4") / "bin/ctest"
