@@ -9,11 +9,22 @@ static int compare_rows(const void *left, const void *right) {
     if (one->estimate.trend != other->estimate.trend) {
         return one->estimate.trend > other->estimate.trend ? 1 : -1;
     }
+    if (one->estimate.trend == TREND_SAME && !one->notes.count != !other->notes.count) {
+        return one->notes.count ? -1 : 1;
+    }
     if (comparison_loss(one) != comparison_loss(other)) {
         return comparison_loss(one) < comparison_loss(other) ? 1 : -1;
     }
     int by_id = strcmp(one->id, other->id);
     return by_id ? by_id : strcmp(one->metric, other->metric);
+}
+
+size_t bench_count_unremarkable(comparison_list rows) {
+    size_t count = 0;
+    for (size_t i = 0; i < rows.count; i++) {
+        count += rows.items[i]->estimate.trend == TREND_SAME && !rows.items[i]->notes.count;
+    }
+    return count;
 }
 
 static int compare_remarks(const void *left, const void *right) {

@@ -23,6 +23,9 @@ struct bench_table {
 struct bench_table bench_table(struct arena *arena, const struct digest *digest,
                                const struct run *run);
 
+/** How many rows are the same, and have no note. They come last, and may be left out. */
+size_t bench_count_unremarkable(comparison_list rows);
+
 /** To three digits, with its unit: "1.25 ms". */
 struct number_text bench_amount(double value, enum unit unit);
 

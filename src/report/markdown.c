@@ -69,7 +69,7 @@ static void add_table(struct buffer *out, struct arena *arena, const struct benc
 /* A long list of what did not change is folded away. */
 static void add_tables(struct buffer *out, struct arena *arena, const struct bench *bench,
                        comparison_list rows) {
-    size_t same = comparisons_count(rows, TREND_SAME);
+    size_t same = bench_count_unremarkable(rows);
     size_t folded = same > 10 ? same : 0;
     if (rows.count > folded) {
         add_table(out, arena, bench, (comparison_list){rows.items, rows.count - folded});

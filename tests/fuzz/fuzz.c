@@ -13,6 +13,7 @@ static const struct {
     const char *name;
     fuzz_target *target;
 } parsers[] = {
+    {"callgrind", fuzz_callgrind},
     {"cdash-answer", fuzz_cdash_answer},
     {"cdash-config", fuzz_cdash_config},
     {"cmake-regex", fuzz_cmake_regex},

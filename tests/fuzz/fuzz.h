@@ -35,7 +35,7 @@ fuzz_target fuzz_header, fuzz_cmake_syntax, fuzz_ctest, fuzz_presets, fuzz_cache
 /* fuzz_output.c */
 fuzz_target fuzz_diagnostics, fuzz_findings, fuzz_gcov, fuzz_printed, fuzz_gpu_listings, fuzz_git;
 /* fuzz_messages.c */
-fuzz_target fuzz_cdash_config, fuzz_cdash_answer, fuzz_stored_coverage, fuzz_journal,
-    fuzz_slurm_lines, fuzz_slurm_greetings;
+fuzz_target fuzz_cdash_config, fuzz_callgrind, fuzz_cdash_answer, fuzz_stored_coverage,
+    fuzz_journal, fuzz_slurm_lines, fuzz_slurm_greetings;
 /* Each in a file of its name. */
 fuzz_target fuzz_frameworks, fuzz_gherkin, fuzz_profiles, fuzz_runs;

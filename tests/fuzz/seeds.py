@@ -116,6 +116,10 @@ FINDINGS = [
 ]
 
 WRITTEN = {
+    "callgrind": [
+        "events: Ir\nob=/p\nfl=/a.c\nfn=f.part.0\n3 10\ncalls=1 9\n5 7\nfi=b.h\n7\nfe=/a.c\n"
+        "fl=???\nfn=0x10\n0 2\nfn=g() [clone .cold]\n1 1\ntotals: 13\n"
+    ],
     "cdash-answer": [
         "<cdash><status>OK</status><message>a &lt; &#x41;</message><buildId>7</buildId></cdash>",
         "<html><title>T0KEN at http://u:PA55@host/?key=T%30KEN&a=b</title>",

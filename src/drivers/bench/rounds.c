@@ -161,10 +161,6 @@ static void conclude(struct rounds *rounds, struct bench_test *bench_test,
         stream_say(rounds->stream, EVENT_PROBLEM, "%s: %s", trial->entry->planned.id,
                    trial->problem);
     }
-    if (trial->entry->difference) {
-        stream_say(rounds->stream, EVENT_NOTE, "%s: %s", trial->entry->planned.id,
-                   trial->entry->difference);
-    }
     for (size_t i = 0; i < trial->notes.count; i++) {
         stream_say(rounds->stream, EVENT_NOTE, "%s: %s", trial->entry->planned.id,
                    trial->notes.items[i]);

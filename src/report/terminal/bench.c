@@ -111,7 +111,7 @@ static void print_row(struct screen *screen, struct arena *arena, const struct b
 
 static void print_table(struct screen *screen, struct arena *arena, comparison_list rows,
                         const struct bench *bench, size_t most_same) {
-    size_t same = comparisons_count(rows, TREND_SAME);
+    size_t same = bench_count_unremarkable(rows);
     size_t hidden = same > most_same ? same - most_same : 0;
     if (rows.count == hidden) {
         return;
