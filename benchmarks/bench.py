@@ -19,6 +19,7 @@ from typing import Any
 from binding import binding_trees
 from batches import measure_batches
 from cluster import measure_cluster
+from counts import measure_counts
 from dropin import dropin_commands
 from gpu_probe import overhead
 from page import measure_page
@@ -361,6 +362,11 @@ def regressions(bench: Bench) -> None:
     hold_contests(bench.tare, bench.scratch, bench.rounds)
 
 
+def counts(bench: Bench) -> None:
+    """2% more work in one of 20 tests, by instructions and by hyperfine, on a busy machine"""
+    measure_counts(bench.tare, bench.scratch, 4 * bench.rounds)
+
+
 def page(bench: Bench) -> None:
     """The HTML report of 10,000 tests, with ten earlier runs, in Chromium."""
     measure_page(bench.tare, bench.scratch, bench.rounds)
@@ -389,6 +395,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
         decisions,
         drift,
         regressions,
+        counts,
     )
 }
 

@@ -162,7 +162,7 @@ static const struct piece pieces[] = {
     {"MPI", find_mpi, NULL, "tests with ranks, through srun, jsrun, mpirun or mpiexec"},
     {"hwloc", find_hwloc, NULL, "PROCESSOR_AFFINITY, and cores of their own for tests that bind"},
     {"Slurm", find_slurm, NULL, "--slurm, which spreads a run over nodes"},
-    {"valgrind", find_with_version, "valgrind", "--memcheck valgrind"},
+    {"valgrind", find_with_version, "valgrind", "--memcheck valgrind, bench --explain"},
     {"compute-sanitizer", find_with_version, "compute-sanitizer", "--memcheck compute-sanitizer"},
     {"gperftools", find_gperftools, "cpu", "--profile cpu and heap"},
     {"gcov", find_with_version, "gcov", "tare ci --coverage, with gcc"},

@@ -103,7 +103,7 @@ bool trial_begin_profile(struct trial *trial, struct trial_context *trials) {
 }
 
 void trial_adjust(const struct trial *trial, const struct trial_context *trials, struct job *job) {
-    if (trial->kind != PAIR_PLAIN && !trial->excuse) {
+    if (trial->kind != PAIR_PLAIN) {
         const char *counter = trial->kind == PAIR_COUNTED ? trials->counter : COUNTER_VALGRIND;
         profiling_adjust(job, counter, trials->explains && string_equal(counter, COUNTER_VALGRIND));
     }
@@ -328,7 +328,7 @@ bool trial_take(struct trial *trial, struct trial_context *trials, struct result
     if (trial->kind == PAIR_PROFILED) {
         return take_profile(trial, &trials->standard, result);
     }
-    if (trial->kind == PAIR_COUNTED && !trial->excuse && status_fails(result->status) &&
+    if (trial->kind == PAIR_COUNTED && status_fails(result->status) &&
         string_equal(trials->counter, COUNTER_VALGRIND)) {
         result->reason = arena_format(arena, "%s (under valgrind)", result->reason);
     }
