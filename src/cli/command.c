@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "base/job_log.h"
 #include "os/file.h"
 #include "os/interrupt.h"
 #include "report/cdash/cdash.h"
@@ -45,6 +46,7 @@ static void warn(const char *message) {
 
 int command_print(struct buffer *text) {
     int code = EXIT_ALL_WELL;
+    job_log_disarm(text);
     if (!file_write_all(STDOUT_FILENO, buffer_slice(text))) {
         bool reader_left = errno == EPIPE;
         struct error err;

@@ -173,6 +173,8 @@ void batches_end_batch(struct engine *engine, struct slot *slot, struct result *
     for (size_t i = 0; i < result->cases.count; i++) {
         double offset = cases[i].start;
         engine_stamp(engine, slot, &cases[i]);
+        cases[i].batch_start = cases[i].start;
+        cases[i].batch_seconds = result->usage.seconds;
         cases[i].start += offset;
     }
     engine_stamp(engine, slot, result);

@@ -102,23 +102,29 @@ static void take_resource_file(struct engine *engine, const char *path, struct r
     }
 }
 
-void engine_stamp(const struct engine *engine, const struct slot *slot, struct result *result) {
+void engine_stamp(struct engine *engine, const struct slot *slot, struct result *result) {
     result->attempts = slot->attempt;
     result->had_slot = true;
-    result->start = slot->started - engine->start;
+    result->start = slot->started - engine->start + result->timing_wait;
     result->slot = (unsigned)slot->task.slot;
     result->host = engine_node_name(engine, slot->task.placed.node);
+    result->wait = slot->attempt == 1 ? slot->task.placed.assignment.wait : (struct wait){0};
+    result->holding = engine_holding(engine, slot);
 }
 
 struct slot *engine_take_slot(struct engine *engine, const struct placed *placed) {
     size_t index = heap_pop(&engine->free_slots);
     engine->slots[index] = (struct slot){.task = {.slot = index, .placed = *placed},
                                          .position = placed->assignment.position};
+    /* The scheduler knows only whose turn a batch had, and not which cases it ran. */
+    struct wait *wait = &engine->slots[index].task.placed.assignment.wait;
+    wait->test = wait->test && engine->batches ? engine->last_ended : wait->test;
     return &engine->slots[index];
 }
 
 void engine_free_slot(struct engine *engine, struct slot *slot) {
     slot->is_busy = false;
+    engine->last_ended = engine_test_at(engine, slot_position(slot))->id;
     heap_push(&engine->free_slots, slot->task.slot);
 }
 
@@ -254,6 +260,9 @@ static bool next_test(struct engine *engine, struct placed *placed) {
     engine->holds_back = next->start && !engine->why_ended &&
                          !throttle_admits(&engine->throttle, test_width(test, engine->policy->jobs),
                                           count_running(engine));
+    if (engine->holds_back) {
+        next->wait = (struct wait){.kind = WAIT_LOAD};
+    }
     *placed = engine->held;
     return !engine->holds_back;
 }
@@ -358,6 +367,7 @@ void engine_run(struct pool *pool, const struct work *work, const struct policy 
         hooks_count_as_begun(&hooks, work->whole_run);
     }
     run_tests(&engine);
+    stream->run.nodes = engine_capacities(&engine);
     double end = clock_now();
     work->executor->finish(work->executor);
     /* Giving nodes back is no more part of the run than waiting for them was. */

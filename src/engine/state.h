@@ -37,6 +37,7 @@ struct engine {
     struct throttle throttle;
     bool holds_back;
     struct placed held; /**< If so: the next test to start, once the throttle admits it. */
+    const char *last_ended; /**< The id of the test, or of a batch's first, that last left a slot. */
     late_tests late;
     double start;
     int interrupts;
@@ -66,7 +67,7 @@ static inline const char *engine_node_name(const struct engine *engine, size_t n
 /** No more tests start, but, with `clean_up`, those that clean up. */
 void engine_stop(struct engine *engine, const char *why, bool clean_up);
 /** Fills in where and when the slot's attempt ran. */
-void engine_stamp(const struct engine *engine, const struct slot *slot, struct result *result);
+void engine_stamp(struct engine *engine, const struct slot *slot, struct result *result);
 /** Records the result of the slot's attempt, and starts another or frees the slot. */
 void engine_end_attempt(struct engine *engine, struct slot *slot, struct result *result);
 
@@ -91,6 +92,12 @@ void batches_repeat_alone(struct engine *engine, struct slot *slot);
 /** Makes the job of the slot's first test into that of the slot. */
 void batches_describe_job(struct engine *engine, const struct slot *slot, struct job *job);
 void batches_close(struct engine *engine);
+
+/* holdings.c */
+
+/** It lives in the scratch arena. */
+struct holding engine_holding(struct engine *engine, const struct slot *slot);
+capacity_list engine_capacities(const struct engine *engine);
 
 /* jobs.c */
 

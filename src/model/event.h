@@ -58,6 +58,7 @@ struct run {
     /** If it ran one test at a time by default: what this many jobs would have saved. Else 0. */
     unsigned suggested_jobs;
     double seconds_to_save;
+    capacity_list nodes;
     double batch_saving;     /**< The seconds that --batch would have saved, if that is most. */
     bool is_saving_a_bound;  /**< Some framework did not say how long its cases took. */
     string_list batch_notes; /**< Of programs whose batches were found wrong, each as a line. */

@@ -7,6 +7,7 @@
 #include "model/attachment.h"
 #include "model/cause.h"
 #include "model/gpu.h"
+#include "model/wait.h"
 #include "model/instructions.h"
 
 #include <stdint.h>
@@ -98,10 +99,16 @@ struct result {
     bool is_batched;
     bool is_only_alone; /**< It passed alone, after it had failed in a batch. */
 
-    bool had_slot; /**< If not, it was never started, and the next three mean nothing. */
+    bool had_slot; /**< If not, it was never started, and the rest of these mean nothing. */
     double start;  /**< Seconds into the run. */
     unsigned slot; /**< Counts from 0. */
     const char *host;
+    struct wait wait; /**< Of a first attempt; later ones follow at once. */
+    struct holding holding;
+    double timing_wait; /**< Seconds before `start` in which another run had the timing lock. */
+    /* If it is batched: the start and the length of the process that it shared. */
+    double batch_start;
+    double batch_seconds;
 
     /* Only in a live run. */
     struct instruction_count instructions;

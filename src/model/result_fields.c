@@ -78,6 +78,43 @@ static const struct field function_count_fields[] = {
     {0},
 };
 
+static const char *wait_name(unsigned kind) {
+    static const char *const names[WAIT_KINDS] = {
+        [WAIT_SLOT] = "slot",
+        [WAIT_LOCK] = "lock",
+        [WAIT_DEVICE] = "device",
+        [WAIT_CORES] = "cores",
+        [WAIT_NODES] = "nodes",
+        [WAIT_FIXTURE] = "fixture",
+        [WAIT_FIXTURE_USERS] = "fixture_users",
+        [WAIT_DEPENDENCY] = "dependency",
+        [WAIT_SERIAL] = "serial",
+        [WAIT_TIMING] = "timing",
+        [WAIT_LOAD] = "load",
+    };
+    return names[kind];
+}
+
+#undef FIELD_OWNER
+#define FIELD_OWNER struct wait
+static const struct field wait_fields[] = {
+    {FIELD(NAME, "kind", kind), .name = wait_name, .names = WAIT_KINDS},
+    {FIELD(STRING, "subject", subject)},
+    {FIELD(STRING, "test", test)},
+    {0},
+};
+
+#undef FIELD_OWNER
+#define FIELD_OWNER struct holding
+static const struct field holding_fields[] = {
+    {FIELD(COUNT, "slots", slots)},
+    {FIELD(NAME, "alone", alone), .name = wait_name, .names = WAIT_KINDS},
+    {FIELD_LIST(STRING, "locks", locks)},
+    {FIELD_LIST(STRING, "devices", devices)},
+    {FIELD_LIST(STRING, "nodes", nodes)},
+    {0},
+};
+
 static bool is_repeated(const void *allowance) {
     return ((const struct allowance *)allowance)->runs > 1;
 }
@@ -193,6 +230,12 @@ const struct field result_fields[] = {
     {FIELD(STRING, "host", host)},
     {FIELD(COUNT, "slot", slot), .flags = FIELD_ALWAYS, FIELD_WITH(had_slot)},
     {FIELD(SECONDS, "start", start), FIELD_GIVEN(had_slot)},
+    {FIELD(STRUCT, "wait", wait), .members = wait_fields, .flags = FIELD_DETAIL,
+     FIELD_WITH(wait.kind)},
+    {FIELD(INLINE, NULL, holding), .members = holding_fields, .flags = FIELD_DETAIL},
+    {FIELD(SECONDS, "timing_wait", timing_wait)},
+    {FIELD(SECONDS, "batch_start", batch_start)},
+    {FIELD(SECONDS, "batch_seconds", batch_seconds)},
     {FIELD_LIST(STRING, "labels", labels), .flags = FIELD_DETAIL},
     {FIELD_LIST(STRING, "command", command), .flags = FIELD_DETAIL},
     {FIELD(STRING, "cwd", cwd), .flags = FIELD_DETAIL},

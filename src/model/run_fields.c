@@ -179,6 +179,15 @@ static bool is_build(const void *run) {
 }
 
 #undef FIELD_OWNER
+#define FIELD_OWNER struct capacity
+static const struct field capacity_fields[] = {
+    {FIELD(STRING, "host", host), .flags = FIELD_NEEDED},
+    {FIELD(COUNT, "slots", slots), .flags = FIELD_ALWAYS},
+    {FIELD_LIST(STRING, "devices", devices)},
+    {0},
+};
+
+#undef FIELD_OWNER
 #define FIELD_OWNER struct ignored_setting
 static const struct field ignored_fields[] = {
     {FIELD(STRING, "setting", setting), .flags = FIELD_NEEDED},
@@ -298,6 +307,7 @@ const struct field run_end_fields[] = {
      FIELD_WITH(suggested_jobs)},
     {FIELD_LIST(STRUCT, "ignored", ignored), .members = ignored_fields, .flags = FIELD_ALWAYS},
     {FIELD(STRUCT, "dashboard", dashboard), .members = dashboard_fields, .when = has_dashboard},
+    {FIELD_LIST(STRUCT, "nodes", nodes), .members = capacity_fields},
     {FIELD(SECONDS, "batch_saving", batch_saving)},
     {FIELD(FLAG, "batch_saving_at_most", is_saving_a_bound)},
     {FIELD_LIST(STRING, "batch_notes", batch_notes)},

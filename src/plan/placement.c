@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "plan/fixture_groups.h"
 #include "plan/heap.h"
+#include "plan/waits.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,6 +22,8 @@ struct entry {
     bool is_suspect;
     bool restores;
     bool is_spared; /**< The scheduler let it go after a stop. */
+    struct wait wait; /**< In the scheduler. */
+    size_t freed_at;  /**< The `endings` when that let it go. */
 };
 
 struct placement {
@@ -36,6 +39,8 @@ struct placement {
     struct table lanes_by_key;
     LIST(struct assignment) settled;
     size_t settled_taken;
+    size_t endings;    /**< Of tests that had a share. */
+    size_t last_ended; /**< The position of the last. */
     bool has_lost_node;
     bool stopped;
     bool clean_up;
@@ -175,6 +180,26 @@ static struct lane *best_lane(const struct placement *placement) {
     return best;
 }
 
+/** For a test that has just got its share. */
+static struct wait last_wait(const struct placement *placement, size_t position) {
+    const struct entry *entry = &placement->entries[position];
+    if (entry->freed_at == placement->endings) {
+        return entry->wait;
+    }
+    const struct test *test = placement->graph->tests.items[position];
+    const struct test *ended = placement->graph->tests.items[placement->last_ended];
+    const struct share *freed = &placement->entries[placement->last_ended].share;
+    const struct cluster_node *node = &placement->nodes->items[entry->share.node];
+    bool had_slots = node->busy + freed->slots <= node->slots;
+    if (entry->share.ranks.count) {
+        return (struct wait){.kind = WAIT_NODES, .test = ended->id};
+    }
+    if (entry->share.devices && freed->devices && had_slots) {
+        return (struct wait){WAIT_DEVICE, test->needs.resources.items[0].type, ended->id};
+    }
+    return waits_behind(test, ended, node->slots);
+}
+
 static void give_share(struct placement *placement, size_t position, struct placed *placed) {
     struct entry *entry = &placement->entries[position];
     struct fixture_group *group = placement->fixture_groups[position];
@@ -184,7 +209,7 @@ static void give_share(struct placement *placement, size_t position, struct plac
         group->node = entry->share.node;
     }
     *placed = (struct placed){
-        .assignment = {.position = position, .start = true, .devices = entry->share.devices},
+        .assignment = {.position = position, .start = true, .devices = entry->share.devices, .wait = last_wait(placement, position)},
         .node = entry->share.node,
         .ranks = entry->share.ranks,
         .restores = entry->restores,
@@ -239,7 +264,10 @@ bool placement_next(struct placement *placement, struct placed *placed) {
         if (!placed->assignment.start || placement->nodes->is_one_machine) {
             return true;
         }
-        placement->entries[placed->assignment.position].is_spared = placement->stopped;
+        struct entry *entry = &placement->entries[placed->assignment.position];
+        entry->is_spared = placement->stopped;
+        entry->wait = placed->assignment.wait;
+        entry->freed_at = placement->endings;
         enqueue(placement, placed->assignment.position);
     }
     placement->nodes->round++;
@@ -261,6 +289,8 @@ static void release(struct placement *placement, size_t position) {
     struct entry *entry = &placement->entries[position];
     if (entry->has_share) {
         nodes_release(placement->nodes, placement->graph->tests.items[position], &entry->share);
+        placement->endings++;
+        placement->last_ended = position;
     }
     entry->has_share = false;
 }

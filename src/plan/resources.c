@@ -126,6 +126,16 @@ bool resources_choose(const struct resources *resources, request_list requests, 
     return fits;
 }
 
+const char *resources_scarce_type(const struct resources *resources, request_list requests) {
+    size_t *chosen = memory_alloc(requests.count, sizeof *chosen);
+    request_list first = {requests.items, 1};
+    while (first.count < requests.count && resources_choose(resources, first, false, chosen)) {
+        first.count++;
+    }
+    free(chosen);
+    return first.items[first.count - 1].type;
+}
+
 void resources_take(struct resources *resources, request_list requests, const size_t *chosen) {
     for (size_t i = 0; i < requests.count; i++) {
         resources->used[chosen[i]] +=

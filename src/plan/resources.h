@@ -22,6 +22,9 @@ void resources_replace(struct resources *resources, device_list devices);
 bool resources_choose(const struct resources *resources, request_list requests, bool as_if_idle,
                       size_t *chosen);
 
+/** Of requests that do not fit now: the first type of device that is short. */
+const char *resources_scarce_type(const struct resources *resources, request_list requests);
+
 void resources_take(struct resources *resources, request_list requests, const size_t *chosen);
 void resources_release(struct resources *resources, request_list requests, const size_t *chosen);
 

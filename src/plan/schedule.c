@@ -2,12 +2,14 @@
 
 #include "base/memory.h"
 #include "plan/heap.h"
+#include "plan/waits.h"
 
 #include <stdlib.h>
 
 /** A lock, or the turn to be next served with devices of one type. Every test passes its gates in
  *  one order, locks first, so no two tests wait for each other. */
 struct gate {
+    struct wait wait; /**< What a test waits for at it. */
     bool taken;
     struct heap waiting;
 };
@@ -39,6 +41,9 @@ struct entry {
     bool has_slots;
     bool finished;
     bool overtook;
+    struct wait wait;  /**< The last that it lacked, other than slots. */
+    size_t freed_at;   /**< The `endings` when it got that. */
+    size_t started_at; /**< The `rests` when it started. */
 };
 
 struct schedule {
@@ -56,6 +61,10 @@ struct schedule {
     unsigned busy_cores;
     unsigned overtaking; /**< Busy slots whose tests went ahead of a wider one. */
     size_t unfinished;
+    /* Without a clock, time is told by these. */
+    size_t endings; /**< Of tests that have run. */
+    size_t rests;   /**< How often nothing more could start. */
+    const struct test *last_ended;
     bool keeps_order;
     bool stopped;
     bool clean_up;
@@ -74,12 +83,13 @@ static struct lane *lane_for(struct schedule *schedule, unsigned width) {
 }
 
 static void add_gates(struct schedule *schedule, struct entry *entry, struct table *known,
-                      string_list names) {
+                      enum wait_kind kind, string_list names) {
     strings_sort_unique(&names);
     for (size_t i = 0; i < names.count; i++) {
         struct gate *gate = table_get(known, names.items[i]);
         if (!gate) {
             gate = ARENA_NEW(&schedule->arena, struct gate, 1);
+            gate->wait = (struct wait){kind, kind == WAIT_CORES ? NULL : names.items[i], NULL};
             table_put(known, names.items[i], gate);
             LIST_PUSH(&schedule->arena, &schedule->gates, gate);
         }
@@ -99,18 +109,18 @@ static void describe_tests(struct schedule *schedule) {
         entry->lane = lane_for(schedule, is_counted ? test_width(test, schedule->jobs) : 1);
         string_list names = {0};
         strings_extend(&schedule->arena, &names, needs->locks);
-        add_gates(schedule, entry, &locks, names);
+        add_gates(schedule, entry, &locks, WAIT_LOCK, names);
         entry->locks = entry->gates.count;
         if (schedule->resources && needs->wants_affinity && needs->cores) {
             entry->cores = needs->cores;
-            add_gates(schedule, entry, &turns, STRINGS("cores of the CPU"));
+            add_gates(schedule, entry, &turns, WAIT_CORES, STRINGS("cores of the CPU"));
         }
         if (schedule->resources && needs->resources.count) {
             string_list types = {0};
             for (size_t i = 0; i < needs->resources.count; i++) {
                 LIST_PUSH(&schedule->arena, &types, needs->resources.items[i].type);
             }
-            add_gates(schedule, entry, &turns, types);
+            add_gates(schedule, entry, &turns, WAIT_DEVICE, types);
             entry->devices = ARENA_NEW(&schedule->arena, size_t, needs->resources.count);
         }
     }
@@ -160,11 +170,17 @@ static void enqueue(struct schedule *schedule, size_t rank) {
     heap_push(startable ? &schedule->entries[position].lane->ready : &schedule->settled, rank);
 }
 
+/** The test has just got what it lacked. */
+static void set_free(struct schedule *schedule, size_t rank) {
+    schedule->entries[schedule->order[rank]].freed_at = schedule->endings;
+    enqueue(schedule, rank);
+}
+
 static void requeue_all(struct schedule *schedule, struct heap *heap) {
     struct heap ranks = *heap;
     *heap = (struct heap){0};
     for (size_t i = 0; i < ranks.count; i++) {
-        enqueue(schedule, ranks.items[i]);
+        (heap == &schedule->short_of_devices ? set_free : enqueue)(schedule, ranks.items[i]);
     }
     heap_destroy(&ranks);
 }
@@ -183,6 +199,14 @@ static void weigh_dependencies(struct schedule *schedule, size_t position) {
             entry->fixture = NULL;
         }
     }
+}
+
+static struct wait wait_for_node(const struct node *node) {
+    if (node->kind == NODE_TEST) {
+        return (struct wait){.kind = WAIT_DEPENDENCY};
+    }
+    return (struct wait){.kind = node->kind == NODE_FIXTURE_READY ? WAIT_FIXTURE : WAIT_FIXTURE_USERS,
+                         .subject = node->name};
 }
 
 /** Tells the nodes that wait for `from` that it has finished. */
@@ -206,7 +230,8 @@ static void pass_on(struct schedule *schedule, size_t from) {
         }
         if (kind == NODE_TEST) {
             weigh_dependencies(schedule, to);
-            enqueue(schedule, target->rank);
+            target->wait = wait_for_node(node);
+            set_free(schedule, target->rank);
         } else {
             pass_on(schedule, to);
         }
@@ -242,7 +267,7 @@ static void leave_gates(struct schedule *schedule, struct entry *entry, size_t k
         if (gate->taken) {
             size_t rank = heap_pop(&gate->waiting);
             schedule->entries[schedule->order[rank]].gates_held++;
-            enqueue(schedule, rank);
+            set_free(schedule, rank);
         }
     }
 }
@@ -253,15 +278,19 @@ static struct heap *claim(struct schedule *schedule, size_t position) {
     for (; entry->gates_held < entry->gates.count; entry->gates_held++) {
         struct gate *gate = entry->gates.items[entry->gates_held];
         if (gate->taken) {
+            entry->wait = gate->wait;
             return &gate->waiting;
         }
         gate->taken = true;
     }
     if (entry->cores && schedule->busy_cores + entry->cores > schedule->resources->cores) {
+        entry->wait = (struct wait){.kind = WAIT_CORES};
         return &schedule->short_of_devices;
     }
     request_list requests = schedule->graph->tests.items[position]->needs.resources;
     if (entry->devices && !resources_choose(schedule->resources, requests, false, entry->devices)) {
+        entry->wait = (struct wait){.kind = WAIT_DEVICE,
+                                    .subject = resources_scarce_type(schedule->resources, requests)};
         return &schedule->short_of_devices;
     }
     return NULL;
@@ -292,12 +321,26 @@ static struct lane *next_lane(struct schedule *schedule, unsigned widest) {
     return NULL;
 }
 
+/* A test starts as soon as it can, so it is the last ending that has let it. */
+static struct wait last_wait(const struct schedule *schedule, size_t position) {
+    const struct entry *entry = &schedule->entries[position];
+    if (!schedule->last_ended) {
+        return (struct wait){0};
+    }
+    if (entry->wait.kind && entry->freed_at == schedule->endings) {
+        return (struct wait){entry->wait.kind, entry->wait.subject, schedule->last_ended->id};
+    }
+    return waits_behind(schedule->graph->tests.items[position], schedule->last_ended,
+                        schedule->jobs);
+}
+
 static void start(struct schedule *schedule, struct lane *lane, bool overtakes,
                   struct assignment *assignment) {
     size_t position = schedule->order[heap_pop(&lane->ready)];
     struct entry *entry = &schedule->entries[position];
     entry->started = entry->has_slots = true;
     entry->overtook = overtakes;
+    entry->started_at = schedule->rests;
     schedule->busy += lane->width;
     schedule->busy_cores += entry->cores;
     schedule->overtaking += overtakes ? lane->width : 0;
@@ -307,7 +350,7 @@ static void start(struct schedule *schedule, struct lane *lane, bool overtakes,
     }
     leave_gates(schedule, entry, entry->locks);
     *assignment =
-        (struct assignment){.position = position, .start = true, .devices = entry->devices};
+        (struct assignment){.position = position, .start = true, .devices = entry->devices, .wait = last_wait(schedule, position)};
 }
 
 void schedule_keep_order(struct schedule *schedule) {
@@ -342,6 +385,7 @@ bool schedule_next(struct schedule *schedule, struct assignment *assignment) {
     if (lane) {
         start(schedule, lane, overtakes, assignment);
     }
+    schedule->rests += !lane;
     return lane != NULL;
 }
 
@@ -350,6 +394,11 @@ void schedule_set_aside(struct schedule *schedule, size_t position) {
     struct entry *entry = &schedule->entries[position];
     if (entry->has_slots) {
         entry->has_slots = false;
+        /* A turn that was given back at once has held nothing up. */
+        if (entry->started_at != schedule->rests) {
+            schedule->endings++;
+            schedule->last_ended = test;
+        }
         schedule->busy -= entry->lane->width;
         schedule->overtaking -= entry->overtook ? entry->lane->width : 0;
         if (entry->devices) {

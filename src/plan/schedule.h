@@ -26,6 +26,7 @@ struct assignment {
     enum status status;    /**< If not started: skip, error, or (after schedule_stop) not_run. */
     struct cause cause;    /**< Of that; none for not_run. */
     const size_t *devices; /**< For each of its resource requests; NULL if it was given none. */
+    struct wait wait;      /**< If started. */
 };
 
 /** `order` is from priority.h. With no `resources`, requests for them are ignored. The arguments

@@ -14,9 +14,3 @@ void usage_add(struct usage *usage, const struct rusage *reaped) {
         usage->peak_memory = peak_of(reaped);
     }
 }
-
-uint64_t usage_own_peak(void) {
-    struct rusage own = {0};
-    getrusage(RUSAGE_SELF, &own);
-    return peak_of(&own);
-}

@@ -8,6 +8,3 @@
 /** Adds a reaped process, with the children that it reaped. CPU time adds up; peak memory is that
  *  of the largest single process. */
 void usage_add(struct usage *usage, const struct rusage *reaped);
-
-/** The calling process's own peak memory, in bytes. */
-uint64_t usage_own_peak(void);

@@ -221,6 +221,7 @@ static struct result run_alone(struct watch *watch, struct arena *arena, const s
     if (watch->order == ORDER_NONE) {
         result = run_with_scratch(watch, arena, &marked);
     }
+    result.timing_wait = waited;
     if (waited > 0) {
         strings_format(arena, &result.notes,
                        "it waited %s for the timed tests of another run of tare",

@@ -1,8 +1,9 @@
 #include "process/keeper/keeper.h"
 
-#include "measure/usage/usage.h"
+#include "os/own_memory.h"
 #include "os/process_tree.h"
 #include "process/keeper/attempt.h"
+#include "process/keeper/launch.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -10,9 +11,7 @@
 #include <unistd.h>
 
 enum {
-    /* A child's peak memory starts from its parent's, so a keeper that has grown makes way.
-     * Two of these megabytes go on the code that any keeper comes to touch. */
-    MOST_GROWTH = 3 << 20,
+    MOST_GROWTH = 1 << 20,
 };
 
 static const double LEFTOVER_GRACE = 0.25;
@@ -41,15 +40,24 @@ static bool await_job(struct channel *channel, struct arena *arena, struct messa
     }
 }
 
+/* What it cannot shed would count as the memory of every later test, so then it makes way. */
+static bool stays_grown(uint64_t first_peak) {
+    if (own_memory_peak() <= LAUNCH_MOST_INHERITED) {
+        return false;
+    }
+    own_memory_shed();
+    return own_memory_peak() > first_peak + MOST_GROWTH;
+}
+
 static void serve(struct watch *watch, bool on_terminal) {
     struct arena arena = {0};
     struct message request;
-    uint64_t first_peak = usage_own_peak();
+    uint64_t first_peak = own_memory_peak();
     while (await_job(&watch->channel, &arena, &request)) {
         struct message reply = {.kind = MESSAGE_RESULT};
         reply.result = attempt_run(watch, &arena, &request.job);
         reply.retires =
-            on_terminal || watch->has_children || usage_own_peak() > first_peak + MOST_GROWTH;
+            on_terminal || watch->has_children || stays_grown(first_peak);
         if (watch->channel.fd < 0 || !channel_send(&watch->channel, &reply) || reply.retires) {
             break;
         }

@@ -3,6 +3,7 @@
 #include "os/clock.h"
 #include "os/file.h"
 #include "os/path_lookup.h"
+#include "os/own_memory.h"
 #include "os/process_tree.h"
 #include "process/keeper/launch.h"
 #include "process/keeper/ranks.h"
@@ -165,6 +166,7 @@ static bool run_rank(struct wrapping *wrapping, string_list command, struct erro
     int child_events = process_tree_child_events();
     struct launch launch = {
         .folder = ".", .arguments = command, .environment = environ, .stays_in_group = true};
+    own_memory_shed();
     wrapping->started = clock_now();
     sampler_begin(&wrapping->sampler, wrapping->started);
     wrapping->rank = launch_start(&launch, STDOUT_FILENO, STDERR_FILENO, err);

@@ -2,6 +2,7 @@
 
 #include "os/clock.h"
 #include "os/file.h"
+#include "os/own_memory.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -123,6 +124,9 @@ static bool start_program(struct supervisor *supervisor, const struct step *step
         writers[stream] = ends[1];
     }
     watch->usage.peak_memory = 0;
+    if (supervisor->sampler.keeps_timeline || own_memory_peak() > LAUNCH_MOST_INHERITED) {
+        own_memory_shed();
+    }
     supervisor->started = clock_now();
     sampler_begin(&supervisor->sampler, supervisor->started);
     pid_t pid = launch_start(launch, writers[CAPTURE_OUT], writers[streams == 2], err);

@@ -1,0 +1,12 @@
+/* Keeps this process's memory out of its children's figures. Linux starts the peak of a program at
+ * that of the process which started it. Whoever starts a program to be measured calls it. */
+#pragma once
+
+#include <stdint.h>
+
+/** This process's peak, in bytes. */
+uint64_t own_memory_peak(void);
+
+/** Lets go of the pages of its code, which come back as they are needed, and has the peak start
+ *  anew from what is left. It takes some tenths of a millisecond. */
+void own_memory_shed(void);
