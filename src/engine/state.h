@@ -37,7 +37,8 @@ struct engine {
     struct throttle throttle;
     bool holds_back;
     struct placed held; /**< If so: the next test to start, once the throttle admits it. */
-    const char *last_ended; /**< The id of the test, or of a batch's first, that last left a slot. */
+    const char
+        *last_ended; /**< The id of the test, or of a batch's first, that last left a slot. */
     late_tests late;
     double start;
     int interrupts;

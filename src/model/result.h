@@ -7,8 +7,8 @@
 #include "model/attachment.h"
 #include "model/cause.h"
 #include "model/gpu.h"
-#include "model/wait.h"
 #include "model/instructions.h"
+#include "model/wait.h"
 
 #include <stdint.h>
 

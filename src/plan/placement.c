@@ -21,7 +21,7 @@ struct entry {
     bool has_share;
     bool is_suspect;
     bool restores;
-    bool is_spared; /**< The scheduler let it go after a stop. */
+    bool is_spared;   /**< The scheduler let it go after a stop. */
     struct wait wait; /**< In the scheduler. */
     size_t freed_at;  /**< The `endings` when that let it go. */
 };
@@ -209,7 +209,10 @@ static void give_share(struct placement *placement, size_t position, struct plac
         group->node = entry->share.node;
     }
     *placed = (struct placed){
-        .assignment = {.position = position, .start = true, .devices = entry->share.devices, .wait = last_wait(placement, position)},
+        .assignment = {.position = position,
+                       .start = true,
+                       .devices = entry->share.devices,
+                       .wait = last_wait(placement, position)},
         .node = entry->share.node,
         .ranks = entry->share.ranks,
         .restores = entry->restores,

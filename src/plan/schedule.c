@@ -205,7 +205,8 @@ static struct wait wait_for_node(const struct node *node) {
     if (node->kind == NODE_TEST) {
         return (struct wait){.kind = WAIT_DEPENDENCY};
     }
-    return (struct wait){.kind = node->kind == NODE_FIXTURE_READY ? WAIT_FIXTURE : WAIT_FIXTURE_USERS,
+    return (struct wait){.kind =
+                             node->kind == NODE_FIXTURE_READY ? WAIT_FIXTURE : WAIT_FIXTURE_USERS,
                          .subject = node->name};
 }
 
@@ -289,8 +290,8 @@ static struct heap *claim(struct schedule *schedule, size_t position) {
     }
     request_list requests = schedule->graph->tests.items[position]->needs.resources;
     if (entry->devices && !resources_choose(schedule->resources, requests, false, entry->devices)) {
-        entry->wait = (struct wait){.kind = WAIT_DEVICE,
-                                    .subject = resources_scarce_type(schedule->resources, requests)};
+        entry->wait = (struct wait){
+            .kind = WAIT_DEVICE, .subject = resources_scarce_type(schedule->resources, requests)};
         return &schedule->short_of_devices;
     }
     return NULL;
@@ -349,8 +350,10 @@ static void start(struct schedule *schedule, struct lane *lane, bool overtakes,
                        entry->devices);
     }
     leave_gates(schedule, entry, entry->locks);
-    *assignment =
-        (struct assignment){.position = position, .start = true, .devices = entry->devices, .wait = last_wait(schedule, position)};
+    *assignment = (struct assignment){.position = position,
+                                      .start = true,
+                                      .devices = entry->devices,
+                                      .wait = last_wait(schedule, position)};
 }
 
 void schedule_keep_order(struct schedule *schedule) {

@@ -58,8 +58,10 @@ void markdown_rest(struct buffer *out, size_t count, size_t shown) {
 
 static void add_table(struct buffer *out, struct arena *arena, const struct bench *bench,
                       comparison_list rows) {
-    buffer_add(out, "\n| Verdict | Test | Metric | Change | Interval | Old | New | Pairs | Note |\n"
-                    "|---|---|---|--:|---|--:|--:|--:|---|\n");
+    buffer_add(
+        out,
+        "\n| Verdict | Test | Metric | Change | Change is within | Old | New | Pairs | Note |\n"
+        "|---|---|---|--:|---|--:|--:|--:|---|\n");
     for (size_t i = 0; i < rows.count && i < MOST_LINES; i++) {
         add_row(out, arena, bench, rows.items[i]);
     }

@@ -56,8 +56,7 @@ static void serve(struct watch *watch, bool on_terminal) {
     while (await_job(&watch->channel, &arena, &request)) {
         struct message reply = {.kind = MESSAGE_RESULT};
         reply.result = attempt_run(watch, &arena, &request.job);
-        reply.retires =
-            on_terminal || watch->has_children || stays_grown(first_peak);
+        reply.retires = on_terminal || watch->has_children || stays_grown(first_peak);
         if (watch->channel.fd < 0 || !channel_send(&watch->channel, &reply) || reply.retires) {
             break;
         }

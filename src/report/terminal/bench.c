@@ -118,8 +118,8 @@ static void print_table(struct screen *screen, struct arena *arena, comparison_l
     }
     double percent = 100 * bench->threshold;
     screen_print(screen, INK_PLAIN, "\n");
-    screen_print(screen, INK_FAINT, "%-12s %7s  %-16s %8s     %-8s%s TEST", "VERDICT", "CHANGE",
-                 "INTERVAL", arena_format(arena, "-%.3g%%", percent),
+    screen_print(screen, INK_FAINT, "%-12s %7s  %-16s %7s SAME %-8s%s TEST", "VERDICT", "CHANGE",
+                 "CHANGE IS WITHIN", arena_format(arena, "-%.3g%%", percent),
                  arena_format(arena, "+%.3g%%", percent),
                  is_narrow(screen) ? "" : "       OLD       NEW PAIRS ");
     screen_print(screen, INK_PLAIN, "\n");

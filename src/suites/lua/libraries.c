@@ -1,5 +1,6 @@
 /* Lua's standard libraries, as a script sees them. */
 #include "base/escape.h"
+#include "base/job_log.h"
 #include "base/suggest.h"
 #include "os/file.h"
 #include "os/path_lookup.h"
@@ -23,6 +24,7 @@ static int print_line(lua_State *lua) {
     }
     struct buffer line = {0};
     escape_output(&line, (struct slice){text, length});
+    job_log_disarm(&line);
     file_write_all(STDERR_FILENO, buffer_slice(&line));
     buffer_destroy(&line);
     return 0;
