@@ -358,7 +358,8 @@ class Gpu(Bench):
     # It reports the table that the program prints.
     NVPROF = """#!/bin/sh
         while [ "$1" != --log-file ]; do shift; done
-        log=$(echo "$2" | sed "s/%p/$$/"); shift 2; "$@" > "$log"
+        log=$(echo "$2" | sed "s/%p/$$/"); shift 2; "$@"
+        for table; do :; done; cat "$table" > "$log"
         """
 
     def profiled(self, old, new, metric, code):

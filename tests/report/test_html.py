@@ -410,6 +410,17 @@ class InBrowser(Page):
         self.tare("show", "--html=again.html", code=1)
         self.assertEqual(self.read("again.html"), self.read("r.html"))
 
+    def test_a_bench_has_its_functions_and_notes(self):
+        words = "--commands", "true", "true", "--metric=time", "--max-pairs=1"
+        report = self.tare("bench", *words, code=0, report=True).report
+        function = dict(name=HOSTILE, file="a.c", line=7, old=2e6, new=3e9)
+        report["comparisons"][0].update(functions=[function], notes=["<b>odd"], counter="valgrind")
+        self.write("kept.json", json.dumps(report))
+        self.tare("show", "kept.json", "--html=r.html", code=0)
+        self.open()
+        for text in f"function {HOSTILE} (a.c:7): 2M → 3G", "<b>odd", "counted by valgrind":
+            self.assertIn(text, self.text("#bench"))
+
     def test_a_failed_build_has_its_errors_by_file(self):
         self.write("src/log", "a.c:1:1: warning: odd <b>\nb.c:7:2: error: no x\n  7 | x++;\n")
         self.write(
