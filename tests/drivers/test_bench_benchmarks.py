@@ -16,7 +16,9 @@ class Benchmarks(Case):
         with open(program.with_suffix(".lock"), "w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not program.exists() or program.stat().st_mtime < (SOURCES / source).stat().st_mtime:
-                self.call("c++", "-std=c++17", SOURCES / source, "-o", program, "-pthread", *options)
+                self.call(
+                    "c++", "-std=c++17", SOURCES / source, "-o", program, "-pthread", *options
+                )
         return program
 
     def bench(self, *words, code, metric="benchmarks"):
@@ -44,7 +46,9 @@ class Google(Benchmarks):
         self.assertEqual(run.slower, [COPY, COPY + ":bytes_per_second"])
         time, rate = (run.rows[name] for name in run.slower)
         self.assertEqual((time["unit"], time["old"], time["ratio"]), ("seconds", 1e-3, 2))
-        self.assertEqual((rate["printed_unit"], rate["better"], rate["new"]), ("B/s", "higher", 5e5))
+        self.assertEqual(
+            (rate["printed_unit"], rate["better"], rate["new"]), ("B/s", "higher", 5e5)
+        )
         repeated = run.rows["benchmark:repeated/iterations:1/repeats:3/manual_time"]
         self.assertEqual((repeated["verdict"], repeated["new"], len(run.rows)), ("same", 0.5, 4))
         self.assertLess(repeated["pairs"], time["pairs"])
@@ -59,7 +63,9 @@ class Google(Benchmarks):
         self.assertEqual(run.trace["steady"], 2 * (1 + run.rows[COPY]["pairs"]))
 
     def test_a_counter_needs_a_direction(self):
-        self.assertIn("no direction are not compared: misses;", self.acts("", "misses", code=0).said)
+        self.assertIn(
+            "no direction are not compared: misses;", self.acts("", "misses", code=0).said
+        )
         run = self.acts("", "misses", code=1, metric="benchmarks,misses:lower")
         self.assertEqual(run.slower, [COPY + ":misses"])
 
@@ -117,7 +123,9 @@ class Catch2(Benchmarks):
     def test_version_3(self):
         prefix = self.conda("catch2=3")
         paths = f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib"
-        self.check(self.build("catch3", "catch2.cc", "-DCATCH3", *paths, "-lCatch2Main", "-lCatch2"))
+        self.check(
+            self.build("catch3", "catch2.cc", "-DCATCH3", *paths, "-lCatch2Main", "-lCatch2")
+        )
 
 
 class Nvbench(Benchmarks):

@@ -50,7 +50,9 @@ class Run(Case):
 
 
 class Suites(Case):
-    def project(self, command, value=f"{{ regex = [[{TRIAD}]], unit = 'MB/s', better = 'higher' }}"):
+    def project(
+        self, command, value=f"{{ regex = [[{TRIAD}]], unit = 'MB/s', better = 'higher' }}"
+    ):
         self.write(
             "tare.lua",
             f"tare.test {{ name = 'stream', command = '{command}',\n"

@@ -1,5 +1,6 @@
 #include "drivers/bench/programs.h"
 
+#include "base/shell.h"
 #include "base/text.h"
 #include "os/file.h"
 #include "os/path_lookup.h"
@@ -73,9 +74,22 @@ static void show_record(struct arena *arena, struct slice record, struct result 
     result->output_bytes = end.length;
 }
 
+/* Whoever repeats a failure wants to see it, and not to have it written into the run's folder. */
+static void drop_record_options(const struct benchmark_program *program, struct arena *arena,
+                                struct result *result) {
+    const char *options =
+        shell_line(arena, program->framework->record(arena, (string_list){0}, program->record));
+    const char *found = result->rerun ? strstr(result->rerun, options) : NULL;
+    if (found && found > result->rerun) {
+        result->rerun = arena_format(arena, "%.*s%s", (int)(found - result->rerun - 1),
+                                     result->rerun, found + strlen(options));
+    }
+}
+
 bool program_read(const struct benchmark_program *program, struct arena *arena,
                   struct result *result, benchmark_list *benchmarks, struct error *err) {
     const char *title = program->framework->title;
+    drop_record_options(program, arena, result);
     if (!path_is_file(program->record)) {
         return FAIL(err, "it wrote no record of its benchmarks, as a program of %s would", title);
     }

@@ -2,7 +2,7 @@
 
 #include "base/random.h"
 #include "base/text.h"
-#include "os/path_lookup.h"
+#include "drivers/bench/trial_figures.h"
 
 static const char *explain(struct arena *arena, const char *what, const char *reason) {
     const char *text =
@@ -14,20 +14,6 @@ void trial_excuse_old(struct trial *trial, struct arena *arena, enum status stat
                       const char *reason) {
     trial->old_failed = status_fails(status);
     trial->excuse = explain(arena, trial->old_failed ? "it fails in OLD" : "OLD skips it", reason);
-}
-
-static void find_programs(struct trial *trial, struct trial_context *trials) {
-    const struct pairing_entry *entry = trial->entry;
-    struct arena *arena = trials->standard.arena;
-    const struct metric_choice *choice =
-        metrics_find_group(trials->standard.metrics, GROUP_BENCHMARKS);
-    for (enum side side = 0; choice && pairing_is_comparable(entry) && side < SIDES; side++) {
-        const char *record = arena_format(
-            arena, "%s/benchmarks-%zu", path_absolute(arena, trials->folder), entry->planned.index);
-        trial->programs[side] =
-            program_find(arena, entry->tests[side], benchmarks_framework_named(choice->framework),
-                         record, &trial->notes);
-    }
 }
 
 static size_t counted_pairs(const struct trial *trial) {
@@ -60,7 +46,7 @@ void trial_begin_pair(struct trial *trial, struct trial_context *trials) {
     const struct pairing_entry *entry = trial->entry;
     arena_reset(&trial->scratch);
     if (!trial->is_warm) {
-        find_programs(trial, trials);
+        trial_find_programs(trial, trials);
     }
     trial->selectors = evidence_selectors(&trial->evidence, &trials->standard, &trial->scratch);
     trial->waits[SIDE_NEW] = entry->tests[SIDE_NEW] != NULL;
@@ -156,70 +142,6 @@ static void check_reading(struct trial *trial, struct trial_context *trials,
         result_settle(
             standard->arena, result, STATUS_FAIL,
             (struct cause){.kind = CAUSE_UNMEASURED, .subject = missing->name, .actual = text});
-    }
-}
-
-/** Adds the benchmarks of the turn to its figures. Returns what is wrong with them, or NULL. */
-static const char *read_benchmarks(struct trial *trial, const struct standard *standard,
-                                   struct result *result) {
-    struct arena *arena = standard->arena;
-    benchmark_list benchmarks = {0};
-    struct error err;
-    if (!program_read(&trial->programs[trial->side], &trial->scratch, result, &benchmarks, &err)) {
-        return arena_string(arena, err.message);
-    }
-    for (size_t i = 0; i < benchmarks.count; i++) {
-        const struct benchmark *benchmark = &benchmarks.items[i];
-        if (benchmark->error && (trial->side == SIDE_NEW || !trial->is_warm)) {
-            const char *text = arena_format(arena, "the benchmark %s fails: %s", benchmark->name,
-                                            benchmark->error);
-            if (trial->side == SIDE_NEW) {
-                return text;
-            }
-            LIST_PUSH(arena, &trial->notes, explain(arena, "in OLD", text));
-        }
-    }
-    string_list undirected = {0};
-    figures_of_benchmarks(&trial->scratch, standard->metrics, benchmarks,
-                          &trial->readings[trial->side].figures, &undirected);
-    if (undirected.count && !trial->is_warm && trial->side == SIDE_NEW) {
-        strings_format(arena, &trial->notes,
-                       "a counter with no direction is not compared: %s; add it to --metric as "
-                       "NAME:higher or NAME:lower",
-                       strings_join(&trial->scratch, undirected, ", "));
-    }
-    return NULL;
-}
-
-/** Like check_reading(). Returns what is missing, or NULL. */
-static const char *check_figures(const struct trial *trial, struct arena *arena) {
-    figure_list own = trial->readings[trial->side].figures;
-    const struct figure *missing = trial->is_warm
-                                       ? figures_find_missing(trial->evidence.figures, own)
-                                       : figures_find_lost(trial->readings[SIDE_OLD].figures, own);
-    return missing ? arena_format(arena, "it has no \"%s\", and %s", missing->title,
-                                  trial->is_warm ? "had before" : "OLD has")
-                   : NULL;
-}
-
-/* A record is read even if the run has failed, since it may be all that says why. */
-static void take_figures(struct trial *trial, const struct standard *standard, bool compares,
-                         struct result *result) {
-    struct arena *arena = standard->arena;
-    const struct benchmark_program *program = &trial->programs[trial->side];
-    if (!compares && program->framework) {
-        program_read(program, &trial->scratch, result, &(benchmark_list){0}, ERROR_IGNORED);
-    }
-    if (!compares || status_fails(result->status)) {
-        return;
-    }
-    const char *fault = program->framework ? read_benchmarks(trial, standard, result) : NULL;
-    fault = fault ? fault : check_figures(trial, arena);
-    if (fault) {
-        trial->problem = trial->side == SIDE_OLD ? explain(arena, "in OLD", fault) : NULL;
-        result_settle(
-            arena, result, STATUS_FAIL,
-            (struct cause){.kind = CAUSE_UNMEASURED, .subject = "benchmarks", .actual = fault});
     }
 }
 
@@ -322,7 +244,6 @@ bool trial_take(struct trial *trial, struct trial_context *trials, struct result
         return false;
     }
     if (waive_budgets(trial, arena, result)) {
-        take_figures(trial, &trials->standard, false, result);
         return true;
     }
     if (trial->kind == PAIR_PROFILED) {
@@ -337,7 +258,7 @@ bool trial_take(struct trial *trial, struct trial_context *trials, struct result
     if (compares) {
         take_values(trial, trials, result);
     }
-    take_figures(trial, &trials->standard, compares, result);
+    trial_take_figures(trial, &trials->standard, compares, result);
     (side == SIDE_OLD ? take_old : take_new)(trial, arena, result);
     trial->waits[side] = false;
     trial->side = side == SIDE_OLD ? SIDE_NEW : SIDE_OLD;
