@@ -355,11 +355,10 @@ class Suites(Bench):
 
 
 class Gpu(Bench):
-    # It reports the table that the program prints.
+    # It reports the table that the program leaves.
     NVPROF = """#!/bin/sh
         while [ "$1" != --log-file ]; do shift; done
-        log=$(echo "$2" | sed "s/%p/$$/"); shift 2; "$@"
-        for table; do :; done; cat "$table" > "$log"
+        log=$(echo "$2" | sed "s/%p/$$/"); shift 2; "$@" && mv table "$log"
         """
 
     def profiled(self, old, new, metric, code):
@@ -371,7 +370,8 @@ class Gpu(Bench):
             self.write(side, head + "".join(rows))
         path = {"PATH": f"{self.folder}/bin:{self.env['PATH']}"}
         words = "--profiler", "nvprof", "--metric", metric, "--markdown", "m.md"
-        return self.bench("--commands", "cat old", "cat new", *words, code=code, env=path)
+        commands = "cp old table", "cp new table"
+        return self.bench("--commands", *commands, *words, code=code, env=path)
 
     def test_the_kernels_that_account_for_a_change_are_named(self):
         old = dict(relax=10, steady=50, better=5, slightly=10)

@@ -74,7 +74,8 @@ function benchTable(report, rows, withNames) {
           html("code", {}, kernel.name), `: ${duration(kernel.old)} → ${duration(kernel.new)}`)),
         (row.functions || []).map(functionLine),
         (row.notes || []).map((note) => html("p.toned.warn", {}, note))],
-      [intervalPicture(row, "threshold" in row ? row.threshold : threshold, reach), html("p.faint.centred", {}, interval)],
+      [intervalPicture(row, "threshold" in row ? row.threshold : threshold, reach),
+        html("p.faint.centred", {}, interval)],
       html(`span.toned.${tone}`, {}, change(row.ratio)), format(row.old), format(row.new), row.pairs];
   }, 30);
 }
