@@ -11,6 +11,7 @@ enum attachment_role {
     ATTACHMENT_FINDINGS, /**< What a sanitizer or a memory checker reported. */
     ATTACHMENT_PROFILE,  /**< A profiler's text or table. */
     ATTACHMENT_COVERAGE, /**< Line counts, as store/coverage.h keeps them. */
+    ATTACHMENT_SOURCES,  /**< The files that a stage's diagnostics name, in the same form. */
     ATTACHMENT_ROLES,
 };
 

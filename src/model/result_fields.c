@@ -8,6 +8,7 @@ static const char *role_name(unsigned role) {
         [ATTACHMENT_FILE] = "file",       [ATTACHMENT_NOTE] = "note",
         [ATTACHMENT_UPLOAD] = "upload",   [ATTACHMENT_FINDINGS] = "findings",
         [ATTACHMENT_PROFILE] = "profile", [ATTACHMENT_COVERAGE] = "coverage",
+        [ATTACHMENT_SOURCES] = "sources",
     };
     return names[role];
 }

@@ -177,7 +177,11 @@ bool drift_search(struct drift_search *search, const char *store, const struct r
                " CROSS JOIN runs ON runs.number = results.run"
                " LEFT JOIN printed ON printed.test = results.test AND printed.run = results.run"
                " WHERE status IN ('pass', 'xfail', 'flaky') AND (?1 IS NULL OR runs.id <= ?1)"
-               "  AND " INDEX_IS_ALIKE " ORDER BY tests.number, results.run",
+               "  AND " INDEX_IS_ALIKE " AND results.run >= coalesce((SELECT number FROM runs"
+               "  WHERE ?2 > 0 AND id <= ?1 AND " INDEX_IS_ALIKE
+               "  ORDER BY number DESC LIMIT 1 OFFSET ?2 - 1), 0)"
+               " ORDER BY tests.number, results.run",
+        .number = search->most_runs,
         .text = last ? last->id : NULL,
         .like = last,
         .take = take_row,

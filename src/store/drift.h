@@ -30,6 +30,7 @@ struct drifted {
 
 struct drift_search {
     struct arena *arena;        /**< Set this first. */
+    int most_runs;              /**< If set, only so many of the last runs are read. */
     LIST(struct drifted) found; /**< The largest change first. */
     size_t series;
     size_t least_runs;   /**< A series with fewer cannot show drift. */

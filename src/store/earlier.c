@@ -81,11 +81,14 @@ bool earlier_results(const char *store, const struct run *run, int depth,
                      struct index_question question, struct error *err) {
     question.sql = "WITH alike AS (SELECT number FROM runs WHERE id < ?1 AND " INDEX_IS_ALIKE ")"
                    " SELECT runs.id, started, revision, dirty, status, seconds, memory, 0, 0, 0,"
-                   "  key, gpu, batched FROM tests CROSS JOIN results"
-                   "  ON test = tests.number AND +run IN alike AND run >= coalesce("
+                   "  key, gpu, batched, NULL, NULL, name, value FROM tests CROSS JOIN results"
+                   "  ON results.test = tests.number AND +results.run IN alike"
+                   "  AND results.run >= coalesce("
                    "   (SELECT run FROM results WHERE test = tests.number AND +run IN alike"
                    "    ORDER BY run DESC LIMIT 1 OFFSET ?2), 0)"
-                   " CROSS JOIN runs ON runs.number = run ORDER BY tests.number, run";
+                   " CROSS JOIN runs ON runs.number = results.run"
+                   " LEFT JOIN printed ON printed.test = results.test AND printed.run = results.run"
+                   " ORDER BY tests.number, results.run";
     question.like = run;
     struct arena arena = {0};
     string_list unreadable_logs = {0};

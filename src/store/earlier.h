@@ -14,6 +14,7 @@ bool earlier_chose_alike(const struct run *one, const struct run *other);
 
 /** Delivers every test's last `depth` results in runs before and like `run` to the functions of
  * `question`: by test, the oldest first, in one query. A row has the run's `id`, `started`,
- * `commit` and `dirty`; and `key`, `status`, `usage` and `gpu_nanoseconds`. */
+ * `commit` and `dirty`; and `key`, `status`, `usage` and `gpu_nanoseconds`. It comes once for each
+ * number that the test printed, with `value_name` and `value`. */
 bool earlier_results(const char *store, const struct run *run, int depth,
                      struct index_question question, struct error *err);

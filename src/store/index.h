@@ -24,7 +24,7 @@ struct history_row {
     size_t passed;
     size_t failed;
 
-    /* Only for drift. */
+    /* Only for drift and the HTML report. */
     const char *setup;
     const char *value_name; /**< Of a number that the test printed, or NULL. */
     double value;

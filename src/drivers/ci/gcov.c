@@ -3,14 +3,15 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "drivers/ci/gcov_text.h"
+#include "drivers/ci/kept_sources.h"
 #include "drivers/ci/lcov.h"
 #include "drivers/ci/source_path.h"
 #include "os/file.h"
 #include "os/interrupt.h"
 #include "os/path_lookup.h"
 #include "os/regex_search.h"
-#include "os/text_file.h"
 #include "store/coverage.h"
+#include "store/own_source.h"
 #include "suites/ctest/settings.h"
 
 #include <fts.h>
@@ -18,11 +19,11 @@
 
 enum {
     FILES_AT_ONCE = 16,
-    LARGEST_SOURCE = 256 << 20,
 };
 
 struct collector {
     struct pipeline *pipeline;
+    const char *since;
     struct coverage coverage;
     LIST(struct regex *) excluded;
     bool has_sources; /**< gcov has named some, wanted or not. */
@@ -91,8 +92,7 @@ string_list gcov_command(struct arena *arena, const struct project *project) {
     if (!chosen || !shell_split(arena, chosen, &words, ERROR_IGNORED) || !words.count) {
         words = STRINGS_NEW(arena, program, is_clang ? "gcov" : NULL);
     }
-    LIST_PUSH(arena, &words, "--stdout");
-    return words;
+    return STRINGS_ADD(arena, &words, "--stdout", "-b", "-c", "-m");
 }
 
 /** The files with that ending in the folders where CMake has its objects made. */
@@ -185,18 +185,6 @@ static bool count_lines(struct collector *collector, struct stage *stage, struct
     return ok;
 }
 
-static void read_source(struct coverage *coverage, struct coverage_file *file, const char *source) {
-    struct arena *arena = &coverage->arena;
-    struct buffer text = {0};
-    text_read_with_nuls(path_join(arena, source, file->path), LARGEST_SOURCE, &text, ERROR_IGNORED);
-    struct slice rest = buffer_slice(&text);
-    for (struct slice line; text_next_line(&rest, &line);) {
-        LIST_PUSH(arena, &file->source,
-                  text_repair(arena, slice_of(arena_copy(arena, line.data, line.length))).data);
-    }
-    buffer_destroy(&text);
-}
-
 /** Keeps the files that have code, and lists them in the stage. */
 static void tabulate(struct collector *collector, struct stage *stage) {
     struct coverage *coverage = &collector->coverage;
@@ -205,7 +193,9 @@ static void tabulate(struct collector *collector, struct stage *stage) {
     coverage_sort(coverage);
     for (size_t i = 0; i < coverage->files.count; i++) {
         struct coverage_file *file = coverage->files.items[i];
-        read_source(coverage, file, collector->pipeline->project->source);
+        file->source = own_source_read(
+            &coverage->arena, path_join(arena, collector->pipeline->project->source, file->path),
+            COVERAGE_LARGEST_SOURCE);
         gcov_text_exclude(file);
         struct covered_file row = coverage_row(arena, file);
         if (row.lines) {
@@ -234,6 +224,7 @@ static bool collect(struct collector *collector, struct stage *stage, const char
     if (!stage->covered_files.count) {
         return FAIL(err, "no source below %s has code that is not excluded", project->source);
     }
+    kept_sources_mark_changes(pipeline, collector->since, &collector->coverage);
     struct attachment counts = {.role = ATTACHMENT_COVERAGE,
                                 .name = "coverage.jsonl",
                                 .path = pipeline_new_file(pipeline, "coverage.jsonl")};
@@ -253,8 +244,9 @@ static bool collect(struct collector *collector, struct stage *stage, const char
            (!path_is_file(lcov_path) || pipeline_attach(pipeline, stage, lcov, err));
 }
 
-void gcov_collect(struct pipeline *pipeline, struct stage *stage, const char *lcov_path) {
-    struct collector collector = {.pipeline = pipeline};
+void gcov_collect(struct pipeline *pipeline, struct stage *stage, const char *lcov_path,
+                  const char *since) {
+    struct collector collector = {.pipeline = pipeline, .since = since};
     struct error err;
     if (!collect(&collector, stage, lcov_path, &err)) {
         pipeline_settle(pipeline, stage, STATUS_FAIL, err.message);

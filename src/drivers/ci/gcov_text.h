@@ -1,4 +1,4 @@
-/* Reads the text that `gcov --stdout` and `llvm-cov gcov --stdout` print, for gcov.c. It is
+/* Reads the text that `gcov` and `llvm-cov gcov` print with `--stdout -b -c -m`, for gcov.c. It is
  * pure. */
 #pragma once
 
@@ -14,5 +14,6 @@ struct gcov_reader {
 
 void gcov_text_read(const struct gcov_reader *reader, struct slice text);
 
-/** Once a file has all its counts and its source: takes out the lines that gcovr does not count. */
+/** Once a file has all its counts and its source: takes out the lines that gcovr does not count,
+ * with their branches and functions. */
 void gcov_text_exclude(struct coverage_file *file);

@@ -3,6 +3,7 @@
 #include "drivers/ci/builder.h"
 #include "drivers/ci/cmake.h"
 #include "drivers/ci/gcov.h"
+#include "drivers/ci/kept_sources.h"
 #include "drivers/ci/lcov.h"
 #include "drivers/ci/update.h"
 #include "os/clock.h"
@@ -37,7 +38,12 @@ static void build(struct builder *builder, struct stage *stage) {
 
 static void count_coverage(struct builder *builder, struct stage *stage) {
     stage->least_coverage = builder->project.settings.least_coverage;
-    gcov_collect(&builder->pipeline, stage, lcov_path(builder));
+    struct recording baseline = {0};
+    const char *word = builder->request.baseline;
+    bool compares = word && load_reference(builder->driver->store, word, &baseline, ERROR_IGNORED);
+    gcov_collect(&builder->pipeline, stage, lcov_path(builder),
+                 compares ? baseline.run.commit : NULL);
+    recording_destroy(&baseline);
     if (builder->request.shard.total <= 1) {
         stage_judge_coverage(&builder->driver->arena, stage);
     } else if (stage->least_coverage > 0) {
@@ -169,6 +175,7 @@ static void run_stage(struct builder *builder, enum stage_kind kind) {
     if (!obstacle) {
         pipeline_end(pipeline, stage);
     }
+    kept_sources_attach(pipeline, stage);
     attach_project_files(builder, stage);
     pipeline_emit(pipeline, stage);
 }

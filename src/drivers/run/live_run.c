@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "drivers/run/git.h"
 #include "drivers/run/standing_failures.h"
+#include "model/suite_path.h"
 #include "os/path_lookup.h"
 #include "plan/select.h"
 #include "report/cdash/cdash.h"
@@ -40,7 +41,7 @@ static const char *build_type_of(struct arena *arena, const struct request *requ
     string_list folders = STRINGS_NEW(arena, request->build.folder);
     string_list types = STRINGS_NEW(arena, request->build.type);
     for (size_t i = 0; i < suites.count; i++) {
-        LIST_PUSH(arena, &folders, cdash_suite_path(arena, suites.items[i]));
+        LIST_PUSH(arena, &folders, suite_path(arena, suites.items[i]));
     }
     for (size_t i = 0; !request->build.type && i < folders.count; i++) {
         const char *tree = ctest_find_cache(arena, path_absolute(arena, folders.items[i]));

@@ -2,6 +2,7 @@
 #include "base/escape.h"
 #include "drivers/drivers.h"
 #include "drivers/stored/parts.h"
+#include "model/suite_path.h"
 #include "os/interrupt.h"
 #include "report/cdash/cdash.h"
 #include "store/load.h"
@@ -21,7 +22,7 @@ static bool find_config(struct arena *arena, const struct run *run, struct cdash
     string_list folders = {0};
     STRINGS_ADD(arena, &folders, run->build.folder);
     for (size_t i = 0; i < run->suites.count; i++) {
-        LIST_PUSH(arena, &folders, cdash_suite_path(arena, run->suites.items[i]));
+        LIST_PUSH(arena, &folders, suite_path(arena, run->suites.items[i]));
     }
     LIST_PUSH(arena, &folders, ".");
     for (size_t i = 0; i < folders.count && !config->url && !config->unsure; i++) {
@@ -66,8 +67,8 @@ static bool name_ignored(struct driver *driver, const struct request *request,
     struct arena *arena = &driver->arena;
     ignored_list ignored = {0};
     for (size_t i = 0; i <= run->suites.count; i++) {
-        const char *folder = i < run->suites.count ? cdash_suite_path(arena, run->suites.items[i])
-                                                   : run->build.folder;
+        const char *folder =
+            i < run->suites.count ? suite_path(arena, run->suites.items[i]) : run->build.folder;
         struct ctest_settings settings = {0};
         if (folder && ctest_settings_read_keys(arena, folder, &settings, err)) {
             ctest_settings_note(&settings, CTEST_SUBMITTING, &ignored);

@@ -18,9 +18,6 @@ struct cdash_config {
 bool cdash_read_config(struct arena *arena, const char *source, const char *build_folder,
                        struct cdash_config *config, struct error *err);
 
-/** The path in one of a run's `suites`, without its prefix and its configuration. */
-const char *cdash_suite_path(struct arena *arena, const char *suite);
-
 /** The stamp of a build that starts `now`; NULL, with `err`, for a bad group, or a bad or missing
  * nightly start. With no `group` it is Experimental. */
 const char *cdash_stamp(struct arena *arena, time_t now, const char *group,

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "model/suite_path.h"
 #include "os/interrupt.h"
 #include "report/cdash/excerpt.h"
 
@@ -25,16 +26,10 @@ static uint64_t start_of(const struct run *run) {
     return (uint64_t)(start >= 0 ? start : time(NULL));
 }
 
-const char *cdash_suite_path(struct arena *arena, const char *suite) {
-    const char *path = suite + strcspn(suite, "/");
-    const char *end = strstr(path, " -C ");
-    return end ? arena_copy(arena, path, (size_t)(end - path)) : path;
-}
-
 /** For a run without a build: its branch, and its name or its first suite's. */
 static const char *name_of(struct arena *arena, const struct run *run) {
     const char *suite =
-        run->suites.count ? path_name(cdash_suite_path(arena, run->suites.items[0])) : NULL;
+        run->suites.count ? path_name(suite_path(arena, run->suites.items[0])) : NULL;
     const char *name = either(run->name, either(suite, "tests"));
     return run->branch ? arena_format(arena, "%s-%s", run->branch, name) : name;
 }

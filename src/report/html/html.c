@@ -199,6 +199,7 @@ static bool handle(void *state, const struct event *event, struct error *err) {
 
 static void close_report(void *state) {
     struct html *html = state;
+    html_findings_destroy(&html->past.findings);
     arena_destroy(&html->past.arena);
     buffer_destroy(&html->json);
 }

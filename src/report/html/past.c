@@ -1,17 +1,26 @@
 #include "report/html/past.h"
 
+#include "base/escape.h"
 #include "model/run_kind.h"
 #include "model/test.h"
+#include "model/value.h"
+#include "report/drift.h"
+#include "report/html/source.h"
 #include "store/earlier.h"
 #include "store/load.h"
 #include "store/record.h"
 #include "store/store.h"
+
+#include <math.h>
 
 enum {
     /* A test's history is shorter in a large run, so that the page holds about so many results. */
     HISTORY_OF_ALL = 100000,
     LEAST_DEPTH = 2,
     MOST_DEPTH = 40,
+    MOST_VALUES = 100000,
+    /* Drift is sought in as many of the last runs as hold about so many results. */
+    DRIFT_OF_ALL = 500000,
 };
 
 /** As much of a result as it takes to compare it. */
@@ -24,7 +33,23 @@ struct html_outcome {
     struct usage usage;
     uint64_t gpu_nanoseconds;
     bool is_batched;
+    measurement_list measurements;
 };
+
+static measurement_list copy_measurements(struct arena *arena, measurement_list all) {
+    measurement_list numbers = {0};
+    for (size_t i = 0; i < all.count; i++) {
+        const struct measurement *one = &all.items[i];
+        double value = 0;
+        if (measurement_read(one, &value)) {
+            LIST_PUSH(arena, &numbers,
+                      (struct measurement){.name = arena_string(arena, one->name),
+                                           .type = arena_string(arena, one->type),
+                                           .value = arena_string(arena, one->value)});
+        }
+    }
+    return numbers;
+}
 
 void html_past_observe(struct html_past *past, const struct event *event) {
     while (past->outcomes.count < event->run->tests.count) {
@@ -32,6 +57,7 @@ void html_past_observe(struct html_past *past, const struct event *event) {
     }
     if (event->kind == EVENT_RESULT) {
         const struct result *result = event->result;
+        html_findings_add(&past->findings, event->run, result);
         past->outcomes.items[result->position] = (struct html_outcome){
             result->status,
             result->exit_code,
@@ -40,11 +66,26 @@ void html_past_observe(struct html_past *past, const struct event *event) {
             result->reason ? arena_string(&past->arena, result->reason) : NULL,
             result->usage,
             gpu_nanoseconds(&result->gpu),
-            result->is_batched};
+            result->is_batched,
+            copy_measurements(&past->arena, result->measurements)};
     }
 }
 
-static void add_old_result(struct buffer *json, const struct result *old,
+static void add_moved(struct arena *arena, struct buffer *json, const struct result *old,
+                      const struct result *new) {
+    measurement_list marked = change_mark_moved(arena, old, new);
+    size_t moved = 0;
+    for (size_t i = 0; i < marked.count; i++) {
+        if (marked.items[i].before) {
+            buffer_add(json, moved++ ? ",{" : ", \"moved\": [{");
+            record_fields(json, measurement_fields, &marked.items[i], RECORD_NAMES);
+            buffer_put(json, '}');
+        }
+    }
+    buffer_add(json, moved ? "]" : "");
+}
+
+static void add_old_result(struct arena *arena, struct buffer *json, const struct result *old,
                            const struct html_outcome *outcome) {
     struct result new = {.status = outcome->status,
                          .exit_code = outcome->exit_code,
@@ -53,6 +94,7 @@ static void add_old_result(struct buffer *json, const struct result *old,
                          .reason = outcome->reason,
                          .usage = outcome->usage,
                          .is_batched = outcome->is_batched,
+                         .measurements = outcome->measurements,
                          .gpu.nanoseconds[GPU_KERNEL] = outcome->gpu_nanoseconds};
     record_string(json, "change", change_name(change_between(old, &new)));
     if (!old) {
@@ -60,6 +102,7 @@ static void add_old_result(struct buffer *json, const struct result *old,
     }
     record_string(json, "status", status_name(old->status));
     record_string(json, "reason", old->reason);
+    add_moved(arena, json, old, &new);
     if (old->usage.measured && old->is_batched == new.is_batched) {
         record_seconds(json, "seconds", old->usage.seconds);
     }
@@ -94,9 +137,10 @@ static void add_old_run(struct html_past *past, const struct run *run, const str
     buffer_add(json, ", \"tests\": [");
     for (size_t i = 0; i < run->tests.count; i++) {
         buffer_add(json, i ? ",\n{" : "\n{");
-        add_old_result(
-            json, matches[i] == COMPARE_UNMATCHED ? NULL : old->tests.items[matches[i]]->result,
-            &past->outcomes.items[i]);
+        add_old_result(&past->arena, json,
+                       matches[i] == COMPARE_UNMATCHED ? NULL
+                                                       : old->tests.items[matches[i]]->result,
+                       &past->outcomes.items[i]);
         buffer_put(json, '}');
     }
     buffer_put(json, ']');
@@ -115,26 +159,31 @@ static bool load_baseline(const char *store, const struct run *run, struct recor
 static void add_reference(struct html_past *past, const struct report_context *context,
                           const struct run *run, struct buffer *json) {
     struct recording found = {0};
+    const struct recording *old = NULL;
     struct error err;
     buffer_add(json, ",\n\"reference\": {");
     if (context->old) {
         record_string(json, "kind", "compare");
-        add_old_run(past, run, context->old, json);
+        old = context->old;
     } else if (run->baseline) {
         record_string(json, "kind", "baseline");
         if (context->baseline && context->baseline->tests.count) {
-            add_old_run(past, run, context->baseline, json);
+            old = context->baseline;
         } else if (load_baseline(context->store, run, &found, &err)) {
-            add_old_run(past, run, &found, json);
+            old = &found;
         } else {
             record_string(json, "id", run->baseline);
             record_string(json, "trouble", err.message);
         }
     } else if (run->tests.count && earlier_find_run(context->store, run, &found)) {
         record_string(json, "kind", "previous");
-        add_old_run(past, run, &found, json);
+        old = &found;
+    }
+    if (old) {
+        add_old_run(past, run, old, json);
     }
     buffer_put(json, '}');
+    html_source_write(&past->findings, run, old ? &old->run : NULL, json);
     recording_destroy(&found);
 }
 
@@ -145,8 +194,13 @@ struct past_writer {
     const struct html_past *past;
     struct table positions; /**< By key. */
     struct table numbers;   /**< Of the runs, by id. */
+    const char *newest;     /**< Of those ids. */
     struct buffer runs;
     struct buffer rows;
+    struct buffer values; /**< Rows of [test, run, name, value]. */
+    size_t value_count;
+    const size_t *last_position; /**< With `last_run`, the result that was just written. */
+    size_t last_run;
 };
 
 static size_t *keep_number(struct arena *arena, size_t number) {
@@ -160,7 +214,9 @@ static size_t number_run(struct past_writer *writer, const struct history_row *r
     if (!number) {
         struct buffer *runs = &writer->runs;
         number = keep_number(writer->arena, writer->numbers.count);
-        table_put(&writer->numbers, arena_string(writer->arena, result->id), number);
+        const char *id = arena_string(writer->arena, result->id);
+        table_put(&writer->numbers, id, number);
+        writer->newest = writer->newest && strcmp(writer->newest, id) > 0 ? writer->newest : id;
         buffer_add(runs, runs->length ? ",\n{" : "\n{");
         record_string(runs, "id", result->id);
         record_string(runs, "started", result->started);
@@ -171,6 +227,17 @@ static size_t number_run(struct past_writer *writer, const struct history_row *r
     return *number;
 }
 
+static void add_value(struct past_writer *writer, size_t position,
+                      const struct history_row *result) {
+    struct buffer *values = &writer->values;
+    if (result->value_name && isfinite(result->value) && writer->value_count++ < MOST_VALUES) {
+        buffer_format(values, "%s[%zu,%zu,", values->length ? ",\n" : "\n", position,
+                      number_run(writer, result));
+        escape_json(values, slice_of(result->value_name));
+        buffer_format(values, ",%.9g]", result->value);
+    }
+}
+
 static void take_result(void *context, const struct history_row *result) {
     struct past_writer *writer = context;
     struct buffer *rows = &writer->rows;
@@ -178,6 +245,12 @@ static void take_result(void *context, const struct history_row *result) {
     if (!position) {
         return;
     }
+    add_value(writer, *position, result);
+    if (position == writer->last_position && number_run(writer, result) == writer->last_run) {
+        return;
+    }
+    writer->last_position = position;
+    writer->last_run = number_run(writer, result);
     buffer_format(rows, "%s[%zu,%zu,\"%s\"", rows->length ? ",\n" : "\n", *position,
                   number_run(writer, result), status_name(result->status));
     /* A time from a batch is not drawn beside one that includes the program's start. */
@@ -201,11 +274,31 @@ static void restart(void *context) {
     writer->numbers = (struct table){0};
     writer->runs.length = 0;
     writer->rows.length = 0;
+    writer->values.length = 0;
+    writer->value_count = 0;
+    writer->last_position = NULL;
 }
 
 static int depth_for(size_t tests) {
     size_t depth = HISTORY_OF_ALL / tests;
     return depth < LEAST_DEPTH ? LEAST_DEPTH : depth > MOST_DEPTH ? MOST_DEPTH : (int)depth;
+}
+
+/* A run is not in the index while it writes its page, so no page counts its own run. */
+static void add_drift(struct arena *arena, const char *store, const struct run *run,
+                      const char *newest, struct buffer *json) {
+    struct run last = *run;
+    last.id = newest;
+    struct drift_search search = {.arena = arena,
+                                  .most_runs = (int)(DRIFT_OF_ALL / run->tests.count) + 1};
+    struct error err;
+    buffer_add(json, ",\n\"drift\": {");
+    if (drift_search(&search, store, &last, &err)) {
+        drift_write_json(&search, json);
+    } else {
+        record_string(json, "trouble", err.message);
+    }
+    buffer_put(json, '}');
 }
 
 static void add_history(struct html_past *past, const struct report_context *context,
@@ -224,11 +317,18 @@ static void add_history(struct html_past *past, const struct report_context *con
     if (earlier_results(context->store, run, depth_for(run->tests.count), question, &err)) {
         buffer_format(json, "\"runs\": [%s],\n\"rows\": [", buffer_string(&writer.runs));
         buffer_add(json, buffer_string(&writer.rows));
+        buffer_add(json, "],\n\"values\": [");
+        buffer_add(json, buffer_string(&writer.values));
         buffer_put(json, ']');
+        record_flag(json, "lacks_values", writer.value_count > MOST_VALUES);
     } else {
         record_string(json, "trouble", err.message);
     }
     buffer_put(json, '}');
+    if (writer.newest) {
+        add_drift(arena, context->store, run, writer.newest, json);
+    }
+    buffer_destroy(&writer.values);
     table_destroy(&writer.positions);
     table_destroy(&writer.numbers);
     buffer_destroy(&writer.runs);
