@@ -5,12 +5,14 @@
 
 #include <sha2.h>
 
-extern const char page_html[], page_css[], dom_js[], format_js[], model_js[], charts_js[],
-    overview_js[], build_js[], bench_js[], table_js[], timeline_js[], detail_js[], main_js[];
+extern const char page_html[], page_css[], timeline_css[], dom_js[], format_js[], model_js[],
+    charts_js[], overview_js[], build_js[], bench_js[], table_js[], lanes_js[], length_js[],
+    timeline_js[], detail_js[], main_js[];
 
 static void add_script(struct buffer *out) {
-    const char *const files[] = {dom_js,   format_js, model_js,    charts_js, overview_js, build_js,
-                                 bench_js, table_js,  timeline_js, detail_js, main_js};
+    const char *const files[] = {dom_js,      format_js, model_js, charts_js, overview_js,
+                                 build_js,    bench_js,  table_js, lanes_js,  length_js,
+                                 timeline_js, detail_js, main_js};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         buffer_add(out, files[i]);
     }
@@ -37,12 +39,15 @@ static void add_hash(struct buffer *out, struct slice text) {
 const char *html_page_open(struct buffer *out, const char *headline) {
     struct buffer script = {0};
     add_script(&script);
+    struct buffer style = {0};
+    buffer_add(&style, page_css);
+    buffer_add(&style, timeline_css);
     struct slice rest = slice_of(page_html);
     while (rest.length && !slice_take(&rest, "{{data}}")) {
         if (slice_take(&rest, "{{style}}")) {
-            buffer_add(out, page_css);
+            buffer_append(out, style.data, style.length);
         } else if (slice_take(&rest, "{{style hash}}")) {
-            add_hash(out, slice_of(page_css));
+            add_hash(out, buffer_slice(&style));
         } else if (slice_take(&rest, "{{script}}")) {
             buffer_append(out, script.data, script.length);
         } else if (slice_take(&rest, "{{script hash}}")) {
@@ -55,6 +60,7 @@ const char *html_page_open(struct buffer *out, const char *headline) {
         }
     }
     buffer_destroy(&script);
+    buffer_destroy(&style);
     return rest.data;
 }
 

@@ -54,12 +54,12 @@ function benchTable(report, rows, withNames) {
   const farthest = greatest(rows, (row) =>
     greatest([row.low, row.ratio, row.high], (ratio) => Math.abs(Math.log(ratio))));
   const reach = Math.max(Math.min(1.1 * farthest, Math.log(10)), 3 * Math.log(1 + threshold), 0.03);
-  const band = html("span.roomy", {},
-    `, from ${change(Math.exp(-reach))} to ${change(Math.exp(reach))}; the band is ±${brief(100 * threshold)}%`);
-  const columns = [["", "Comparison"], [".wide.centred", ["Interval", band]],
+  const columns = [["", "Comparison"], [".wide.centred", "Change is within"],
     [".number.narrow", "Change"], [".number.narrow.roomy", "Old"], [".number.narrow.roomy", "New"],
     [".number.narrow.roomy", "Pairs"]];
-  return table(columns, rows, (row) => {
+  const caption = html("p.faint", {}, "Each line spans the interval in which the true change lies, not the spread of ",
+    `single runs. The band is the threshold, ±${brief(100 * threshold)}%.`);
+  const comparisons = table(columns, rows, (row) => {
     const { mark, tone } = TRENDS[row.verdict];
     const format = { seconds: duration, bytes: size, instructions: instructionCount }[row.unit] || brief;
     const test = report.byId.get(row.id);
@@ -78,6 +78,7 @@ function benchTable(report, rows, withNames) {
         html("p.faint.centred", {}, interval)],
       html(`span.toned.${tone}`, {}, change(row.ratio)), format(row.old), format(row.new), row.pairs];
   }, 30);
+  return [comparisons, caption];
 }
 
 function benchCard(report) {

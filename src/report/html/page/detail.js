@@ -1,5 +1,5 @@
 /* All that is known of one test. */
-/* global html, fill, block, table, facts, growingList, STATUSES, badge, tag, testLink, plural, duration, size,
+/* global waitWords, html, fill, block, table, facts, growingList, STATUSES, badge, tag, plural, duration, size,
    shellLine, changeTags, limitOf, historyCharts, sampleCharts, kernelTable, benchTable */
 /* exported testDetail */
 
@@ -34,14 +34,13 @@ function costFacts(report, test) {
     const limit = limitOf(test, metric, format);
     return test[metric] !== undefined && [format(test[metric]), limit && html("span.faint", {}, `, ${limit.label}`)];
   };
-  const before = report.byId.get(test.waited_for);
   return facts([
     ["Time", cost("seconds", duration)], ["CPU time", cost("cpu_seconds", duration)],
     ["GPU time", cost("gpu_seconds", duration)], ["Peak memory", cost("peak_memory", size)],
     ["Exit code", test.exit_code !== undefined && String(test.exit_code)], ["Signal", test.signal],
     ["Before", test.old && [test.old.status, duration(test.old.seconds)].filter(Boolean).join(", ")],
-    ["Ran on", test.start !== undefined && [test.host, `slot ${test.slot}`].filter(Boolean).join(", ")],
-    ["Had to follow", before && testLink(before)],
+    ["Ran on", test.start !== undefined && [test.nodes || test.host, test.devices].flat().filter(Boolean).join(", ")],
+    ["Waited for", waitWords(report, test.tries[0])],
     ["Labels", (test.labels || []).join(", ")],
     ["Declared at", test.place && html("code", {}, test.place)],
   ]);

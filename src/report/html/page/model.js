@@ -1,13 +1,9 @@
 /* Turns the embedded JSON into a report, and answers questions about it. It draws nothing. */
 /* global STATUSES */
-/* exported readReport, isFailure, growth, findChain, endOf */
+/* exported readReport, isFailure, growth */
 
 function isFailure(result) {
   return STATUSES[result.status].tone === "bad";
-}
-
-function endOf(attempt) {
-  return attempt.start + (attempt.seconds || 0);
 }
 
 /** `head` is the run; `results` come by test, each test's earlier attempts before its last. */
@@ -64,46 +60,4 @@ function growth(test, metric) {
     ratio: test[metric] / test.old[metric],
     timesReached: reached.length,
   };
-}
-
-/** The last of `byEnd` that had ended by `time`, and comes before the index `limit`. */
-function lastEnded(byEnd, time, limit) {
-  let low = 0;
-  for (let high = limit; low < high;) {
-    const middle = (low + high) >> 1;
-    [low, high] = endOf(byEnd[middle]) <= time ? [middle + 1, high] : [low, middle];
-  }
-  return byEnd[low - 1];
-}
-
-/**
- * The attempts that decided the run's length, from the first: each as {attempt, why}.
- *
- * A test starts as soon as it can, so it was set free by something that ended just before. Of
- * several such, one that it had to follow explains it best, and then the one that had its slot.
- */
-function findChain(report, lanes) {
-  const AT_ONCE = 0.02;
-  const ROUNDING = 0.000002;
-  const byEnd = lanes.flatMap((lane) => lane.attempts).sort((a, b) => endOf(a) - endOf(b));
-  const places = new Map(byEnd.map((attempt, place) => [attempt, place]));
-  const inSlotBefore = new Map(lanes.flatMap(({ attempts }) =>
-    attempts.map((attempt, i) => [attempt, attempts[i - 1]])));
-  const chain = [];
-  for (let attempt = byEnd[byEnd.length - 1]; attempt;) {
-    const place = places.get(attempt);
-    const latest = lastEnded(byEnd, attempt.start + ROUNDING, place);
-    const inSlot = inSlotBefore.get(attempt);
-    const causes = [
-      [inSlot && inSlot.test === attempt.test && inSlot, "retry"],
-      [report.byId.get(attempt.waited_for), "order"],
-      [inSlot, "slot"],
-      [latest, "other"],
-    ];
-    const [cause, why] = causes.find(([one]) =>
-      latest && places.get(one) < place && endOf(one) >= endOf(latest) - AT_ONCE) || [];
-    chain.push({ attempt, why, cause });
-    attempt = cause;
-  }
-  return chain.reverse();
 }

@@ -1,50 +1,32 @@
-/* The run from start to end by node and slot, with the chain that decided its length. */
-/* global html, svg, fill, visible, card, table, whenSized, STATUSES, badge, testLink, plural, whole, duration,
-   percent, sum, greatest, ticks, findChain, endOf */
+/* The run from start to end by node, slot and device, with the chain that set its length. */
+/* global html, svg, fill, visible, card, whenSized, STATUSES, badge, testLink, plural, whole, duration,
+   percent, sum, greatest, ticks, layOut, findChain, waitWords, chainTable, adviceList */
 /* exported timelineCard */
 
 const AXIS_HEIGHT = 22;
 
-const WAITS = {
-  order: "had to follow",
-  slot: "waited for the slot of",
-  retry: "is another attempt at",
-  other: "waited for room, a lock or a device, until the end of",
-};
+/** What can be pointed at in a bar: its attempt, or each case of its batch. */
+function piecesOf(bar) {
+  bar.pieces = bar.pieces || bar.job.attempts.map((attempt) =>
+    ({ ...bar, attempt, start: attempt.start - bar.job.origin, seconds: attempt.seconds || 0 }));
+  return bar.pieces;
+}
 
-/* Merged shards may have had the same slot of one host at the same time, and then get a lane each. */
-function findLanes(tests) {
-  const ROUNDING = 0.001;
-  const slots = new Map();
-  const started = tests.flatMap((test) => test.tries).filter((attempt) => attempt.start !== undefined);
-  started.sort((a, b) => a.start - b.start);
-  /* The time of a build before the first test would leave the tests a sliver. */
-  const origin = started.length ? started[0].start : 0;
-  for (const attempt of started) {
-    attempt.start -= origin;
-    const { host = "", slot } = attempt;
-    const lanes = slots.get(`${slot} ${host}`) || [];
-    const free = lanes.find(({ attempts }) => endOf(attempts[attempts.length - 1]) <= attempt.start + ROUNDING);
-    if (free) {
-      free.attempts.push(attempt);
-    } else {
-      lanes.push({ host, slot, attempts: [attempt] });
-    }
-    slots.set(`${slot} ${host}`, lanes);
-  }
-  return [...slots.values()].flat().sort((a, b) =>
-    a.host.localeCompare(b.host, "en", { numeric: true }) || a.slot - b.slot);
+function holdingWords({ isBatch, attempts, seconds, slots, nodes, host, devices, locks }) {
+  return [(nodes || host) && `on ${(nodes || [host]).join(", ")}`, slots > 1 && plural(slots, "slot"), ...devices,
+    ...locks.map((lock) => `lock ${lock}`), isBatch && `in a batch of ${whole(attempts.length)}, ${duration(seconds)}`]
+    .filter(Boolean).map((words) => ` · ${words}`);
 }
 
 /** Ten thousand bars are a few paths, and the one under the pointer is found by arithmetic. */
 class Timeline {
-  constructor(lanes, chain, readout) {
-    Object.assign(this, { lanes, chain, readout, zoom: 1 });
-    this.rows = new Map(lanes.flatMap((lane, row) => lane.attempts.map((attempt) => [attempt, row])));
-    this.attempts = [...this.rows.keys()];
-    this.end = greatest(this.attempts, endOf) || 1e-6;
-    this.pitch = Math.max(3, Math.min(30, Math.floor(520 / lanes.length)));
-    this.height = this.pitch * lanes.length + AXIS_HEIGHT;
+  constructor(report, { rows, jobs, end }, chain, readout) {
+    Object.assign(this, { report, rows, end, chain, readout, zoom: 1 });
+    this.bars = jobs.flatMap((job) => job.bars);
+    this.pieces = this.bars.flatMap(piecesOf);
+    this.piecesByRow = rows.map((row) => row.bars.flatMap(piecesOf));
+    this.pitch = Math.max(3, Math.min(30, Math.floor(520 / rows.length)));
+    this.height = this.pitch * rows.length + AXIS_HEIGHT;
     this.pointer = svg("path.pointed", {});
     this.scroller = html("div.scroller", {
       "tabindex": 0, "role": "group", "keydown": (event) => this.press(event),
@@ -56,117 +38,149 @@ class Timeline {
     }));
   }
 
-  box(attempt) {
-    const gap = this.pitch > 10 ? 3 : 0.5;
+  /** Of a piece, or of a whole bar. A batch's cases lie within its outline. */
+  box({ job, row, rows, attempt, start = job.start, seconds = job.seconds }) {
+    const gap = this.pitch > 10 ? (attempt && job.isBatch ? Math.min(7, this.pitch / 3) : 3) : 0.5;
     const scale = (this.room * this.zoom - 4) / this.end;
-    const width = scale * (attempt.seconds || 0);
+    const width = scale * seconds;
     return {
-      x: 2 + scale * attempt.start,
-      y: this.pitch * this.rows.get(attempt) + gap,
+      x: 2 + scale * start,
+      y: this.pitch * row + gap,
       width: Math.max(1, width > 4 ? width - 1 : width),
-      height: this.pitch - 2 * gap,
+      height: this.pitch * rows - 2 * gap,
     };
   }
 
-  outline(attempts) {
-    return attempts.map((attempt) => {
-      const { x, y, width, height } = this.box(attempt);
+  outline(shapes) {
+    return shapes.map((shape) => {
+      const { x, y, width, height } = this.box(shape);
       return `M${x.toFixed(1)} ${y}h${width.toFixed(1)}v${height}h${-width.toFixed(1)}z`;
     }).join("");
   }
 
-  drawNames() {
-    const hasNodes = this.lanes.some((lane) => lane.host !== this.lanes[0].host);
-    let free = 0;
-    const names = this.lanes.map(({ host, slot }, row) => {
-      const y = this.pitch * (row + 0.5) + 4;
-      const startsNode = hasNodes && (!row || this.lanes[row - 1].host !== host);
-      const fits = y >= free && (startsNode || !hasNodes || this.pitch >= 13);
-      free = fits ? y + 13 : free;
-      const name = host.length > 20 ? `${host.slice(0, 8)}…${host.slice(-11)}` : host;
-      return fits && { y, text: `${startsNode ? `${name} · ` : ""}slot ${slot}` };
-    }).filter(Boolean);
-    const width = 10 + 6.5 * greatest(names, ({ text }) => text.length);
-    return svg("svg.names", { width, "height": this.height, "aria-hidden": "true" },
-      names.map(({ y, text }) => svg("text", { "x": width - 8, y, "text-anchor": "end" }, text)));
+  path(kind, shapes) {
+    return shapes.length > 0 && svg(`path.${kind}`, { d: this.outline(shapes) });
   }
 
-  drawAxis(width) {
+  startsNode(row) {
+    return !row || this.rows[row - 1].host !== this.rows[row].host;
+  }
+
+  drawNames() {
+    const hasNodes = this.rows.some((row) => row.host !== this.rows[0].host);
+    let free = 0;
+    const names = this.rows.map(({ host, name }, row) => {
+      const y = this.pitch * (row + 0.5) + 4;
+      const startsNode = hasNodes && this.startsNode(row);
+      const fits = name && y >= free && (startsNode || !hasNodes || this.pitch >= 13);
+      free = fits ? y + 13 : free;
+      const short = (text) => (text.length > 20 ? `${text.slice(0, 8)}…${text.slice(-11)}` : text);
+      return fits && { y, node: startsNode ? `${short(host)} · ` : "", name: short(name) };
+    }).filter(Boolean);
+    const width = 10 + 6.5 * greatest(names, ({ node, name }) => node.length + name.length);
+    return svg("svg.names", { width, "height": this.height, "aria-hidden": "true" },
+      names.map(({ y, node, name }) =>
+        svg("text", { "x": width - 8, y, "text-anchor": "end" }, svg("tspan.node", {}, node), name)));
+  }
+
+  drawGround(width) {
     const bottom = this.height - AXIS_HEIGHT;
     const marks = ticks(this.end, width / 110, duration).map((time) => {
       const x = 2 + (width - 4) * time / this.end;
       return x < width - 45 && [svg("line.grid", { x1: x, x2: x, y1: 0, y2: bottom + 14 }),
         svg("text", { x: x + 4, y: bottom + 14 }, duration(time))];
     });
-    return [marks, this.lanes.map(({ host }, row) => row > 0 && host !== this.lanes[row - 1].host &&
-      svg("line.zero", { x1: 0, x2: width, y1: row * this.pitch, y2: row * this.pitch }))];
+    return [this.rows.map(({ device }, row) => [
+      device && svg("rect.device-row", { width, y: row * this.pitch, height: this.pitch }),
+      row > 0 && this.startsNode(row) &&
+        svg("line.zero", { x1: 0, x2: width, y1: row * this.pitch, y2: row * this.pitch })]), marks];
   }
 
-  /* A line under the chain's bars, which goes from lane to lane, hides none of them. */
+  drawBars() {
+    const inChain = new Set(this.chain.map(({ job }) => job));
+    const toneOf = ({ attempt, job, device }) => {
+      const { tone } = STATUSES[attempt.status];
+      return tone !== "good" ? tone : device ? "device" : inChain.has(job) ? "chained" : tone;
+    };
+    const delays = this.bars.filter(({ job }) => job.delay)
+      .map((bar) => ({ ...bar, start: bar.job.start - bar.job.delay, seconds: bar.job.delay }));
+    return [this.path("delay", delays), this.path("batch", this.bars.filter(({ job }) => job.isBatch)),
+      ["quiet", "good", "device", "chained", "warn", "bad"].map((tone) =>
+        this.path(`bars.${tone}`, this.pieces.filter((piece) => toneOf(piece) === tone)))];
+  }
+
+  /* Outlines, with a link from each bar to the next. Around thin bars they would hide the rest. */
   drawChain() {
-    const steps = this.chain.map(({ attempt }, i) => {
-      const { x, y, width, height } = this.box(attempt);
-      return `${i ? "L" : "M"}${x.toFixed(1)} ${y + height}h${width.toFixed(1)}`;
+    const LEAST_WIDTH = 6;
+    const isWide = (bar) => this.box(bar).width >= LEAST_WIDTH;
+    const links = this.chain.filter(({ job, cause }) => cause && isWide(job.bars[0])).map(({ job, cause }) => {
+      const [from, to] = [this.box(cause.bars[0]), this.box(job.bars[0])];
+      return `M${(from.x + from.width).toFixed(1)} ${from.y + from.height / 2}H${to.x.toFixed(1)}` +
+        `V${to.y + to.height / 2}`;
     });
-    return svg("path.chain", { d: steps.join("") });
+    const bars = this.chain.flatMap(({ job }) => job.bars).filter((bar) => !bar.device && isWide(bar));
+    return [svg("path.chain-links", { d: links.join("") }), this.path("chain", bars)];
   }
 
-  drawLabel(attempt) {
-    const { x, y, width, height } = this.box(attempt);
+  drawLabel(bar) {
+    const { x, y, width, height } = this.box(bar);
+    const { isBatch, attempts } = bar.job;
     const room = Math.floor((width - 8) / 6.7);
-    const name = room >= 5 && height >= 13 && [...visible(attempt.id)];
-    return name && svg("text.bar-label", { x: x + 4, y: y + height / 2 + 4 },
+    const name = room >= 5 && height >= 13 &&
+      [...(isBatch ? `batch of ${whole(attempts.length)}` : visible(attempts[0].id))];
+    return name && !(isBatch && name.length > room) && svg("text.bar-label", { x: x + 4, y: y + height / 2 + 4 },
       name.length > room ? `…${name.slice(1 - room).join("")}` : name.join(""));
   }
 
   draw() {
     const width = this.room * this.zoom;
-    const bars = (tone) => svg(`path.bars.${tone}`,
-      { d: this.outline(this.attempts.filter((one) => STATUSES[one.status].tone === tone)) });
     const stripes = svg("pattern",
       { id: "stripes", width: 6, height: 6, patternUnits: "userSpaceOnUse", patternTransform: "rotate(45)" },
       svg("rect.stripe-ground", { width: 6, height: 6 }), svg("rect.stripe", { width: 2, height: 6 }));
     const picture = svg("svg", {
       width, "height": this.height, "aria-hidden": "true",
-      "mousemove": (event) => this.point(this.under(picture, event)),
-      "click": (event) => this.open(this.under(picture, event)),
-    }, stripes, this.drawAxis(width), ["quiet", "good", "warn", "bad"].map(bars), this.drawChain(),
-    this.attempts.map((attempt) => this.drawLabel(attempt)), this.pointer);
-    this.point(this.pointed);
+      "mousemove": (event) => this.point(...this.under(picture, event)),
+      "click": (event) => this.open(...this.under(picture, event)),
+    }, stripes, this.drawGround(width), this.drawBars(), this.drawChain(),
+    this.bars.map((bar) => this.drawLabel(bar)), this.pointer);
+    this.point(this.pointed, this.row);
     return fill(this.scroller, picture);
   }
 
   nearest(row, x) {
-    const distance = (attempt) => {
-      const box = this.box(attempt);
+    const distance = (piece) => {
+      const box = this.box(piece);
       return Math.max(0, box.x - x, x - box.x - box.width);
     };
-    const attempt = this.lanes[row] &&
-      this.lanes[row].attempts.reduce((best, one) => (distance(one) < distance(best) ? one : best));
-    return { attempt, distance: attempt && distance(attempt) };
+    const pieces = this.piecesByRow[row] || [];
+    const piece = pieces.reduce((best, one) => (distance(one) < distance(best) ? one : best), pieces[0]);
+    return { piece, distance: piece && distance(piece) };
   }
 
   under(picture, event) {
     const { left, top } = picture.getBoundingClientRect();
     const row = Math.floor((event.clientY - top) / this.pitch);
-    const { attempt, distance } = this.nearest(row, event.clientX - left);
-    return distance < 4 ? attempt : undefined;
+    const { piece, distance } = this.nearest(row, event.clientX - left);
+    return [distance < 4 ? piece : undefined, row];
   }
 
-  point(attempt) {
-    this.pointed = attempt;
-    this.pointer.setAttribute("d", attempt ? this.outline([attempt]) : "");
-    this.scroller.style.cursor = attempt ? "pointer" : "";
-    fill(this.readout, attempt
+  point(piece, row) {
+    Object.assign(this, { pointed: piece, row });
+    const { attempt, job } = piece || {};
+    const everywhere = piece ? job.bars.flatMap(piecesOf).filter((one) => one.attempt === attempt) : [];
+    const waited = piece && waitWords(this.report, job);
+    this.pointer.setAttribute("d", this.outline(everywhere));
+    this.scroller.style.cursor = piece ? "pointer" : "";
+    fill(this.readout, piece
       ? [badge(attempt.status), " ", html("span.name", {}, attempt.id),
-        ` ${duration(attempt.seconds)}, from ${duration(attempt.start)}`, attempt.host && `, on ${attempt.host}`]
-      : html("span.faint", {},
-        "The line marks the chain; stripes mark failed or interrupted attempts. Point at a bar, or use the arrows."));
+        ` ${duration(attempt.seconds)}, from ${duration(piece.start)}`,
+        html("span.faint", {}, holdingWords(job), waited && [" · waited for ", waited])]
+      : html("span.faint", {}, "Point at a bar, or use the arrow keys, to see what it waited for."));
   }
 
-  open(attempt) {
-    if (attempt) {
-      location.hash = testLink(attempt).hash;
+  open(piece) {
+    if (piece) {
+      location.hash = testLink(piece.attempt).hash;
     }
   }
 
@@ -176,16 +190,24 @@ class Timeline {
       this.open(this.pointed);
     } else if (step) {
       event.preventDefault();
-      this.point(this.pointed ? this.neighbour(this.pointed, step) || this.pointed : this.attempts[0]);
-      this.scroller.scrollLeft = this.box(this.pointed).x - this.room / 2;
+      const [piece, row] = this.pointed ? this.neighbour(step) : [this.pieces[0], this.pieces[0].row];
+      if (piece) {
+        this.point(piece, row);
+        this.scroller.scrollLeft = this.box(piece).x - this.room / 2;
+      }
     }
   }
 
-  neighbour(attempt, [down, right]) {
-    const row = this.rows.get(attempt);
-    const { attempts } = this.lanes[row];
-    return down ? this.nearest(row + down, this.box(attempt).x).attempt
-      : attempts[attempts.indexOf(attempt) + right];
+  /* Up and down pass over idle rows, and over the other rows of a wide test. */
+  neighbour([down, right]) {
+    const pieces = this.piecesByRow[this.row];
+    for (let row = this.row + down; down && this.rows[row]; row += down) {
+      const { piece } = this.nearest(row, this.box(this.pointed).x + 1);
+      if (piece && piece !== this.pointed) {
+        return [piece, row];
+      }
+    }
+    return [pieces[pieces.indexOf(this.pointed) + right], this.row];
   }
 
   scale(factor) {
@@ -196,46 +218,35 @@ class Timeline {
   }
 }
 
-function chainTable(chain) {
-  const LISTED = 8;
-  const longest = new Set([...chain].sort((a, b) =>
-    (b.attempt.seconds || 0) - (a.attempt.seconds || 0)).slice(0, LISTED));
-  const queued = chain.filter(({ why }) => why === "slot").length;
-  const seconds = sum(chain, ({ attempt }) => attempt.seconds);
-  const columns = [[".number.narrow", "Start"], [".wide", "Test"], [".roomy", "Why not sooner"],
-    [".number.narrow", "Time"]];
-  return [
-    html("h3", {}, "The chain that decided its length ", html("span.faint", {},
-      `${plural(chain.length, "step")}, ${duration(seconds)}`,
-      queued > 0 && `; ${whole(queued)} waited for a slot`, chain.length > LISTED && `; the ${LISTED} longest`)),
-    table(columns, chain.filter((link) => longest.has(link)), ({ attempt, why, cause }) => [
-      duration(attempt.start), testLink(attempt),
-      why ? html("span.faint", {}, `${WAITS[why]} `, html("span.name", {}, cause.id)) : "",
-      duration(attempt.seconds)], LISTED),
+/** Of just what this run's picture has. */
+function timelineLegend({ jobs }, chain) {
+  const hasTone = (tone) => jobs.some((job) => job.attempts.some(({ status }) => STATUSES[status].tone === tone));
+  const keys = [
+    [chain.length, "chained", "the chain"], [hasTone("good"), "good", "passed"], [hasTone("warn"), "warn", "flaky"],
+    [hasTone("bad"), "bad", "failed or interrupted"], [hasTone("quiet"), "quiet", "skipped"],
+    [jobs.some((job) => job.isBatch), "batch", "one process, with its cases"],
+    [jobs.some((job) => job.devices.length), "device", "a device in use"],
+    [jobs.some((job) => job.delay), "delay", "waiting for the timing lock"],
   ];
-}
-
-/* Merged shards never waited for each other, and only their hosts tell them apart. */
-function lanesOfLongestShard({ run }, lanes) {
-  const endOfLane = ({ attempts }) => endOf(attempts[attempts.length - 1]);
-  const last = lanes.reduce((one, other) => (endOfLane(other) > endOfLane(one) ? other : one));
-  return (run.id || "").includes("+") ? lanes.filter((lane) => lane.host === last.host) : lanes;
+  return html("ul.row.legend.faint", {}, keys.filter(([isShown]) => isShown).map(([, kind, words]) =>
+    html("li", {}, html(`span.${kind}`, {}), words)));
 }
 
 function timelineCard(report) {
-  const lanes = report.run.bench ? [] : findLanes(report.tests);
-  if (!lanes.length) {
+  const layout = !report.run.bench && layOut(report);
+  if (!layout || !layout.jobs.length) {
     return false;
   }
-  const chain = findChain(report, lanesOfLongestShard(report, lanes));
+  const { jobs, nodes, slots, end } = layout;
+  const chain = findChain(report, layout);
   const readout = html("p.readout", { "aria-live": "polite" });
-  const timeline = new Timeline(lanes, chain, readout);
-  const busy = sum(timeline.attempts, (attempt) => attempt.seconds);
-  const nodes = new Set(lanes.map((lane) => lane.host)).size;
+  const timeline = new Timeline(report, layout, chain, readout);
+  const busy = sum(jobs, (job) => job.seconds * job.slots);
   const zoom = (sign, factor, label) =>
     html("button", { "aria-label": label, "click": () => timeline.scale(factor) }, sign);
   return card("timeline", "Timeline",
-    html("span.row", {}, plural(lanes.length, "slot"), nodes > 1 && ` on ${whole(nodes)} nodes`,
-      `, ${percent(busy, timeline.end * lanes.length)} busy`, zoom("−", 0.5, "Zoom out"), zoom("+", 2, "Zoom in")),
-    timeline.element, readout, chainTable(chain));
+    html("span.row", {}, `${plural(slots, "slot")}${nodes.length > 1 ? ` on ${whole(nodes.length)} nodes` : ""}, ` +
+      `${percent(Math.min(busy, end * slots), end * slots)} busy`, zoom("−", 0.5, "Zoom out"), zoom("+", 2, "Zoom in")),
+    timelineLegend(layout, chain), timeline.element, readout, adviceList(report, layout, chain),
+    chainTable(report, chain));
 }
