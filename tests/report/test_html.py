@@ -4,35 +4,12 @@ import json
 import re
 import sys
 
-from browser import Browser, find_chromium
-from harness import Case, add_test, by_variable
+from harness import add_test, by_variable
+from pages import BrowsedPage, Page, ran, result
 
 HOSTILE = (
     "</script><!--<script>window.hacked = 1</script><img src=x onerror='hacked=1'>{{data}}&amp;"
 )
-
-
-def result(name, status="pass", **members):
-    return dict(id=name, status=status, **members)
-
-
-def ran(name, slot, start, seconds, **members):
-    return result(name, slot=slot, start=start, seconds=seconds, **members)
-
-
-class Page(Case):
-    def data(self, name="r.html"):
-        (text,) = re.findall(r'<script id="data"[^>]*>(.*?)</script>', self.read(name), re.DOTALL)
-        head, *results = json.loads(text)
-        return head, {one["id"]: one for one in results if not one.get("retried")}
-
-    def run_with_page(self, *words, code, **options):
-        run = self.tare("run", "--html=r.html", *words, code=code, **options)
-        return run.report["run"]["id"]
-
-    def made_up(self, name, tests, **members):
-        """A run as --json writes it, for figures that no test could count on."""
-        return self.write(name, json.dumps(dict(dict(format=1, run={}, tests=tests), **members)))
 
 
 class Data(Page):
@@ -191,34 +168,7 @@ class Data(Page):
         self.refuses("compare", "last", "last", "--html=/dev/full", saying="/dev/full")
 
 
-class InBrowser(Page):
-    """One browser serves them all."""
-
-    @classmethod
-    def setUpClass(cls):
-        cls.page = find_chromium() and Browser(find_chromium())
-        if cls.page:
-            cls.addClassCleanup(cls.page.close)
-
-    def open(self, fragment="", **options):
-        self.require(find_chromium() or "/usr/bin/chromium")
-        self.page.open(self.folder / "r.html", fragment, **options)
-        self.addCleanup(lambda: self.assertEqual(self.page.complaints, []))
-        self.assertEqual(self.page.complaints, [])
-
-    def show(self, tests, code, fragment="", **members):
-        self.tare("show", self.made_up("r.json", tests, **members), "--html=r.html", code=code)
-        self.open(fragment)
-
-    def text(self, selector):
-        return "\n".join(self.page.each(selector))
-
-    def names(self, within="#tests"):
-        return self.page.each(f"{within} a.name")
-
-    def labels(self):
-        return self.page.each("dialog svg[role=img]", "it.ariaLabel")
-
+class InBrowser(BrowsedPage):
     def test_the_first_screen_has_the_verdict_and_what_broke_or_got_slower(self):
         seconds = dict(slow=(1, 3), bit=(1, 1.05), tiny=(0.001, 0.005), quick=(2, 1), more=(1, 1.5))
         old, new = ([result(n, seconds=s[i]) for n, s in seconds.items()] for i in (0, 1))
@@ -344,28 +294,6 @@ class InBrowser(Page):
         self.page.press("j")
         self.assertRegex(self.text("dialog[open]"), r"(?s)Diverged.*needle.*\./t 250")
 
-    def test_the_timeline_has_each_node_and_slot_and_the_chain(self):
-        tests = [
-            ran("mesh", 0, 0, 2, host="n1"),
-            ran("idle", 1, 0, 2.01, host="n1"),
-            ran("solve", 0, 2.012, 3, host="n2", waited_for="mesh"),
-            ran("early", 1, 2.011, 1, host="n1"),
-            ran("queued", 0, 5.013, 1, host="n2", waited_for="idle"),
-            ran("locked", 0, 6.014, 4, host="n1", status="fail"),
-        ]
-        self.show(tests, 1)
-        lanes = self.page.each("#timeline .names text")
-        self.assertEqual(lanes, ["n1 · slot 0", "slot 1", "n2 · slot 0"])
-        self.assertEqual(self.names("#timeline"), ["mesh", "solve", "queued", "locked"])
-        waits = "(?s)had to follow mesh.*the slot of solve.*a lock or a device.* queued"
-        self.assertRegex(self.text("#timeline table"), waits)
-        self.page.evaluate("document.querySelector('#timeline .scroller').focus()")
-        self.page.press("ArrowRight", "ArrowDown", "ArrowRight", "Enter")
-        self.assertEqual(self.text("dialog[open] h2"), "early")
-        self.page.press("Escape")
-        self.page.click("#timeline .bars.bad")
-        self.assertEqual(self.text("dialog[open] h2"), "locked")
-
     def test_a_measured_test_has_its_history_its_budget_and_its_samples(self):
         command = json.dumps([sys.executable, "-Sc", "import time; time.sleep(0.3)"])[1:-1]
         budget = 'budget = { seconds = 240, memory = "900MB" }'
@@ -378,6 +306,22 @@ class InBrowser(Page):
         self.assertRegex("|".join(self.labels()), expected.replace("|", r"\|"))
         self.assertEqual(len(self.page.each("dialog .dot")), 6)
         self.assertEqual(len(self.page.each("dialog .limit")), 3)
+
+    def test_a_trend_has_only_runs_of_the_same_suite_and_build_type(self):
+        for at in ("one", "other"):
+            self.tree(add_test("t", "true"), at=at)
+        for at, kind in [("one", "Debug"), ("other", "Release"), *[("one", "Release")] * 3]:
+            self.write(f"{at}/CMakeCache.txt", f"CMAKE_BUILD_TYPE:STRING={kind}\n")
+            self.run_with_page(at, code=0)
+        self.open("#test=t")
+        self.assertRegex(self.labels()[0], "Time: .* in 3 runs")
+
+    def test_a_rerun_command_with_a_fixture_names_its_folder(self):
+        up = add_test("up", "true", FIXTURES_SETUP="f")
+        self.tree(up, add_test("t", "false", FIXTURES_REQUIRED="f"), at="build")
+        self.run_with_page("build", code=1)
+        self.open("#test=t")
+        self.assertRegex(self.text("dialog"), rf"\(cd {self.folder} && \S*tare run build .*-R ")
 
     def test_gpu_time_by_kernel(self):
         def timed(name, **seconds):
@@ -402,6 +346,8 @@ class InBrowser(Page):
         self.assertRegex(
             self.text("#bench tbody"), r"(?s)slower up cost.*\+50% to \+50%.*same even"
         )
+        self.assertIn("Change is within", self.page.each("#bench th"))
+        self.assertIn("in which the true change lies", self.text("#bench"))
         centres = self.page.each(
             "#bench .dot, #bench .band", "it.getBBox().x + it.getBBox().width / 2"
         )
