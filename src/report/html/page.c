@@ -7,12 +7,12 @@
 
 extern const char page_html[], page_css[], timeline_css[], dom_js[], format_js[], model_js[],
     charts_js[], overview_js[], build_js[], bench_js[], table_js[], lanes_js[], length_js[],
-    timeline_js[], detail_js[], main_js[];
+    timeline_js[], detail_js[], source_js[], listing_js[], files_js[], values_js[], main_js[];
 
 static void add_script(struct buffer *out) {
-    const char *const files[] = {dom_js,      format_js, model_js, charts_js, overview_js,
-                                 build_js,    bench_js,  table_js, lanes_js,  length_js,
-                                 timeline_js, detail_js, main_js};
+    const char *const files[] = {dom_js,    format_js,  model_js, charts_js, overview_js, build_js,
+                                 bench_js,  table_js,   lanes_js, length_js, timeline_js, detail_js,
+                                 source_js, listing_js, files_js, values_js, main_js};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         buffer_add(out, files[i]);
     }

@@ -1,10 +1,10 @@
-/* The sections on a build's stages, its coverage, and the run's GPU time. */
-/* global html, fill, card, block, table, meter, growingList, badge, tag, testLink, plural, whole, duration,
-   percent, sum, isFailure, kernelTable, lastLines */
-/* exported buildCard, coverageCard, coverageTally, gpuCard */
+/* The sections on a build's stages and the run's GPU time. */
+/* global html, card, block, table, growingList, badge, tag, testLink, plural, whole, duration, sum,
+   isFailure, kernelTable, lastLines, fileLink, markBadge */
+/* exported buildCard, gpuCard */
 
 /** Of the lines before it, only those since the build tool's last word on its progress are shown. */
-function diagnosticItem(diagnostic, isOpen) {
+function diagnosticItem(report, diagnostic, isOpen) {
   const before = diagnostic.before.replace(/^[^]*^\[ *\d+(%|\/\d+)\] .*\n/m, "");
   const context = html("pre", { tabindex: 0 }, html("span.faint", {}, lastLines(before, 4)), before.trim() && "\n",
     html("b", {}, diagnostic.text.replace(/\n$/, "")), `\n${diagnostic.after}`.trimEnd());
@@ -12,8 +12,8 @@ function diagnosticItem(diagnostic, isOpen) {
   const at = diagnostic.text.indexOf(place);
   return html("li", {}, html("details", { open: isOpen },
     html("summary", {},
-      html(`span.badge.${diagnostic.error ? "bad" : "warn"}`, {}, diagnostic.error ? "✕ error" : "! warning"),
-      " ", html("code", {}, diagnostic.text.slice(Math.max(at, 0)))),
+      markBadge(diagnostic), " ", at >= 0 && fileLink(report, diagnostic.file, diagnostic.line),
+      html("code", {}, diagnostic.text.slice(at < 0 ? 0 : at + place.length - 1))),
     context));
 }
 
@@ -33,20 +33,21 @@ function counts(errors, warnings) {
   return [errors && plural(errors, "error"), warnings && plural(warnings, "warning")].filter(Boolean).join(", ");
 }
 
-function fileItem({ name, errors, warnings }, place) {
+function fileItem(report, { name, errors, warnings }, place) {
   const items = html("ul.items", {});
   return html("div.stack.tight", {},
-    html("h3", {}, html("span.name", {}, name), " ", html("span.faint", {}, counts(errors.length, warnings.length))),
+    html("h3", {}, fileLink(report, name), " ", html("span.faint", {}, counts(errors.length, warnings.length))),
     items,
     growingList(items, [...errors, ...warnings],
-      (one, i) => diagnosticItem(one, Boolean(one.error) && !i && !place), 5));
+      (one, i) => diagnosticItem(report, one, Boolean(one.error) && !i && !place), 5));
 }
 
-function diagnosticsOf(stage) {
+function diagnosticsOf(report, stage) {
   const diagnostics = stage.diagnostics || [];
   const dropped = (stage.errors || 0) + (stage.warnings || 0) - diagnostics.length;
   const files = html("div.stack", {});
-  return diagnostics.length > 0 && [files, growingList(files, byFile(diagnostics), fileItem, 5),
+  return diagnostics.length > 0 && [files,
+    growingList(files, byFile(diagnostics), (file, i) => fileItem(report, file, i), 5),
     dropped > 0 && html("p.faint", {}, `${whole(dropped)} more of ${stage.id} were only counted.`)];
 }
 
@@ -64,44 +65,14 @@ function stageDetails(stage) {
     block(`${stage.output_cut && !changed.length ? "…\n" : ""}${text}`));
 }
 
-function buildCard({ stages, run }) {
+function buildCard(report) {
+  const { stages, run } = report;
   const columns = [[".narrow", "Status"], [".narrow", "Stage"], ["", ""], [".number.narrow", "Time"]];
   return stages.length > 0 && card("build", "Build", run.build && run.build.site,
     table(columns, stages, (stage) => [badge(stage.status),
       [stage.id, stage.optional && tag("optional", "quiet")], stageDetails(stage),
       duration(stage.seconds)], 20),
-    stages.map(diagnosticsOf));
-}
-
-const COVERAGE_ORDERS = {
-  "most lines missed": (a, b) => (b.lines - b.covered) - (a.lines - a.covered),
-  "lowest share": (a, b) => a.covered * b.lines - b.covered * a.lines,
-  "path": (a, b) => (a.path < b.path ? -1 : 1),
-};
-
-function coverageTally({ stages }) {
-  const files = stages.flatMap((stage) => stage.coverage || []);
-  const [lines, covered] = [sum(files, (file) => file.lines), sum(files, (file) => file.covered)];
-  const bound = stages.some((stage) => stage.is_lower_bound) ? "at least " : "";
-  return files.length > 0 && `${bound}${percent(covered, lines)} of ${plural(lines, "line")}`;
-}
-
-function coverageCard({ stages }) {
-  const files = stages.flatMap((stage) => stage.coverage || []);
-  const columns = [["", "File"], [".wide", ""], [".number.narrow", "Ran"],
-    [".number.narrow", "Missed"], [".number.narrow.roomy", "Lines"]];
-  const cellsOf = (file) => [html("span.name", {}, file.path),
-    meter(file.lines && file.covered / file.lines, "plain"), percent(file.covered, file.lines),
-    whole(file.lines - file.covered), whole(file.lines)];
-  const body = html("div.stack", {});
-  const order = html("select", { change: show }, Object.keys(COVERAGE_ORDERS).map((name) => html("option", {}, name)));
-  function show() {
-    fill(body, table(columns, [...files].sort(COVERAGE_ORDERS[order.value]), cellsOf, 15));
-  }
-  show();
-  return files.length > 0 && card("coverage", "Coverage", html("label", {}, "Sort by ", order),
-    html("p.lede", {}, html("b", {}, coverageTally({ stages })), ` in ${plural(files.length, "file")} ran`),
-    body);
+    stages.map((stage) => diagnosticsOf(report, stage)));
 }
 
 function gpuCard({ tests }) {

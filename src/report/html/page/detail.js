@@ -1,6 +1,7 @@
 /* All that is known of one test. */
 /* global waitWords, html, fill, block, table, facts, growingList, STATUSES, badge, tag, plural, duration, size,
-   shellLine, changeTags, limitOf, historyCharts, sampleCharts, kernelTable, benchTable */
+   shellLine, changeTags, limitOf, historyCharts, sampleCharts, kernelTable, benchTable,
+   testLink, measurementTable, fileLink, markText */
 /* exported testDetail */
 
 /** Where a browser keeps the clipboard to itself, the button says what `otherwise` returns. */
@@ -29,15 +30,21 @@ function outputOf(attempt) {
   ];
 }
 
+function causeOf({ kind, subject, step }) {
+  return [kind.replace(/_/g, " "), subject && [" ", html("code", {}, subject)], step > 1 && `, in step ${step}`];
+}
+
 function costFacts(report, test) {
   const cost = (metric, format) => {
     const limit = limitOf(test, metric, format);
     return test[metric] !== undefined && [format(test[metric]), limit && html("span.faint", {}, `, ${limit.label}`)];
   };
+  const began = test.cause && report.byId.get(test.cause.test);
   return facts([
     ["Time", cost("seconds", duration)], ["CPU time", cost("cpu_seconds", duration)],
     ["GPU time", cost("gpu_seconds", duration)], ["Peak memory", cost("peak_memory", size)],
     ["Exit code", test.exit_code !== undefined && String(test.exit_code)], ["Signal", test.signal],
+    ["Cause", test.cause && causeOf(test.cause)], ["Began in", began && testLink(began)],
     ["Before", test.old && [test.old.status, duration(test.old.seconds)].filter(Boolean).join(", ")],
     ["Ran on", test.start !== undefined && [test.nodes || test.host, test.devices].flat().filter(Boolean).join(", ")],
     ["Waited for", waitWords(report, test.tries[0])],
@@ -110,7 +117,9 @@ function testDetail(report, test, controls) {
     chartsPart("While it ran", sampleCharts(test)),
     gpuPart(test),
     listPart("Defects", test.defects, ["Kind", "Count"], ({ kind, count }) => [kind, count]),
-    listPart("Measurements", test.measurements, ["Name", "Value"], ({ name, value }) => [name, value]),
+    listPart("Findings", report.source.findings.filter((one) => one.test === test.id), ["Line", "What"],
+      (one) => [fileLink(report, one.file, one.line), markText(one)]),
+    test.measurements && part("Measurements", false, measurementTable(test)),
     listPart("Attached files", test.attachments, ["Name", "In the store"],
       ({ name, file }) => [name, html("code", {}, file)]));
 }

@@ -1,5 +1,5 @@
 /* Builds elements. All text reaches the page through here, as text nodes. */
-/* exported html, svg, fill, visible, card, block, table, facts, meter, growingList, whenSized */
+/* exported html, svg, fill, visible, card, block, table, withAllColumns, facts, meter, growingList, whenSized */
 "use strict";
 
 /** Drops colour and cursor sequences, and spells out what could hide or reorder text. */
@@ -67,13 +67,20 @@ function block(text) {
   return html("pre", { tabindex: 0 }, text.replace(/\n$/, ""));
 }
 
+/** A phone leaves out the "roomy" columns, so it gets a button that brings them back. */
+function withAllColumns(element) {
+  const flip = ({ target }) => target.setAttribute("aria-pressed", element.classList.toggle("whole"));
+  return [element.querySelector("th.roomy") &&
+    html("button.chip.plain.all-columns", { "aria-pressed": "false", "click": flip }, "All columns"), element];
+}
+
 /** `columns` are [selector, title] pairs. Each row is a list of its cells' contents. */
 function table(columns, items, cellsOf, first) {
   const body = html("tbody", {});
   const rowOf = (item) =>
     html("tr", {}, cellsOf(item).map((cell, i) => html(`td${columns[i][0]}`, {}, cell)));
   const head = columns.map(([kind, title]) => html(`th${kind}`, { scope: "col" }, title));
-  return [html("table", {}, html("thead", {}, html("tr", {}, head)), body),
+  return [withAllColumns(html("table", {}, html("thead", {}, html("tr", {}, head)), body)),
     growingList(body, items, rowOf, first)];
 }
 

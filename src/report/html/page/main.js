@@ -1,6 +1,6 @@
 /* Puts the page together, and keeps it in step with the address and the keyboard. */
 /* global html, fill, visible, block, plural, shellLine, testLink, readReport, overview, runName, buildCard,
-   coverageCard, gpuCard, benchCard, timelineCard, TestTable, testDetail */
+   coverageCard, gpuCard, benchCard, timelineCard, TestTable, testDetail, findingsCard, leftOutCard, fileListing */
 
 const PREFERS_DARK = matchMedia("(prefers-color-scheme: dark)");
 
@@ -45,27 +45,55 @@ function footer({ run, notes, version }) {
         " go to the next and the previous test, ", key("Esc"), " closes one.")));
 }
 
-/** The address is #test=ID, a section's name, or the state of the table. */
+/** The address is #test=ID, #file=PATH&line=N, a section's name, or the state of the table. */
 class Page {
   constructor(report) {
     this.report = report;
     this.table = new TestTable(report.tests, () => this.showTableAddress());
     this.dialog = html("dialog", {
       "aria-labelledby": "test-name",
-      "close": () => this.leaveTest(),
+      "close": () => this.leaveDialog(),
       "click": (event) => event.target === this.dialog && this.dialog.close(),
     });
     const [build, bench] = [buildCard(report), benchCard(report)];
     const buildFailed = report.stages.some((stage) => stage.fails_run && stage.stage !== "test");
     const urgent = [buildFailed && build, bench].filter(Boolean);
-    const rest = [report.tests.length > 0 && this.table.element, timelineCard(report), gpuCard(report),
-      !buildFailed && build, coverageCard(report)].filter(Boolean);
+    const rest = [findingsCard(report),
+      report.tests.length > 0 && this.table.element, timelineCard(report), gpuCard(report),
+      !buildFailed && build, coverageCard(report), leftOutCard(report)].filter(Boolean);
     fill(document.getElementById("app"), navigation([...urgent, ...rest]),
       html("main.stack", {}, overview(report, urgent), rest), footer(report), this.dialog);
     document.title = visible([report.verdict, runName(report) || report.run.id].filter(Boolean).join(": "));
     addEventListener("hashchange", () => this.follow());
     addEventListener("keydown", (event) => this.press(event));
+    addEventListener("click", () => this.keepPlace(), { capture: true });
+    addEventListener("pagehide", () => this.keepPlace());
+    history.scrollRestoration = "manual";
     this.follow();
+  }
+
+  /** Notes in the browser's history where the reader is, before something leads away from it. */
+  keepPlace() {
+    const href = document.activeElement.getAttribute("href");
+    history.replaceState({
+      table: String(this.table.state), rows: this.table.body.children.length, top: scrollY,
+      inDialog: this.dialog.scrollTop, href, index: this.linksTo(href).indexOf(document.activeElement),
+    }, "");
+  }
+
+  linksTo(href) {
+    return [...document.links].filter((link) => link.getAttribute("href") === href);
+  }
+
+  returnTo({ table, rows, top, inDialog, href, index }) {
+    this.table.adopt(new URLSearchParams(table));
+    this.table.drawRows(rows);
+    const link = this.linksTo(href)[index];
+    if (link) {
+      link.focus({ preventScroll: true });
+    }
+    scrollTo(0, top);
+    this.dialog.scrollTop = inDialog;
   }
 
   showTableAddress() {
@@ -74,19 +102,32 @@ class Page {
 
   follow() {
     const state = new URLSearchParams(location.hash.slice(1));
+    const place = history.state;
     const test = this.report.byId.get(state.get("test"));
+    const file = this.report.source.byPath.get(state.get("file"));
     if (test) {
       this.showTest(test);
-      return;
+    } else if (file && file.source) {
+      this.showFile(file, parseInt(state.get("line"), 10));
+    } else {
+      Object.assign(this, { test: undefined, listing: undefined, hasStepped: false });
+      this.dialog.close();
     }
-    this.test = undefined;
-    this.dialog.close();
+    if (place) {
+      this.returnTo(place);
+    } else if (!this.dialog.open) {
+      this.showSection(state);
+    }
+  }
+
+  showSection(state) {
     if (state.has("test")) {
       this.table.adopt(new URLSearchParams({ q: state.get("test") }));
     } else if (!location.hash || ["q", "show", "label", "sort"].some((name) => state.has(name))) {
       this.table.adopt(state);
     }
-    const target = location.hash.includes("=") ? this.table.element
+    const target = state.has("file") ? document.getElementById("omitted")
+      : location.hash.includes("=") ? this.table.element
       : document.getElementById(location.hash.slice(1));
     if (target) {
       target.focus({ preventScroll: true });
@@ -94,13 +135,13 @@ class Page {
     }
   }
 
-  leaveTest() {
-    if (this.test && !this.dialog.open) {
+  leaveDialog() {
+    if ((this.test || this.listing) && !this.dialog.open) {
       const link = this.table.linkOf(this.test);
       if (link && this.hasStepped) {
         link.focus();
       }
-      Object.assign(this, { last: this.test, test: undefined, hasStepped: false });
+      Object.assign(this, { last: this.test, test: undefined, listing: undefined, hasStepped: false });
       this.showTableAddress();
     }
   }
@@ -114,24 +155,38 @@ class Page {
     const test = this.neighbour(step) || (!this.test && this.table.shown[0]);
     if (test) {
       this.hasStepped = true;
-      history.replaceState(null, "", testLink(test).hash);
+      history[this.dialog.open ? "replaceState" : "pushState"](null, "", testLink(test).hash);
       this.showTest(test);
     }
   }
 
-  showTest(test) {
-    this.test = test;
-    const arrow = (text, label, step) => html("button",
-      { "aria-label": label, "disabled": !this.neighbour(step), "click": () => this.go(step) }, text);
-    fill(this.dialog, testDetail(this.report, test, [
-      arrow("↑", "Previous test", -1), arrow("↓", "Next test", 1),
-      html("button", { click: () => this.dialog.close() }, "Close"),
-    ]));
+  closeButton() {
+    return html("button", { click: () => this.dialog.close() }, "Close");
+  }
+
+  showDialog(content) {
+    fill(this.dialog, content);
     if (!this.dialog.open) {
       this.dialog.showModal();
     }
     this.dialog.querySelector("h2").focus();
     this.dialog.scrollTop = 0;
+  }
+
+  showFile(file, line) {
+    Object.assign(this, { test: undefined, listing: fileListing(this.report, file, this.closeButton()) });
+    this.dialog.className = "with-file";
+    this.showDialog(this.listing.element);
+    this.listing.goTo(line || 0);
+  }
+
+  showTest(test) {
+    Object.assign(this, { test, listing: undefined });
+    this.dialog.className = "";
+    const arrow = (text, label, step) => html("button",
+      { "aria-label": label, "disabled": !this.neighbour(step), "click": () => this.go(step) }, text);
+    this.showDialog(testDetail(this.report, test,
+      [arrow("↑", "Previous test", -1), arrow("↓", "Next test", 1), this.closeButton()]));
     const output = this.dialog.querySelector("pre");
     if (output) {
       output.scrollTop = output.scrollHeight;
@@ -142,9 +197,14 @@ class Page {
     if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input[type=search], select")) {
       return;
     }
+    if (["Enter", "j", "k"].includes(event.key) && !event.repeat) {
+      this.keepPlace();
+    }
     if (event.key === "/" && !this.dialog.open) {
       event.preventDefault();
       this.table.search.focus();
+    } else if (this.listing && (event.key === "j" || event.key === "k")) {
+      this.listing.step(event.key === "j" ? 1 : -1);
     } else if (event.key === "j" || event.key === "k") {
       this.go(event.key === "j" ? 1 : -1);
     }

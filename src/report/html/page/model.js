@@ -1,5 +1,5 @@
 /* Turns the embedded JSON into a report, and answers questions about it. It draws nothing. */
-/* global STATUSES */
+/* global STATUSES, readSources */
 /* exported readReport, isFailure, growth */
 
 function isFailure(result) {
@@ -22,6 +22,7 @@ function readReport([head, ...results]) {
   }
   addReference(report);
   addHistory(report);
+  readSources(report);
   return report;
 }
 
@@ -43,6 +44,11 @@ function addHistory({ tests, history }) {
     if (byPosition.has(position)) {
       byPosition.get(position).past.push(result);
     }
+  }
+  for (const [position, , name, value] of (history && history.values) || []) {
+    const test = byPosition.get(position) || {};
+    test.values = test.values || new Map();
+    test.values.set(name, [...(test.values.get(name) || []), value]);
   }
 }
 

@@ -1,8 +1,8 @@
 /* The first screen: the verdict, what newly broke, and what got slower. */
 /* global html, card, block, facts, growingList, STATUSES, CHANGES, badge, tag, testLink, plural, whole,
    duration, size, change, commitOf, timeOf, shellLine, lastLines, isFailure, growth, sparkline,
-   benchTally, coverageTally */
-/* exported overview, runName */
+   benchTally, coverageTally, newInSourceCard, newInSourceTally, movedCard, driftCard, ignoredCard */
+/* exported overview, runName, list, since */
 
 const VERDICTS = {
   "PASSED": { mark: "✓", tone: "good" },
@@ -30,11 +30,13 @@ function testTally({ run, tests, summary, reference }) {
   const broke = count((test) => test.change === "broke" && isFailure(test) && test.status !== "not_run");
   const dropped = count((test) => test.change === "broke" && test.status === "skip");
   const changed = count((test) => test.change === "changed");
+  const fixed = count((test) => test.change === "fixed");
   const all = plural(tests.length, "test");
   return [
     !tests.length ? "no tests ran" : failed ? `${whole(failed)} of ${all} failed` : all,
     reference.kind && failed && (broke ? `${whole(broke)} newly broke` : !changed && "as before"),
     changed && `${whole(changed)} in another way than before`,
+    fixed && `${whole(fixed)} fixed`,
     summary.skip && `${whole(summary.skip)} skipped${dropped ? `, of which ${whole(dropped)} passed before` : ""}`,
     run.shard && `shard ${run.shard.replace("/", " of ")}`,
   ];
@@ -51,6 +53,7 @@ function lede(report) {
     ...(run.bench ? [benchTally(report)] : stage && !tests.length ? [] : testTally(report)),
     run.bench && failures(report).length && `${plural(failures(report).length, "test")} failed`,
     report.summary.not_run && `${whole(report.summary.not_run)} did not run`,
+    ...newInSourceTally(report),
     missing.length && `${whole(missing.length)} missing`,
     run.problems && `${plural(run.problems.length, "problem")} outside the tests`,
   ].filter(Boolean).join(" · ");
@@ -82,6 +85,7 @@ function verdictCard(report) {
       ["Host", run.host], ["Jobs", !run.bench && run.jobs], ["Shard", run.shard],
       ["Selection", shellLine(run.selection || [])], ["Checker", run.checker],
       ["Coverage", coverageTally(report) && html("a", { href: "#coverage" }, coverageTally(report))],
+      ["Ignored", (run.ignored || []).length && html("a", { href: "#ignored" }, plural(run.ignored.length, "setting"))],
       ["Compiler", [build.compiler, build.compiler_version].filter(Boolean).join(" ")],
     ]));
 }
@@ -92,12 +96,14 @@ function list(items, render, first) {
   return items.length > 0 && [parent, more];
 }
 
-function troubleCard({ run, reference, history }) {
+function troubleCard({ run, reference, history, drift }) {
   const troubles = [
     ...(run.problems || []),
     ...(run.losses || []),
     ...(run.batch_notes || []),
     reference.trouble && `The baseline cannot be read now, so its times are not shown: ${reference.trouble}`,
+    drift && drift.trouble && `Drift is not shown: ${drift.trouble}`,
+    history && history.lacks_values && "Only the first 100,000 earlier measurements are shown.",
     history && history.trouble && `Earlier runs are not shown: ${history.trouble}`,
   ].filter(Boolean);
   return troubles.length > 0 && card("problems", "Problems", "",
@@ -127,8 +133,12 @@ function otherChanges({ tests, run, reference }) {
       `${whole(count)} ${CHANGES[name].word}`);
   }).filter(Boolean);
   const missing = run.missing || reference.missing || [];
+  const fixed = tests.filter((test) => test.change === "fixed");
   return [
     links.length > 0 && html("div.row", {}, links),
+    fixed.length > 0 && html("p.faint.fixed", {}, "Fixed: ",
+      fixed.slice(0, 3).map((test, i) => [i > 0 && ", ", testLink(test)]),
+      fixed.length > 3 && ", …"),
     missing.length > 0 && html("details", { open: Boolean(run.fail_on_missing) },
       html("summary", {}, `${plural(missing.length, "test")} missing`,
         run.fail_on_missing && ", which fails the run"),
@@ -209,9 +219,10 @@ function slowerCard(report) {
 /** `urgent` are cards that belong right below the verdict. */
 function overview(report, urgent) {
   if (report.run.bench) {
-    return [verdictCard(report), troubleCard(report), brokeCard(report), urgent];
+    return [verdictCard(report), troubleCard(report), brokeCard(report), urgent, ignoredCard(report)];
   }
   const cards = [brokeCard(report), slowerCard(report)].filter(Boolean);
-  return [verdictCard(report), troubleCard(report), urgent,
-    cards.length > 0 && html("div.columns", {}, cards)];
+  const trends = [movedCard(report), driftCard(report)].filter(Boolean);
+  return [verdictCard(report), troubleCard(report), urgent, newInSourceCard(report),
+    [cards, trends].map((row) => row.length > 0 && html("div.columns", {}, row)), ignoredCard(report)];
 }

@@ -1,11 +1,12 @@
 /* The table of tests, to search, filter and sort. */
 /* global html, fill, card, growingList, STATUSES, CHANGES, badge, tag, testLink, plural, whole, duration,
-   size, change, growth, sparkline */
+   size, change, growth, sparkline, isFailure, movedOf, withAllColumns */
 /* exported TestTable, changeTags */
 
 const STATUS_ORDER = Object.keys(STATUSES);
 
 const FILTERS = new Map([
+  ["failing", { label: "any failure", tone: "bad", holds: (test) => isFailure(test) || test.fails_run }],
   ...STATUS_ORDER.map((status) => [status, {
     label: `${STATUSES[status].mark} ${status}`,
     tone: STATUSES[status].tone,
@@ -14,6 +15,7 @@ const FILTERS = new Map([
   ...Object.entries(CHANGES).map(([name, { word, tone }]) =>
     [name, { label: word, tone, holds: (test) => test.change === name }]),
   ["slower", { label: "slower", tone: "warn", holds: (one) => growth(one, "seconds") || growth(one, "gpu_seconds") }],
+  ["moved", { label: "measurement moved", tone: "warn", holds: (test) => movedOf(test).length }],
   ["batched", { label: "batched", tone: "plain", holds: (test) => test.batched }],
   ["alone", { label: "passes only alone", tone: "warn", holds: (test) => test.only_alone }],
   ["new", { label: "new", tone: "plain", holds: (test) => test.isNew }],
@@ -73,7 +75,7 @@ function sortTests(tests, column, descending) {
 
 function searchText(test, withOutput) {
   test.words = test.words ||
-    [test.id, test.reason, test.host, ...(test.labels || [])].join("\n").toLowerCase();
+    [test.id, test.reason, test.cause && test.cause.kind, test.host, ...(test.labels || [])].join("\n").toLowerCase();
   if (withOutput) {
     test.allWords = test.allWords ||
       [test.words, ...test.tries.map((attempt) => attempt.output)].join("\n").toLowerCase();
@@ -105,7 +107,7 @@ class TestTable {
       html("div.row", {}, this.search, html("label", {}, this.inOutput, " and output"),
         this.labels.length > 1 && this.labels),
       html("div.row", { "role": "group", "aria-label": "Show only" }, this.chips),
-      html("table", {}, html("thead", {}, html("tr", {}, this.heads)), this.body), this.more);
+      withAllColumns(html("table", {}, html("thead", {}, html("tr", {}, this.heads)), this.body)), this.more);
     this.render();
   }
 
@@ -113,6 +115,12 @@ class TestTable {
   linkOf(test) {
     const row = this.body.children[this.shown.indexOf(test)];
     return row && row.querySelector("a");
+  }
+
+  drawRows(count) {
+    while (this.body.children.length < Math.min(count, this.shown.length)) {
+      this.more.querySelector("button").click();
+    }
   }
 
   leaveSearch(event) {
