@@ -114,7 +114,7 @@ class Catch2(Benchmarks):
         self.assertEqual(run.trace, {"sums": 4, "naps": 4})
         test = self.acts("", "error", code=1).tests["command"]
         self.assertIn("the benchmark nap fails: no input", test["reason"])
-        self.assertNotIn("--out", test["rerun"])
+        self.assertNotIn("--out", test.get("rerun", ""))
 
     def test_version_2(self):
         self.require("/usr/include/catch2/catch.hpp")
