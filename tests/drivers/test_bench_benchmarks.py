@@ -86,7 +86,7 @@ class Google(Benchmarks):
         self.assertIn("in OLD: the benchmark steady", self.acts("error", "", code=0).said)
         self.assertIn("only NEW has benchmark:steady", self.acts("vanish", "", code=0).said)
         self.command = f"{self.command} --benchmark_filter=none"
-        self.assertIn("it is empty", self.acts("", "", code=2).said)
+        self.assertIn("it is empty", self.acts("", "", code=1).said)
 
     def test_a_test_that_is_not_compared_must_not_err(self):
         both = add_test("both", str(self.command), "--v=0"), add_test("plain", "true")
@@ -100,7 +100,7 @@ class Google(Benchmarks):
         self.assertIn("add :google", self.acts("", "slow", code=2).said)
         self.assertIn(COPY, self.acts("", "slow", code=1, metric="benchmarks:google").slower)
         self.command = "true"
-        self.assertIn("wrote no record", self.acts("", "", code=2, metric="benchmarks:google").said)
+        self.assertIn("wrote no record", self.acts("", "", code=1, metric="benchmarks:google").said)
 
 
 class Catch2(Benchmarks):
