@@ -22,6 +22,7 @@ from cluster import measure_cluster
 from counts import measure_counts
 from dropin import dropin_commands
 from gpu_probe import overhead
+from microbenchmarks import measure_microbenchmarks
 from page import measure_page
 from regressions import hold_contests
 
@@ -367,6 +368,11 @@ def counts(bench: Bench) -> None:
     measure_counts(bench.tare, bench.scratch, 4 * bench.rounds)
 
 
+def microbenchmarks(bench: Bench) -> None:
+    """30% more work in one of 30 Google Benchmarks, on a busy machine"""
+    measure_microbenchmarks(bench.tare, bench.scratch, 2 * bench.rounds)
+
+
 def page(bench: Bench) -> None:
     """The HTML report of 10,000 tests, with ten earlier runs, in Chromium."""
     measure_page(bench.tare, bench.scratch, bench.rounds)
@@ -396,6 +402,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
         drift,
         regressions,
         counts,
+        microbenchmarks,
     )
 }
 

@@ -14,6 +14,7 @@ static const struct {
     fuzz_target *target;
 } parsers[] = {
     {"callgrind", fuzz_callgrind},
+    {"benchmarks", fuzz_benchmarks},
     {"cdash-answer", fuzz_cdash_answer},
     {"cdash-config", fuzz_cdash_config},
     {"cmake-regex", fuzz_cmake_regex},

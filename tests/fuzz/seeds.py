@@ -176,6 +176,18 @@ WRITTEN = {
     "costs": ["a 2 0.5\ntwo words 0 1e-05\n---\na\n"],
     "diagnostics": [BUILD],
     "findings": FINDINGS,
+    "benchmarks": [
+        '{"benchmarks": [{"name": "a", "cpu_time": 1, "real_time": 2, "time_unit": "ms", "n": NaN},'
+        '{"name": "a_median", "run_name": "a", "run_type": "aggregate", "aggregate_name": "median",'
+        '"repetitions": 1, "cpu_time": 1, "time_unit": "s", "bytes_per_second": 5},'
+        '{"name": "a", "error_occurred": true, "error_message": "no"}]}',
+        '{"benchmarks": [{"name": "b", "states": [{"name": "Device=0", "summaries": [{"tag":'
+        '"nv/batch/time/gpu/mean", "hint": "duration", "data": [{"name": "value", "value": "1"}]}]},'
+        '{"is_skipped": true, "skip_reason": "Unexpected error: no"}]}]}',
+        '<Catch><TestCase name="c"><Section name="s"><BenchmarkResults name="b"><mean value="2"/>'
+        '<failed message="no"/></BenchmarkResults></Section></TestCase></Catch>',
+        "triad[MB/s]:higher=^Triad: +([0-9.]+)",
+    ],
     "frameworks": [
         '<a><testcase classname="A" name="b" status="run" time="0.1"><failure/></testcase></a>',
         '<a><TestCase name="a"><Info>i</Info><OverallResult success="true" skips="1">'
