@@ -1,7 +1,7 @@
 """`tare bench --metric benchmarks` on a busy machine, beside hyperfine and beside a single run.
 
 In each trial one of a program's 30 Google Benchmarks, drawn anew, does 30% more work. hyperfine can
-time only the whole program. The usual practice is to run each build once and compare the two tables.
+time only the whole program. The usual practice is to compare one run of each build.
 """
 
 import json

@@ -182,7 +182,7 @@ WRITTEN = {
         '"repetitions": 1, "cpu_time": 1, "time_unit": "s", "bytes_per_second": 5},'
         '{"name": "a", "error_occurred": true, "error_message": "no"}]}',
         '{"benchmarks": [{"name": "b", "states": [{"name": "Device=0", "summaries": [{"tag":'
-        '"nv/batch/time/gpu/mean", "hint": "duration", "data": [{"name": "value", "value": "1"}]}]},'
+        '"nv/batch/time/gpu/mean", "hint": "duration", "data": [{"name":"value", "value":"1"}]}]},'
         '{"is_skipped": true, "skip_reason": "Unexpected error: no"}]}]}',
         '<Catch><TestCase name="c"><Section name="s"><BenchmarkResults name="b"><mean value="2"/>'
         '<failed message="no"/></BenchmarkResults></Section></TestCase></Catch>',
