@@ -15,6 +15,7 @@ NOT_RUN = {
     r"\btare submit\b|--submit\b|://": "needs a server",
     r"--slurm\b|\b(sbatch|salloc|srun|tools/cluster)\b": "needs a cluster",
     r"^tare run build --gpu-time": "needs tests that use a GPU",
+    r"^tare bench .*(--metric benchmarks|--value )": "needs benchmarks; other tests have some",
     r"^VIDEOSTITCH_ASSETS=": "needs stitchEm; test_stitchem.py has stand-ins",
     r"^\./dev |^cmake (-B|--build|--install) build\b": "builds tare, as .ci/run does",
     r"^(sudo|micromamba) ": "installs packages",

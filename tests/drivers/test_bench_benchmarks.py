@@ -62,6 +62,11 @@ class Google(Benchmarks):
         run = self.acts("", "slow", *value, code=1)
         self.assertEqual(run.trace["steady"], 2 * (1 + run.rows[COPY]["pairs"]))
 
+    def test_beside_instructions(self):
+        self.require("/usr/bin/valgrind")
+        run = self.acts("", "", "--max-pairs", "1", code=0, metric="benchmarks,instructions")
+        self.assertLessEqual({COPY, "instructions"}, set(run.rows))
+
     def test_a_counter_needs_a_direction(self):
         self.assertIn(
             "no direction are not compared: misses;", self.acts("", "misses", code=0).said

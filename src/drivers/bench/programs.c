@@ -57,8 +57,8 @@ static bool needs_all_output(const struct step *step) {
 void program_prepare(const struct benchmark_program *program, struct arena *arena,
                      string_list selectors, struct test *test) {
     unlink(program->record);
-    step_list steps = {0};
-    LIST_EXTEND(arena, &steps, test->steps);
+    step_list steps = {ARENA_NEW(arena, struct step, test->steps.count), test->steps.count};
+    memcpy(steps.items, test->steps.items, steps.count * sizeof *steps.items);
     struct step *step = &steps.items[program->step];
     step->command = program->framework->record(arena, step->command, program->record);
     if (selectors.count && !needs_all_output(step)) {

@@ -100,7 +100,7 @@ const struct test *trial_turn(struct trial *trial) {
     if (trial->waives_budgets[trial->side] || test_is_fixture(&trial->turn)) {
         pairing_drop_budgets(&trial->scratch, &trial->turn);
     }
-    if (trial->programs[trial->side].framework) {
+    if (trial->kind == PAIR_PLAIN && trial->programs[trial->side].framework) {
         program_prepare(&trial->programs[trial->side], &trial->scratch, trial->selectors,
                         &trial->turn);
     }
@@ -258,7 +258,9 @@ bool trial_take(struct trial *trial, struct trial_context *trials, struct result
     if (compares) {
         take_values(trial, trials, result);
     }
-    trial_take_figures(trial, &trials->standard, compares, result);
+    if (trial->kind == PAIR_PLAIN) {
+        trial_take_figures(trial, &trials->standard, compares, result);
+    }
     (side == SIDE_OLD ? take_old : take_new)(trial, arena, result);
     trial->waits[side] = false;
     trial->side = side == SIDE_OLD ? SIDE_NEW : SIDE_OLD;
