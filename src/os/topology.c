@@ -5,11 +5,12 @@
 #include <sched.h>
 #include <string.h>
 
-#define HWLOC_FUNCTIONS(X)                                                                         \
-    X(topology_init)                                                                               \
-    X(topology_load) X(topology_destroy) X(topology_is_thissystem) X(get_cpubind)                  \
-        X(get_type_depth) X(get_obj_by_depth) X(bitmap_alloc_full) X(bitmap_free) X(bitmap_next)   \
-            X(bitmap_isset) X(bitmap_first)
+/* clang-format off */
+#define HWLOC_FUNCTIONS(X) \
+    X(topology_init) X(topology_load) X(topology_destroy) X(topology_is_thissystem) \
+    X(get_cpubind) X(get_type_depth) X(get_obj_by_depth) X(bitmap_alloc_full) X(bitmap_free) \
+    X(bitmap_next) X(bitmap_isset) X(bitmap_first)
+/* clang-format on */
 
 struct hwloc {
 #define MEMBER(name) __typeof__(hwloc_##name) *(name);

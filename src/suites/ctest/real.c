@@ -1,5 +1,7 @@
 #include "suites/ctest/real.h"
 
+#include "base/text.h"
+#include "os/file.h"
 #include "os/host.h"
 #include "os/path_lookup.h"
 #include "suites/ctest/settings.h"
@@ -10,12 +12,18 @@ static bool has_cmake_beside(struct arena *arena, const char *path) {
     return path_is_file(path_join(arena, path_folder(arena, path), "cmake"));
 }
 
-/* A script that calls tare cannot be told by its name, but ctest is never without its cmake. */
+static bool is_script_without_tare(struct arena *arena, const char *path) {
+    const char *text = file_read_or_empty(arena, path);
+    return text_starts_with(text, "#!") && !strcasestr(text, "tare");
+}
+
+/* A copy of tare cannot be told by its name, but ctest's own program is never without its cmake. */
 static bool is_real(struct arena *arena, const char *path) {
     const char *target = path ? path_resolve(arena, path) : NULL;
     return target && strcmp(path_name(target), "tare") != 0 &&
            !path_is_same(target, HOST_OWN_PROGRAM) &&
-           (has_cmake_beside(arena, path) || has_cmake_beside(arena, target));
+           (has_cmake_beside(arena, path) || has_cmake_beside(arena, target) ||
+            is_script_without_tare(arena, target));
 }
 
 const char *ctest_real_find(struct arena *arena, const char *tree) {
