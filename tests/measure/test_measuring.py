@@ -44,6 +44,19 @@ class Trees(Case):
         self.assertLess(self.megabytes(run)["a"], 100 if SANITIZED else 5)
         self.assertNotIn("timeline", run.tests["a"])
 
+    def test_what_the_keeper_did_for_one_test_is_not_added_to_the_next(self):
+        if SANITIZED:
+            self.skipTest("a sanitized keeper grows with every allocation")
+        self.tree(
+            add_test("first", "true", "word"),
+            add_test("pattern", "echo hello", PASS_REGULAR_EXPRESSION="hello"),
+            add_test("second", "true", "word"),
+            add_test("loud", "seq 900000", FAIL_REGULAR_EXPRESSION="x"),
+            add_test("third", "true", "word"),
+        )
+        peaks = self.megabytes(self.tare("run", "-j1", code=0))
+        self.assertLess(max(peaks["second"], peaks["third"]), peaks["first"] + 0.5)
+
     def test_ordinary_tests_do_not_wear_out_their_keeper(self):
         if SANITIZED:
             self.skipTest("a sanitized keeper grows with every allocation")
@@ -121,7 +134,9 @@ class Budgets(Case):
         self.assertEqual(self.finish(waiting[0], code=143).statuses, {"b": "not_run"})
         self.write("free", "")
         self.finish(first, code=0)
-        self.assertRegex(self.finish(waiting[1], code=0).tests["b"]["notes"][0], "it waited")
+        test = self.finish(waiting[1], code=0).tests["b"]
+        self.assertRegex(test["notes"][0], "it waited")
+        self.assertGreaterEqual(test["start"], test["timing_wait"])
 
     def test_a_run_inside_a_timed_test_does_not_wait_for_it(self):
         self.project(lua_test("inner", "true", budget=self.AMPLE), at="inner")

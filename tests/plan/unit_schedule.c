@@ -20,6 +20,7 @@ struct play {
     bool started[MOST_TESTS];
     bool finished[MOST_TESTS];
     enum status statuses[MOST_TESTS];
+    const struct test *last_ended;
     bool stopped;
 };
 
@@ -63,6 +64,25 @@ static void check_assignment(const struct play *play, const struct assignment *n
     assert_true(next->start || status_fails(next->status) == !test->skip_reason);
 }
 
+/* What it names is so of the test that ended last, and no slot is blamed where a lock was held. */
+static void check_wait(const struct play *play, const struct assignment *next) {
+    const struct test *test = play->tests.items[next->position];
+    const struct test *ended = play->last_ended;
+    struct wait wait = next->wait;
+    assert_ptr_equal(wait.test, ended ? ended->id : NULL);
+    assert_int_equal(wait.kind == WAIT_NONE, !ended);
+    if (ended && wait.kind == WAIT_SLOT) {
+        assert_false(share_a_name(test->needs.locks, ended->needs.locks));
+        assert_false(waits_for(test, ended));
+        assert_true(play->jobs == 1 || !(test->needs.exclusive || ended->needs.exclusive));
+    }
+    assert_true(wait.kind != WAIT_LOCK || strings_contain(test->needs.locks, wait.subject));
+    assert_true(wait.kind != WAIT_DEVICE || test->needs.resources.count);
+    assert_true(wait.kind != WAIT_DEPENDENCY || test->after.count);
+    assert_true(wait.kind != WAIT_FIXTURE ||
+                strings_contain(test->fixtures.required, wait.subject));
+}
+
 static void finish(struct play *play, struct schedule *schedule, size_t position,
                    enum status status) {
     play->finished[position] = true;
@@ -81,6 +101,7 @@ static void play_out(struct play *play, struct schedule *schedule, uint64_t *see
             /* With nothing running, this would be a deadlock. */
             assert_true(play->running_count > 0);
             size_t index = play->running_count ? random_below(seed, play->running_count) : 0;
+            play->last_ended = play->tests.items[play->running[index].position];
             finish(play, schedule, play->running[index].position,
                    random_below(seed, 8) ? STATUS_PASS : STATUS_FAIL);
             play->running[index] = play->running[--play->running_count];
@@ -88,6 +109,7 @@ static void play_out(struct play *play, struct schedule *schedule, uint64_t *see
         }
         check_assignment(play, &next);
         if (next.start) {
+            check_wait(play, &next);
             play->started[next.position] = true;
             play->running[play->running_count++] = next;
             check_what_runs_together(play);

@@ -78,6 +78,22 @@ class OnGitHub(Case):
         self.assertNotIn("::error", run.out + run.err)
         self.assertEqual(self.read("summary.md"), "")
 
+    def test_no_other_command_lets_an_id_or_a_project_issue_one(self):
+        self.tree(add_test("::error::id", "true", "##[error]", LABELS="::error::label"), at="tree")
+        self.write(
+            "tare.lua", 'print("::error::x")\ntare.test { name = "t", command = { "true" } }'
+        )
+        for words in (
+            "run tree --name=a",
+            "list tree",
+            "list tree -v",
+            "list tree --json -",
+            "list",
+        ):
+            self.assertEqual(self.annotations(*words.split(), code=0, report=False), [], words)
+        for words in ("runs", "show -v", "compare a a", "ctest --test-dir tree -V --print-labels"):
+            self.assertEqual(self.annotations(*words.split(), code=0, report=False), [], words)
+
     def test_a_test_cannot_issue_commands(self):
         self.write("out", COMMANDS)
         self.tree(add_test("::error::name ##[error]", "cat out; false"))
