@@ -17,6 +17,7 @@ extern const struct field measurement_fields[];
 extern const struct field run_start_fields[];
 extern const struct field run_request_fields[];
 extern const struct field run_bench_fields[];
+extern const struct field run_ignored_fields[];
 extern const struct field run_end_fields[];
 extern const struct field stage_fields[];
 extern const struct field comparison_fields[];

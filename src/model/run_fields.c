@@ -297,6 +297,11 @@ static const char *settle_incomplete(void *owner) {
     return NULL;
 }
 
+const struct field run_ignored_fields[] = {
+    {FIELD_LIST(STRUCT, "ignored", ignored), .members = ignored_fields, .flags = FIELD_ALWAYS},
+    {0},
+};
+
 const struct field run_end_fields[] = {
     {FIELD(SECONDS, "seconds", seconds)},
     {FIELD(FLAG, "complete", incomplete), .flags = FIELD_ALWAYS, .shown = is_complete,
@@ -305,7 +310,7 @@ const struct field run_end_fields[] = {
     {FIELD(COUNT, "suggested_jobs", suggested_jobs)},
     {FIELD(SECONDS, "seconds_to_save", seconds_to_save), .flags = FIELD_ALWAYS,
      FIELD_WITH(suggested_jobs)},
-    {FIELD_LIST(STRUCT, "ignored", ignored), .members = ignored_fields, .flags = FIELD_ALWAYS},
+    {FIELD_GROUP(run_ignored_fields)},
     {FIELD(STRUCT, "dashboard", dashboard), .members = dashboard_fields, .when = has_dashboard},
     {FIELD_LIST(STRUCT, "nodes", nodes), .members = capacity_fields},
     {FIELD(SECONDS, "batch_saving", batch_saving)},

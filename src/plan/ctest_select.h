@@ -1,4 +1,4 @@
-/* Numbers and chooses a tree's tests by ctest's rules, for drivers/ctest/. They differ from those
+/* Numbers and chooses a tree's tests by ctest's rules, for drivers/. They differ from those
  * of select.h: a choice of no test is no error, and only exact names count. */
 #pragma once
 

@@ -259,7 +259,7 @@ static void add_needed(struct selection *selection) {
     fixture_index_destroy(&index);
 }
 
-static string_list last_of(struct catalog *catalog, const char *flag, string_list patterns) {
+string_list select_last_pattern(struct catalog *catalog, const char *flag, string_list patterns) {
     if (patterns.count < 2) {
         return patterns;
     }
@@ -272,9 +272,9 @@ bool select_tests(struct catalog *catalog, const struct filter *filter,
                   const struct named_tests *named, test_list *selected, struct error *err) {
     /* As in ctest, -E removes a fixture for good only if there is no -R. */
     const struct pattern_filter patterns[] = {
-        {"-R", last_of(catalog, "-R", filter->include), false, false, LEFT_OUT},
+        {"-R", select_last_pattern(catalog, "-R", filter->include), false, false, LEFT_OUT},
         {"-L", filter->labels, true, false, LEFT_OUT},
-        {"-E", last_of(catalog, "-E", filter->exclude), false, true,
+        {"-E", select_last_pattern(catalog, "-E", filter->exclude), false, true,
          filter->include.count ? LEFT_OUT : BARRED},
         {"-LE", filter->exclude_labels, true, true, LEFT_OUT},
     };
@@ -298,12 +298,18 @@ bool select_tests(struct catalog *catalog, const struct filter *filter,
         add_needed(&selection);
     }
     *selected = (test_list){0};
-    bool one_starts = false;
     for (size_t i = 0; i < total; i++) {
         if (selection.states[i] == SELECTED) {
             LIST_PUSH(&catalog->arena, selected, catalog->tests.items[i]);
-            one_starts = one_starts || !catalog->tests.items[i]->skip_reason;
         }
+    }
+    return select_check_enabled(catalog, filter, *selected, err);
+}
+
+bool select_check_enabled(const struct catalog *catalog, const struct filter *filter, test_list selected, struct error *err) {
+    bool one_starts = false;
+    for (size_t i = 0; i < selected.count; i++) {
+        one_starts = one_starts || !selected.items[i]->skip_reason;
     }
     return one_starts || !(filter->needs_one_enabled || catalog->needs_one_enabled) ||
            FAIL(err, "--no-tests=error: every selected test is disabled");

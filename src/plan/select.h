@@ -16,5 +16,11 @@ struct named_tests {
 bool select_tests(struct catalog *catalog, const struct filter *filter,
                   const struct named_tests *named, test_list *selected, struct error *err);
 
+/** Fails if all the selected tests are disabled, and the filter or a suite counts that as none. */
+bool select_check_enabled(const struct catalog *catalog, const struct filter *filter, test_list selected, struct error *err);
+
+/** The one of the patterns of -R or -E that counts. It warns if there are more. */
+string_list select_last_pattern(struct catalog *catalog, const char *flag, string_list patterns);
+
 /** Those of `ids` that -R and -E let through. The filter must have been found good. */
 string_list select_ids(struct arena *arena, const struct filter *filter, string_list ids);

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "base/list.h"
 
 /** Moves $CDASH_TOKEN out of the environment, so that no test or build can print it. Call it before
  *  any process is forked. */
@@ -11,6 +12,9 @@ void cdash_take_token(void);
 
 /** `text` without the password or token of any address in it. Such an address stays usable. */
 const char *cdash_hide_secrets(struct arena *arena, const char *text);
+
+/** The same for each of the words. */
+string_list secret_hide_in_words(struct arena *arena, string_list words);
 
 /** Sets `token` from the file if that is not NULL, else from $CDASH_TOKEN, else to NULL. */
 bool secret_find_token(struct arena *arena, const char *file, const char **token,

@@ -105,6 +105,8 @@ static bool read_event(const json_t *line, struct recording *recording, struct e
     } else if (is_event(line, "planned")) {
         read_request(&reader, &recording->run);
         record_read_run_start(&reader, &recording->run);
+    } else if (is_event(line, "ignored")) {
+        record_read_fields(&reader, run_ignored_fields, &recording->run);
     } else if (is_event(line, "end")) {
         record_read_run_end(&reader, &recording->run);
     }

@@ -139,10 +139,21 @@ static void add_run(struct buffer *line, const char *event, const struct run *ru
     add_plan(line, run);
 }
 
+/* The end has them too, but a run that is killed has no end. */
+static void add_ignored(struct log *log, const struct run *run) {
+    if (run->ignored.count != log->ignored_count) {
+        log->ignored_count = run->ignored.count;
+        open_line(&log->line, "ignored");
+        record_fields(&log->line, run_ignored_fields, run, RECORD_NAMES);
+        buffer_add(&log->line, "}\n");
+    }
+}
+
 static bool write_start(struct log *log, const struct run *run, struct error *err) {
     buffer_put(&log->line, '{');
     record_whole(&log->line, "format", RECORD_FORMAT);
     add_run(&log->line, "start", run);
+    add_ignored(log, run);
     if (!write_lines(log, err) ||
         (rename(log->draft, log->path) != 0 && !fail_to_write(log, err))) {
         return false;
@@ -157,6 +168,7 @@ static bool store_event(struct log *log, const struct event *event, struct error
     case EVENT_RUN_STARTED:
         return write_start(log, event->run, err);
     case EVENT_PLANNED:
+        add_ignored(log, event->run);
         buffer_put(line, '{');
         add_run(line, "planned", event->run);
         return write_lines(log, err);
@@ -166,6 +178,7 @@ static bool store_event(struct log *log, const struct event *event, struct error
         record_result(line, event->result, RECORD_NAMES);
         break;
     case EVENT_STAGE:
+        add_ignored(log, event->run);
         open_line(line, "stage");
         record_stage(line, event->stage, RECORD_NAMES);
         break;

@@ -122,6 +122,50 @@ class Presets(Project):
         said = self.tare("ci", "src", "--preset=c", "--dry-run", code=0).out
         self.assertIn("--test-preset chooses among: t", said)
 
+    def test_numbers_unions_and_fixtures_choose_as_in_ctest(self):
+        self.project(
+            *(f"add_test(NAME {n} COMMAND true)" for n in ("a1", "b1", "a2", "b2", "up", "down")),
+            "set_tests_properties(a2 PROPERTIES FIXTURES_REQUIRED f)",
+            "set_tests_properties(up PROPERTIES FIXTURES_SETUP f)",
+            "set_tests_properties(down PROPERTIES FIXTURES_CLEANUP f)",
+            'file(WRITE ${CMAKE_BINARY_DIR}/numbers "2,4,2")',
+        )
+        filters = [
+            dict(include=dict(index=dict(start=1, end=3, stride=2, specificTests=[4]))),
+            dict(include=dict(name="^a", index=dict(start=2))),
+            dict(include=dict(name="a1", index=dict(start=4, end=4), useUnion=True)),
+            dict(include=dict(index="${sourceDir}/out/numbers")),
+            *(
+                dict(include=dict(name="a2"), exclude=dict(fixtures={kind: "f"}))
+                for kind in ("any", "setup", "cleanup")
+            ),
+            dict(include=dict(index=dict(start=9, end=9))),
+        ]
+        tests = [dict(name=f"t{i}", configurePreset="c", filter=f) for i, f in enumerate(filters)]
+        self.presets(version=3, configure=[dict(name="c", binaryDir="out")], test=tests)
+        self.ci("src", "--preset=c", "--stages=configure")
+        for test in tests[:-1]:
+            words = "src", "--preset", test["name"], "--stages=test", "--strict"
+            expected = self.ctest(self.folder / "src", "--preset", test["name"])
+            self.assertEqual(set(self.ci(*words).statuses), set(expected), test)
+        self.refuses("ci", "src", "--preset=t7", "--stages=test", saying="no test is selected")
+
+    def test_another_file_of_presets(self):
+        path = {"PATH": f"{self.conda('cmake=4.4') / 'bin'}:{os.environ['PATH']}"}
+        self.project("add_test(NAME ${NAME} COMMAND false)", "add_test(NAME out COMMAND false)")
+        test = dict(name="p", configurePreset="p", filter=dict(exclude=dict(name="out")))
+        for name in "CMakePresets", "other":
+            configure = dict(name="p", binaryDir="out", cacheVariables=dict(NAME=name))
+            self.presets(f"{name}.json", configure=[configure], test=[test])
+        words = "src", "--presets-file=src/other.json"
+        run = self.ci(*words, "--preset=p", env=path, code=1)
+        self.assertEqual(run.statuses, {"other": "fail"})
+        again = "--continue=last", "--stages=configure,build,test", "--state-dir=../.tare"
+        run = self.ci(*again, cwd=self.folder / "src", env=path, code=1)
+        self.assertEqual(run.statuses, {"other": "fail"})
+        self.refuses("ci", *words, saying="needs a --preset")
+        self.refuses("ci", "src", "--presets-file=none.json", "--preset=p", saying="none.json")
+
     def test_what_is_not_honoured_is_named(self):
         self.project("add_test(NAME t COMMAND test $<CONFIG> = Release)")
         test = dict(name="p", configurePreset="p", configuration="Debug")

@@ -111,7 +111,9 @@ class Warnings(Project):
     def test_a_warning_fails_however_the_run_goes_on(self):
         self.prints("a.c:1:1: warning: x")
         self.build("--name=lenient")
-        self.refuses("ci", "--continue=lenient", "--fail-on-warning", saying="no build to judge")
+        again = "--continue=lenient", "--fail-on-warning"
+        self.refuses("ci", *again, "--stages=test", saying="no build to judge")
+        self.assertEqual(self.ci(*again, code=1).outcome["build"], "fail")
         run = self.build("--fail-on-warning", code=1)
         self.assertEqual((run.outcome["build"], run.statuses), ("fail", {"t": "pass"}))
         self.build("--fail-on-warning", "--stages=configure,build", code=1)

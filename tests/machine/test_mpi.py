@@ -186,6 +186,26 @@ class Daemons(Launched):
         run = self.tare("run", "t", code=0)
         self.assertEqual({name: "peak_memory" in run.tests[name] for name in commands}, commands)
 
+    def test_a_budget_fails_behind_env_and_the_like(self):
+        for name in "srun", "aprun", "ssh", "work":
+            self.write(f"bin/{name}", "#!/bin/sh\n", executable=True)
+        lines = {
+            "env A=1 srun work": "fail",
+            "env -u A aprun work": "fail",
+            "cmake -E env A=1 ssh node": "fail",
+            "timeout -s KILL 1m nice -n 5 srun work": "fail",
+            "env A=x/srun work ssh": "pass",
+        }
+        path = {"PATH": f"{self.folder}/bin:{self.env['PATH']}"}
+        budget = 'budget = { memory = "1GB" }'
+        self.project(*(lua_test(line, f"cd . && exec {line}", budget) for line in lines))
+        self.assertEqual(self.tare("run", env=path).statuses, lines)
+        test = 'tare.test {{ name = "{}", command = {{ "{}" }}, {} }}\n'
+        self.project(*(test.format(line, line.replace(" ", '", "'), budget) for line in lines))
+        self.assertEqual(self.tare("run", env=path).statuses, lines)
+        run = self.tare("run", "--wrap=env A=1 srun", "-R", "x/srun", env=path, code=1)
+        self.assertIn("not measured", run.out)
+
 
 class OpenMpi(Launched):
     def setUp(self):

@@ -164,6 +164,24 @@ static const char *find_difference(const struct inheritance *in, const struct ru
                : NULL;
 }
 
+/** The name of a typed option that the run's build was not made with, or NULL. */
+static const char *find_build_option(const struct inheritance *in,
+                                     const struct command_line *stored) {
+    static const size_t fields[] = {AT(build.targets),     AT(build.build_preset),
+                                    AT(build.type),        AT(suites.configuration),
+                                    AT(build.most_errors), AT(build.most_warnings)};
+    for (size_t i = 0; i < in->typed.options.count; i++) {
+        const struct option *option = in->typed.options.items[i].option;
+        for (size_t j = 0; j < COUNT_OF(fields); j++) {
+            if (option->offset == fields[j] &&
+                overlay_differs(in->arena, stored, &in->typed, option)) {
+                return option_words(in->arena, option->names).items[0];
+            }
+        }
+    }
+    return NULL;
+}
+
 static bool refuse_difference(const struct inheritance *in, const struct run *run,
                               const char *difference) {
     return !difference || FAIL(in->err,
@@ -374,6 +392,7 @@ static bool go_on_with_build(struct inheritance *in, const struct run *run, enum
     }
     const struct spelling *typed = &in->request->spelling;
     const char *difference = find_difference(in, run, &stored);
+    const char *build_option = find_build_option(in, &stored);
     bool has_new_options = typed->options[TOPIC_SUITE].count || in->typed.project.count ||
                            has_typed(in, AT(build.instruments.sanitizer));
     if (way == WAY_CONTINUE && typed->options[TOPIC_SELECTION].count) {
@@ -396,6 +415,7 @@ static bool go_on_with_build(struct inheritance *in, const struct run *run, enum
     earlier->resume = false;
     earlier->finishes = way == WAY_RESUME;
     earlier->differs = difference != NULL;
+    earlier->build_option = build_option;
     earlier->typed_in = there;
     earlier->has_new_options = has_new_options && difference;
     return !earlier->rerun_failed || rerun(in, true);

@@ -102,6 +102,20 @@ bool builder_step_has_passed(const struct builder *builder, const struct project
     return false;
 }
 
+/** The option that the earlier pass of configuring or building was not made with, or NULL. */
+static const char *find_unmet_option(const struct builder *builder, enum stage_kind kind) {
+    const struct stage *stage = stages_find(builder->earlier, kind);
+    if (!has_passed(builder, kind)) {
+        return NULL;
+    }
+    /* A build warns only of what it compiles. */
+    bool may_warn = kind == STAGE_BUILD || stage->warnings || stage->errors;
+    if (builder->project.settings.fails_on_warning && !stage->fails_on_warning && may_warn) {
+        return "--fail-on-warning";
+    }
+    return kind == STAGE_BUILD ? builder->request.earlier.build_option : NULL;
+}
+
 static void choose_stages(struct builder *builder) {
     const struct stage_choice *typed = &builder->request.ci.stages;
     const struct earlier_choice *earlier = &builder->request.earlier;
@@ -109,7 +123,7 @@ static void choose_stages(struct builder *builder) {
     bool *wanted = builder->wanted;
     for (enum stage_kind kind = 0; kind < STAGE_KINDS; kind++) {
         /* With other options, the tests have not passed yet. */
-        bool is_stale = earlier->differs && kind >= STAGE_TEST;
+        bool is_stale = kind >= STAGE_TEST ? earlier->differs : find_unmet_option(builder, kind) != NULL;
         wanted[kind] = (typed->is_set ? typed->has[kind] : kind != STAGE_SUBMIT) &&
                        (repeats || is_stale || !has_passed(builder, kind));
     }
@@ -208,6 +222,17 @@ static bool check_gates(struct builder *builder, struct error *err) {
     return true;
 }
 
+static bool check_options_met(const struct builder *builder, struct error *err) {
+    for (enum stage_kind kind = STAGE_CONFIGURE; kind <= STAGE_BUILD; kind++) {
+        const char *option = builder->wanted[kind] ? NULL : find_unmet_option(builder, kind);
+        if (option) {
+            return FAIL(err, "%s: the run's [%s] was made without this; add the stage %s", option,
+                        stage_kind_name(kind), stage_kind_name(kind));
+        }
+    }
+    return true;
+}
+
 static bool apply_presets(struct builder *builder, struct error *err) {
     struct arena *arena = &builder->driver->arena;
     const struct preset_choice *presets = &builder->presets;
@@ -235,6 +260,7 @@ bool builder_check(struct builder *builder, struct error *err) {
     }
     return builder->request.dry_run ||
            ((wanted[STAGE_CONFIGURE] ? check_source : check_configured)(builder, err) &&
+ check_options_met(builder, err) &&
             (!(wanted[STAGE_CONFIGURE] || wanted[STAGE_BUILD]) ||
              cmake_check_programs(project, err)) &&
             (!wanted[STAGE_TEST] || instruments_check(&project->settings.instruments, err)) &&

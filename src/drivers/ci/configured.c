@@ -3,7 +3,16 @@
 #include "base/shell.h"
 #include "drivers/ci/cache.h"
 #include "drivers/ci/cmake.h"
+#include "report/secret.h"
 #include "suites/ctest/cmake_syntax.h"
+
+/** The command as it may be stored and shown. It is read back from its quoted form, which spells
+ *  control characters its own way. */
+static const char *without_secrets(struct arena *arena, const char *line) {
+    string_list command = {0};
+    shell_split(arena, line, &command, ERROR_IGNORED);
+    return shell_line(arena, secret_hide_in_words(arena, command));
+}
 
 bool configured_check_same(struct arena *arena, struct project *project, string_list command,
                            struct error *err) {
@@ -12,8 +21,10 @@ bool configured_check_same(struct arena *arena, struct project *project, string_
     if (!actual) {
         strings_format(arena, &project->notes,
                        "the cache in %s has changed since this run configured it", folder);
+        return true;
     }
-    return !actual || strcmp(actual, shell_line(arena, command)) == 0 ||
+    actual = without_secrets(arena, actual);
+    return strcmp(actual, without_secrets(arena, shell_line(arena, command))) == 0 ||
            FAIL(err,
                 "since the run was made, %s has been configured anew, by `%s`; add the stages "
                 "configure and build, or give each run its own --build-dir",
@@ -68,8 +79,8 @@ bool configured_check_options(struct arena *arena, struct project *project, stru
     string_list asked =
         read_options(arena, project, shell_line(arena, cmake_configure_command(arena, project)));
     string_list actual = read_options(arena, project, command ? command : "");
-    string_list lacking = without(arena, asked, actual);
-    string_list further = without(arena, actual, asked);
+    string_list lacking = secret_hide_in_words(arena, without(arena, asked, actual));
+    string_list further = secret_hide_in_words(arena, without(arena, actual, asked));
     if (!cache_check_owner(arena, project, err)) {
         return false;
     }

@@ -3,6 +3,8 @@
 #include "os/file.h"
 #include "os/path_lookup.h"
 
+static const char KILLED[] = "the run was killed";
+
 static bool keep_file(struct ci *ci, const char **path, struct error *err) {
     if (!*path || !path_is_file(*path)) {
         return true;
@@ -72,7 +74,7 @@ bool ci_begin(struct ci *ci, struct error *err) {
 
 static void mark_killed(struct ci *ci, enum stage_kind kind, const char *name) {
     struct stage *stage = pipeline_begin(&ci->builder.pipeline, kind, name);
-    pipeline_settle(&ci->builder.pipeline, stage, STATUS_NOT_RUN, "the run was killed");
+    pipeline_settle(&ci->builder.pipeline, stage, STATUS_NOT_RUN, KILLED);
     pipeline_emit(&ci->builder.pipeline, stage);
 }
 
@@ -102,11 +104,31 @@ static void mark_killed_stage(struct ci *ci) {
     }
 }
 
+/* A kill must not leave the earlier pass of a stage that was to be repeated. No report is told. */
+static void withdraw_passes(struct ci *ci) {
+    struct live_run *live = &ci->live;
+    struct listener log = log_listener(&live->log);
+    for (enum stage_kind kind = STAGE_CONFIGURE; kind <= STAGE_SUBMIT; kind++) {
+        const struct stage *earlier = stages_find(live->stream.run.stages, kind);
+        struct stage stage = {.kind = kind,
+                              .name = stage_kind_name(kind),
+                              .result = {.status = STATUS_NOT_RUN, .reason = KILLED}};
+        struct event event = {.kind = EVENT_STAGE, .run = &live->stream.run, .stage = &stage};
+        struct error err;
+        if (ci->builder.wanted[kind] && earlier && !stage_fails_run(earlier) &&
+            !live->stream.broken && !log.handle(log.state, &event, &err)) {
+            live->stream.broken = true;
+            stream_say(&live->stream, EVENT_PROBLEM, "%s", err.message);
+        }
+    }
+}
+
 void ci_start(struct ci *ci) {
     stage_list stages = ci->driver->continued.run.stages;
     live_run_start(&ci->live, ci->resumes_tests ? &ci->execution : NULL);
     for (size_t i = 0; !ci->live.resumes && i < stages.count; i++) {
         pipeline_emit(&ci->builder.pipeline, stages.items[i]);
     }
+    withdraw_passes(ci);
     mark_killed_stage(ci);
 }

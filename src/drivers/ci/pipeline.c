@@ -6,6 +6,7 @@
 #include "os/file.h"
 #include "os/path_lookup.h"
 #include "process/pool/ask.h"
+#include "report/secret.h"
 
 #include <fcntl.h>
 #include <time.h>
@@ -123,7 +124,7 @@ bool pipeline_run(struct pipeline *pipeline, struct stage *stage, struct step st
     result->output = text_repair(arena, result->output);
     result->reason = keep_text(arena, result->reason);
     result->output_file = path_exists(follower.path) ? follower.path : NULL;
-    result->command = step.command;
+    result->command = secret_hide_in_words(arena, step.command);
     result->cwd = step.folder;
     result->attachments = (attachment_list){0};
     if (result->cause.kind == CAUSE_NO_ROOM) {

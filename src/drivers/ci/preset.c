@@ -206,6 +206,13 @@ bool preset_complete_request(struct driver *driver, const struct preset_choice *
     const char *folder = project->settings.folder;
     const char *resources = preset_text(preset, "execution.resourceSpecFile");
     complete_filter(arena, preset, &request->filter);
+    request->ctest.filter = (struct ctest_filter){
+        .numbers = preset ? preset_index(arena, preset) : NULL,
+        .is_union = preset_flag(preset, "filter.include.useUnion"),
+        .no_fixtures = preset_text(preset, "filter.exclude.fixtures.any"),
+        .no_setups = preset_text(preset, "filter.exclude.fixtures.setup"),
+        .no_cleanups = preset_text(preset, "filter.exclude.fixtures.cleanup"),
+    };
     complete_policy(arena, preset, &request->policy);
     complete_reports(driver, preset, folder, &request->reports);
     if (resources && !request->resource_file) {

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "drivers/ctest/checkpoint.h"
 #include "drivers/ctest/filing.h"
+#include "drivers/run/ctest_filter.h"
 #include "os/path_lookup.h"
 #include "os/text_file.h"
 #include "plan/ctest_select.h"
@@ -34,38 +35,6 @@ static bool read_lines(struct ctest_front *front, const char *typed, const strin
     }
     buffer_destroy(&text);
     *lines = path ? all : NULL;
-    return ok;
-}
-
-static bool read_numbers(struct ctest_front *front, const char **numbers, struct error *err) {
-    const char *typed = front->options->filter.numbers;
-    const char *path = ctest_front_path(front, typed);
-    const string_list *lines = NULL;
-    if (path && path_exists(path) && !read_lines(front, typed, &lines, err)) {
-        return false;
-    }
-    *numbers = !lines ? typed : lines->count ? lines->items[0] : NULL;
-    return !*numbers || !(*numbers)[strspn(*numbers, "0123456789,.+- \t")] ||
-           FAIL(err, "-I: \"%s\" is not START,END,STRIDE,NUMBER..., nor a file that holds that",
-                *numbers);
-}
-
-/** Sets `unwanted` for each test that --tags, --from-file or --ignore-file leaves out. */
-static bool apply_own_filters(const struct filter *filter, struct catalog *catalog,
-                              const struct named_tests *named, bool *unwanted, struct error *err) {
-    struct filter own = {.tags = filter->tags,
-                         .only_files = filter->only_files,
-                         .ignore_files = filter->ignore_files,
-                         .alone = true};
-    test_list kept = {0};
-    if (!own.tags.count && !own.only_files.count && !own.ignore_files.count) {
-        return true;
-    }
-    bool ok = select_tests(catalog, &own, named, &kept, err);
-    memset(unwanted, true, catalog->tests.count);
-    for (size_t i = 0; i < kept.count; i++) {
-        unwanted[kept.items[i]->index] = false;
-    }
     return ok;
 }
 
@@ -105,10 +74,10 @@ static bool select_as_ctest(void *context, struct catalog *catalog, const struct
         .filter = &choosing->request->filter, .own = &options->filter, .unwanted = unwanted};
     size_t *numbers = NULL;
     choice.absent = plan->is_memcheck ? mark_unchecked(catalog) : NULL;
-    if (!read_numbers(front, &choice.numbers, err) ||
+    if (!ctest_filter_read_numbers(&catalog->arena, front->folder, &options->filter, &choice.numbers, err) ||
         !read_lines(front, options->filter.only_file, &choice.only, err) ||
         !read_lines(front, options->filter.exclude_file, &choice.excluded, err) ||
-        !apply_own_filters(choice.filter, catalog, named, unwanted, err) ||
+        !ctest_filter_mark_unwanted(choice.filter, catalog, named, unwanted, err) ||
         !ctest_select_number(catalog, &choice, &numbers, err)) {
         return false;
     }

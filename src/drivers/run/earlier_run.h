@@ -50,6 +50,7 @@ bool earlier_run_check_failed(string_list failed, const char *newest, struct err
 bool earlier_run_failures(const struct earlier_choice *earlier, struct catalog *catalog,
                           const bool **failed, struct error *err);
 
-/** The tests that have yet to run, with their fixtures, and the position of each in that run. */
-bool earlier_run_remainder(const struct recording *earlier, struct catalog *catalog,
+/** The tests that have yet to run, with their fixtures, and the position of each in that run.
+ *  Unless a filter has left some out, it fails if the catalog has more than the run. */
+bool earlier_run_remainder(const struct recording *earlier, bool is_filtered, struct catalog *catalog,
                            test_list *tests, size_t **places, struct error *err);

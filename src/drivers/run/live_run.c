@@ -158,9 +158,29 @@ bool live_run_plan(struct live_run *live, struct execution *execution, struct er
     return ok;
 }
 
+/* A run that goes on from an earlier part also has what that part saw. The driver's own list stays
+ * apart, since only a setting that is new to it is warned of. */
+static bool update_ignored(void *state, const struct event *event, struct error *err) {
+    struct live_run *live = state;
+    struct driver *driver = live->driver;
+    ignored_list *ignored = &live->stream.run.ignored;
+    (void)err;
+    if (event->kind == EVENT_RUN_STARTED) {
+        *ignored = (ignored_list){0};
+        ignored_extend(&driver->arena, ignored, live->earlier.run.ignored);
+        ignored_extend(&driver->arena, ignored, driver->continued.run.ignored);
+    }
+    if (event->kind == EVENT_RUN_STARTED || event->kind == EVENT_PLANNED || event->kind == EVENT_STAGE ||
+        event->kind == EVENT_RUN_FINISHED) {
+        ignored_extend(&driver->arena, ignored, driver->ignored);
+    }
+    return true;
+}
+
 bool live_run_begin(struct live_run *live, struct error *err) {
     struct driver *driver = live->driver;
     struct run *run = &live->stream.run;
+    stream_listen(&live->stream, (struct listener){update_ignored, live});
     stream_listen(&live->stream, log_listener(&live->log));
     reports_listen(&live->reports, &live->stream);
     if (live->resumes) {
@@ -224,9 +244,7 @@ void live_run_finish(struct live_run *live) {
     struct driver *driver = live->driver;
     struct run *run = &live->stream.run;
     /* A run that goes on from an earlier part has what that part saw. */
-    ignored_extend(&driver->arena, &driver->ignored, live->earlier.run.ignored);
     dashboard_settings_complete(&driver->arena, &driver->dashboard, &live->earlier.run.dashboard);
-    run->ignored = driver->ignored;
     run->dashboard = driver->dashboard;
     stream_emit(&live->stream, (struct event){.kind = EVENT_RUN_FINISHED});
     driver_conclude(live->driver, &live->stream);

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 static bool is_this_host(const char *hosts) {
@@ -40,7 +41,7 @@ static bool job_has_other_hosts(void) {
     return false;
 }
 
-enum reach reach_of(string_list words) {
+static enum reach reach_of_program(string_list words) {
     const char *name = path_name(words.items[0]);
     if (strings_contain(STRINGS("srun", "jsrun", "lrun", "aprun", "flux", "prun"), name)) {
         return REACH_SCHEDULER;
@@ -57,4 +58,56 @@ enum reach reach_of(string_list words) {
     bool leaves =
         strstr(words.items[0], "/pals/") || names_other_hosts(words) || job_has_other_hosts();
     return leaves ? REACH_ANYWHERE : REACH_HERE;
+}
+
+/** Whether the first word is a program that only runs the command among its arguments. */
+static bool runs_its_arguments(string_list words) {
+    const char *name = path_name(words.items[0]);
+    return strings_contain(STRINGS("env", "timeout", "time", "nice", "ionice", "nohup", "setsid",
+                                   "stdbuf", "taskset", "numactl", "chrt", "prlimit"),
+                           name) ||
+           (text_starts_with(name, "cmake") && words.count > 2 &&
+            string_equal(words.items[1], "-E") &&
+            strings_contain(STRINGS("env", "time", "chdir"), words.items[2]));
+}
+
+/* The program is the first word that is no option, variable or number, and follows no option. */
+static enum reach reach_of_command(string_list words) {
+    for (size_t i = 0; i < words.count; i++) {
+        string_list rest = {words.items + i, words.count - i};
+        const char *word = rest.items[0];
+        bool is_variable = i && strchr(word, '=');
+        enum reach reach = is_variable ? REACH_UNKNOWN : reach_of_program(rest);
+        bool is_argument = i && (is_variable || word[0] == '-' || isdigit((unsigned char)word[0]) ||
+                                 words.items[i - 1][0] == '-' ||
+                                 string_equal(words.items[i - 1], "chdir"));
+        if (reach != REACH_UNKNOWN || !(is_argument || runs_its_arguments(rest))) {
+            return reach;
+        }
+    }
+    return REACH_UNKNOWN;
+}
+
+/* Quotes are not understood, so a quoted "; ssh" counts too: a cost is then missing, never wrong. */
+static bool script_leaves(const char *script) {
+    struct arena arena = {0};
+    string_list commands = strings_split(&arena, script, ";&|(\n");
+    bool leaves = false;
+    for (size_t i = 0; !leaves && i < commands.count; i++) {
+        string_list parts = strings_split(&arena, commands.items[i], " \t");
+        string_list words = STRINGS_NEW(&arena, "env");
+        for (size_t j = 0; j < parts.count; j++) {
+            bool is_word = !strings_contain(STRINGS("", "exec", "then", "do"), parts.items[j]);
+            STRINGS_ADD(&arena, &words, is_word ? parts.items[j] : NULL);
+        }
+        leaves = reach_of_command(words) >= REACH_ANYWHERE;
+    }
+    arena_destroy(&arena);
+    return leaves;
+}
+
+enum reach reach_of(string_list words) {
+    bool is_script = words.count > 2 && string_equal(words.items[1], "-c") &&
+                     strings_contain(STRINGS("sh", "bash"), path_name(words.items[0]));
+    return is_script && script_leaves(words.items[2]) ? REACH_ANYWHERE : reach_of_command(words);
 }

@@ -11,5 +11,6 @@ enum reach {
     REACH_SCHEDULER, /**< A cluster's daemons start the ranks, on nodes that share its files. */
 };
 
-/** `words` are those of a launcher, or a whole command. */
+/** `words` are those of a launcher, or a whole command. `env`, `timeout` and the like may come
+ *  first, and the text of `sh -c` is searched. */
 enum reach reach_of(string_list words);

@@ -80,7 +80,7 @@ static const struct ctest_row keys[] = {
     HARMLESS("UseLaunchers", "tare reads the build's output itself"),
     HARMLESS("UpdateCommand UpdateType UpdateVersionOnly GITCommand BZRCommand CVSCommand "
              "HGCommand P4Command SVNCommand",
-             "tare uses the git in `PATH`, and pulls only with `--pull`"),
+             "tare uses the git in `PATH`, and pulls only with `--update`"),
     HARMLESS("CompressSubmission CDashVersion QueryCDashVersion IsCDash ScpCommand TriggerSite "
              "SlurmBatchCommand SlurmRunCommand CTestTestCoverageDataExecutable "
              "CTestTestCoverageMergeExecutable",
@@ -94,8 +94,8 @@ static const struct ctest_row keys[] = {
     UNSUPPORTED("CheckoutCommand UpdateOptions UpdateVersionOverride GITUpdateCustom "
                 "GITUpdateOptions BZRUpdateOptions CVSUpdateOptions HGUpdateOptions P4Client "
                 "P4Options P4UpdateCustom P4UpdateOptions SVNOptions SVNUpdateOptions",
-                "`--pull` has a git command of its own", CTEST_PULLING, NULL),
-    UNSUPPORTED("GITInitSubmodules", "`--pull` updates only the submodules that are there",
+                "`--update` has a git command of its own", CTEST_PULLING, NULL),
+    UNSUPPORTED("GITInitSubmodules", "`--update` updates only the submodules that are there",
                 CTEST_PULLING, OFF),
     UNSUPPORTED("ConfigureCommand MakeCommand BuildFlags BuildTarget",
                 "`tare ci` calls cmake in its own way", CTEST_BUILDING,
@@ -156,6 +156,8 @@ static const struct ctest_row preset_fields[] = {
     HONOURED("testPresets.configurePreset testPresets.environment "
              "testPresets.inheritConfigureEnvironment testPresets.filter.include.name "
              "testPresets.filter.include.label testPresets.filter.exclude.name "
+             "testPresets.filter.include.index testPresets.filter.include.useUnion "
+             "testPresets.filter.exclude.fixtures "
              "testPresets.filter.exclude.label testPresets.execution.stopOnFailure "
              "testPresets.execution.jobs testPresets.execution.resourceSpecFile "
              "testPresets.execution.testLoad testPresets.execution.repeat "
@@ -175,8 +177,7 @@ static const struct ctest_row preset_fields[] = {
              "testPresets.execution.interactiveDebugging",
              "to `tare ci`, which has its own report and gives no test a terminal"),
     UNSUPPORTED("testPresets.overwriteConfigurationFile testPresets.output.outputLogFile "
-                "testPresets.filter.include.index testPresets.filter.include.useUnion "
-                "testPresets.filter.exclude.fixtures testPresets.execution.enableFailover "
+                "testPresets.execution.enableFailover "
                 "testPresets.execution.showOnly testPresets.execution.testPassthroughArguments",
                 "`tare ctest --preset` honours it, and `tare ci` does not", 0, NULL),
     HARMLESS("packagePresets workflowPresets", "`tare ci` makes no package, and runs no workflow"),

@@ -1,4 +1,5 @@
 /* The name of a build whose project gives it none: main-Linux-gcc-12.2.0-coverage-mpi. */
+#include "base/address.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "os/path_lookup.h"
@@ -149,6 +150,9 @@ void loader_name_build(struct loader *loader) {
     add_settings(loader, &parts);
     strings_extend(arena, &parts, loader->changes);
     add_defines(loader, &parts);
+    for (size_t i = 0; i < parts.count; i++) {
+        parts.items[i] = address_strip_secrets(arena, parts.items[i], &(string_list){0});
+    }
     project->settings.name =
         fit_name(arena, text_repair(arena, slice_of(strings_join(arena, parts, "-"))).data);
 }
