@@ -77,7 +77,7 @@ struct earlier_choice {
     bool has_new_options;  /**< Some were typed now that may bear on that run's build. */
     bool differs;          /**< Some were typed now that its results were not made with. */
     const char *build_option; /**< One of those that only a new build can honour, or NULL. */
-    bool finishes;         /**< It is `tare ci --resume`, which repeats no stage that has passed. */
+    bool finishes; /**< It is `tare ci --resume`, which repeats no stage that has passed. */
 };
 
 struct stage_choice {

@@ -306,7 +306,8 @@ bool select_tests(struct catalog *catalog, const struct filter *filter,
     return select_check_enabled(catalog, filter, *selected, err);
 }
 
-bool select_check_enabled(const struct catalog *catalog, const struct filter *filter, test_list selected, struct error *err) {
+bool select_check_enabled(const struct catalog *catalog, const struct filter *filter,
+                          test_list selected, struct error *err) {
     bool one_starts = false;
     for (size_t i = 0; i < selected.count; i++) {
         one_starts = one_starts || !selected.items[i]->skip_reason;

@@ -17,7 +17,8 @@ bool select_tests(struct catalog *catalog, const struct filter *filter,
                   const struct named_tests *named, test_list *selected, struct error *err);
 
 /** Fails if all the selected tests are disabled, and the filter or a suite counts that as none. */
-bool select_check_enabled(const struct catalog *catalog, const struct filter *filter, test_list selected, struct error *err);
+bool select_check_enabled(const struct catalog *catalog, const struct filter *filter,
+                          test_list selected, struct error *err);
 
 /** The one of the patterns of -R or -E that counts. It warns if there are more. */
 string_list select_last_pattern(struct catalog *catalog, const char *flag, string_list patterns);

@@ -60,6 +60,21 @@ static bool read_result(struct record_reader *reader, struct recording *recordin
     return recording_add_result(recording, kind, result, reader->err);
 }
 
+/* A stage that is to be repeated is stored as not run, which is of no interest once it has ended.
+ */
+static void drop_placeholder(struct recording *recording, const struct stage *stage) {
+    bool is_repeat = false;
+    for (size_t i = 0; i < recording->events.count; i++) {
+        struct event *event = &recording->events.items[i];
+        if (event->stage && strcmp(event->stage->name, stage->name) == 0) {
+            if (is_repeat && event->stage->result.status == STATUS_NOT_RUN) {
+                *event = (struct event){.kind = EVENT_PROGRESS};
+            }
+            is_repeat = true;
+        }
+    }
+}
+
 /* A later request replaces the earlier one whole. */
 static void read_request(struct record_reader *reader, struct run *run) {
     struct run later = {0};
@@ -81,6 +96,7 @@ static bool read_event(const json_t *line, struct recording *recording, struct e
     if (is_event(line, "stage")) {
         const struct stage *stage = record_read_stage(&reader, recording->with_output);
         if (reader.ok) {
+            drop_placeholder(recording, stage);
             recording_add_stage(recording, stage);
         }
     } else if (is_event(line, "comparison")) {

@@ -20,7 +20,7 @@ struct log {
     const char *path;
     const char *draft; /**< Where a new log is until its first lines are whole. */
     int fd;
-    bool muted; /**< While events are replayed that it already has. */
+    bool muted;           /**< While events are replayed that it already has. */
     size_t ignored_count; /**< How many of the run's ignored settings it has. */
     bool has_end;
     struct buffer line;

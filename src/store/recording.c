@@ -53,18 +53,7 @@ bool recording_add_result(struct recording *recording, enum event_kind kind, str
     return true;
 }
 
-/* A stage that is to be repeated is stored as not run, which is of no interest once it has ended. */
 void recording_add_stage(struct recording *recording, const struct stage *stage) {
-    bool is_repeat = false;
-    for (size_t i = 0; i < recording->events.count; i++) {
-        struct event *event = &recording->events.items[i];
-        if (event->stage && strcmp(event->stage->name, stage->name) == 0) {
-            if (is_repeat && event->stage->result.status == STATUS_NOT_RUN) {
-                *event = (struct event){.kind = EVENT_PROGRESS};
-            }
-            is_repeat = true;
-        }
-    }
     LIST_PUSH(&recording->arena, &recording->events,
               (struct event){.kind = EVENT_STAGE, .stage = stage});
 }

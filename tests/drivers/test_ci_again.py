@@ -84,7 +84,9 @@ class Again(Project):
         self.kill_in("t", "src", "-B", "b")
         self.assertEqual(self.tare("show").report["run"]["ignored"], whole)
         self.assertEqual(self.ci("--resume").report["run"]["ignored"], whole)
-        self.assertEqual(self.ci("--continue=last", "--stages=test").report["run"]["ignored"], whole)
+        self.assertEqual(
+            self.ci("--continue=last", "--stages=test").report["run"]["ignored"], whole
+        )
 
     def test_a_presets_filter_outlasts_a_kill(self):
         self.project(*map(step_test, "abc"))

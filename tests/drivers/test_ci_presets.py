@@ -134,20 +134,21 @@ class Presets(Project):
             dict(include=dict(index=dict(start=1, end=3, stride=2, specificTests=[4]))),
             dict(include=dict(name="^a", index=dict(start=2))),
             dict(include=dict(name="a1", index=dict(start=4, end=4), useUnion=True)),
-            dict(include=dict(index="${sourceDir}/out/numbers")),
             *(
                 dict(include=dict(name="a2"), exclude=dict(fixtures={kind: "f"}))
                 for kind in ("any", "setup", "cleanup")
             ),
+            dict(include=dict(index="numbers")),
             dict(include=dict(index=dict(start=9, end=9))),
         ]
         tests = [dict(name=f"t{i}", configurePreset="c", filter=f) for i, f in enumerate(filters)]
         self.presets(version=3, configure=[dict(name="c", binaryDir="out")], test=tests)
         self.ci("src", "--preset=c", "--stages=configure")
-        for test in tests[:-1]:
+        for test in tests[:-2]:
             words = "src", "--preset", test["name"], "--stages=test", "--strict"
             expected = self.ctest(self.folder / "src", "--preset", test["name"])
             self.assertEqual(set(self.ci(*words).statuses), set(expected), test)
+        self.assertEqual(set(self.ci("src", "--preset=t6", "--stages=test").statuses), {"b1", "b2"})
         self.refuses("ci", "src", "--preset=t7", "--stages=test", saying="no test is selected")
 
     def test_another_file_of_presets(self):

@@ -123,7 +123,8 @@ static void choose_stages(struct builder *builder) {
     bool *wanted = builder->wanted;
     for (enum stage_kind kind = 0; kind < STAGE_KINDS; kind++) {
         /* With other options, the tests have not passed yet. */
-        bool is_stale = kind >= STAGE_TEST ? earlier->differs : find_unmet_option(builder, kind) != NULL;
+        bool is_stale =
+            kind >= STAGE_TEST ? earlier->differs : find_unmet_option(builder, kind) != NULL;
         wanted[kind] = (typed->is_set ? typed->has[kind] : kind != STAGE_SUBMIT) &&
                        (repeats || is_stale || !has_passed(builder, kind));
     }
@@ -260,7 +261,7 @@ bool builder_check(struct builder *builder, struct error *err) {
     }
     return builder->request.dry_run ||
            ((wanted[STAGE_CONFIGURE] ? check_source : check_configured)(builder, err) &&
- check_options_met(builder, err) &&
+            check_options_met(builder, err) &&
             (!(wanted[STAGE_CONFIGURE] || wanted[STAGE_BUILD]) ||
              cmake_check_programs(project, err)) &&
             (!wanted[STAGE_TEST] || instruments_check(&project->settings.instruments, err)) &&

@@ -74,7 +74,8 @@ static bool select_as_ctest(void *context, struct catalog *catalog, const struct
         .filter = &choosing->request->filter, .own = &options->filter, .unwanted = unwanted};
     size_t *numbers = NULL;
     choice.absent = plan->is_memcheck ? mark_unchecked(catalog) : NULL;
-    if (!ctest_filter_read_numbers(&catalog->arena, front->folder, &options->filter, &choice.numbers, err) ||
+    if (!ctest_filter_read_numbers(&catalog->arena, front->folder, &options->filter,
+                                   &choice.numbers, err) ||
         !read_lines(front, options->filter.only_file, &choice.only, err) ||
         !read_lines(front, options->filter.exclude_file, &choice.excluded, err) ||
         !ctest_filter_mark_unwanted(choice.filter, catalog, named, unwanted, err) ||

@@ -29,13 +29,15 @@ bool ctest_filter_read_numbers(struct arena *arena, const char *folder,
         *numbers = text_next_line(&rest, &line) ? arena_copy(arena, line.data, line.length) : NULL;
         buffer_destroy(&text);
     }
-    return ok && (!*numbers || !(*numbers)[strspn(*numbers, "0123456789,.+- \t")] ||
-           FAIL(err, "-I: \"%s\" is not START,END,STRIDE,NUMBER..., nor a file that holds that",
-                *numbers));
+    return ok &&
+           (!*numbers || !(*numbers)[strspn(*numbers, "0123456789,.+- \t")] ||
+            FAIL(err, "-I: \"%s\" is not START,END,STRIDE,NUMBER..., nor a file that holds that",
+                 *numbers));
 }
 
 bool ctest_filter_mark_unwanted(const struct filter *filter, struct catalog *catalog,
-                                const struct named_tests *named, bool *unwanted, struct error *err) {
+                                const struct named_tests *named, bool *unwanted,
+                                struct error *err) {
     struct filter own = {.tags = filter->tags,
                          .only_files = filter->only_files,
                          .ignore_files = filter->ignore_files,
@@ -52,7 +54,8 @@ bool ctest_filter_mark_unwanted(const struct filter *filter, struct catalog *cat
     return ok;
 }
 
-/** Marks the tests, and those of a project file that they depend on. Returns whether that is more. */
+/** Marks the tests, and those of a project file that they depend on. Returns whether that is more.
+ */
 static bool mark_with_dependencies(test_list tests, bool *marks) {
     for (size_t i = 0; i < tests.count; i++) {
         marks[tests.items[i]->index] = true;
@@ -76,12 +79,14 @@ bool ctest_filter_select(const struct request *request, struct catalog *catalog,
     filter.exclude = select_last_pattern(catalog, "-E", filter.exclude);
     bool *unwanted = ARENA_NEW(arena, bool, catalog->tests.count);
     bool *needed = ARENA_NEW(arena, bool, catalog->tests.count);
-    struct ctest_choice choice = {.filter = &filter, .own = &request->ctest.filter, .unwanted = unwanted};
+    struct ctest_choice choice = {
+        .filter = &filter, .own = &request->ctest.filter, .unwanted = unwanted};
     size_t *numbers = NULL;
-    bool ok = ctest_filter_read_numbers(arena, request->build.folder, choice.own, &choice.numbers, err) &&
-              ctest_filter_mark_unwanted(&filter, catalog, named, unwanted, err) &&
-              ctest_select_number(catalog, &choice, &numbers, err) &&
-              ctest_select_tests(catalog, &choice, numbers, selected, err);
+    bool ok =
+        ctest_filter_read_numbers(arena, request->build.folder, choice.own, &choice.numbers, err) &&
+        ctest_filter_mark_unwanted(&filter, catalog, named, unwanted, err) &&
+        ctest_select_number(catalog, &choice, &numbers, err) &&
+        ctest_select_tests(catalog, &choice, numbers, selected, err);
     choice.failed = needed;
     choice.unwanted = NULL;
     while (ok && !filter.alone && mark_with_dependencies(*selected, needed)) {
@@ -92,6 +97,7 @@ bool ctest_filter_select(const struct request *request, struct catalog *catalog,
         ok = ctest_select_tests(catalog, &choice, numbers, selected, err);
     }
     return ok &&
-           (selected->count || FAIL(err, "no test is selected: the test preset's filter leaves none")) &&
+           (selected->count ||
+            FAIL(err, "no test is selected: the test preset's filter leaves none")) &&
            select_check_enabled(catalog, &filter, *selected, err);
 }

@@ -52,5 +52,6 @@ bool earlier_run_failures(const struct earlier_choice *earlier, struct catalog *
 
 /** The tests that have yet to run, with their fixtures, and the position of each in that run.
  *  Unless a filter has left some out, it fails if the catalog has more than the run. */
-bool earlier_run_remainder(const struct recording *earlier, bool is_filtered, struct catalog *catalog,
-                           test_list *tests, size_t **places, struct error *err);
+bool earlier_run_remainder(const struct recording *earlier, bool is_filtered,
+                           struct catalog *catalog, test_list *tests, size_t **places,
+                           struct error *err);

@@ -39,8 +39,9 @@ bool earlier_run_failures(const struct earlier_choice *earlier, struct catalog *
     return earlier_run_check_failed(left, earlier->newest, err);
 }
 
-bool earlier_run_remainder(const struct recording *earlier, bool is_filtered, struct catalog *catalog,
-                           test_list *tests, size_t **places, struct error *err) {
+bool earlier_run_remainder(const struct recording *earlier, bool is_filtered,
+                           struct catalog *catalog, test_list *tests, size_t **places,
+                           struct error *err) {
     struct arena *arena = &catalog->arena;
     const size_t *matches =
         compare_match(arena, earlier->run.tests, test_ids(arena, catalog->tests));
@@ -59,7 +60,8 @@ bool earlier_run_remainder(const struct recording *earlier, bool is_filtered, st
         chosen[i] = earlier->tests.items[i]->result->status == STATUS_NOT_RUN;
         LIST_PUSH(arena, &all, test);
     }
-    if (!is_filtered && !earlier->run.selection.count && !earlier->run.shard && catalog->tests.count > all.count) {
+    if (!is_filtered && !earlier->run.selection.count && !earlier->run.shard &&
+        catalog->tests.count > all.count) {
         return FAIL(err,
                     "--resume: the suite has tests that the run %s lacks; run without --resume",
                     earlier->run.id);

@@ -170,8 +170,8 @@ static bool update_ignored(void *state, const struct event *event, struct error 
         ignored_extend(&driver->arena, ignored, live->earlier.run.ignored);
         ignored_extend(&driver->arena, ignored, driver->continued.run.ignored);
     }
-    if (event->kind == EVENT_RUN_STARTED || event->kind == EVENT_PLANNED || event->kind == EVENT_STAGE ||
-        event->kind == EVENT_RUN_FINISHED) {
+    if (event->kind == EVENT_RUN_STARTED || event->kind == EVENT_PLANNED ||
+        event->kind == EVENT_STAGE || event->kind == EVENT_RUN_FINISHED) {
         ignored_extend(&driver->arena, ignored, driver->ignored);
     }
     return true;

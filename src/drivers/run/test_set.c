@@ -105,8 +105,9 @@ static bool choose_by_filter(struct test_set *set, struct driver *driver,
         (request->earlier.rerun_failed &&
          !earlier_run_failures(&request->earlier, &set->catalog, &named.failed, err)) ||
         !(set->select ? set->select(set->select_context, &set->catalog, &named, &tests, err)
-                      : ctest_filter_is_set(&request->ctest.filter) ? ctest_filter_select(request, &set->catalog, &named, &tests, err)
- : select_tests(&set->catalog, &request->filter, &named, &tests, err)) ||
+          : ctest_filter_is_set(&request->ctest.filter)
+              ? ctest_filter_select(request, &set->catalog, &named, &tests, err)
+              : select_tests(&set->catalog, &request->filter, &named, &tests, err)) ||
         !test_set_replace(set, tests, err)) {
         return false;
     }
@@ -126,7 +127,7 @@ static bool choose(struct test_set *set, struct driver *driver, const struct req
     /* A preset's filter is not among the run's flags. */
     const struct filter *filter = &request->filter;
     bool is_filtered = filter->include.count || filter->exclude.count || filter->labels.count ||
-        filter->exclude_labels.count || ctest_filter_is_set(&request->ctest.filter);
+                       filter->exclude_labels.count || ctest_filter_is_set(&request->ctest.filter);
     test_list tests;
     return read_suites(set, driver, request, listed, err) &&
            earlier_run_remainder(resumed, is_filtered, &set->catalog, &tests, &set->places, err) &&

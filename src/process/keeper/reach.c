@@ -78,9 +78,9 @@ static enum reach reach_of_command(string_list words) {
         const char *word = rest.items[0];
         bool is_variable = i && strchr(word, '=');
         enum reach reach = is_variable ? REACH_UNKNOWN : reach_of_program(rest);
-        bool is_argument = i && (is_variable || word[0] == '-' || isdigit((unsigned char)word[0]) ||
-                                 words.items[i - 1][0] == '-' ||
-                                 string_equal(words.items[i - 1], "chdir"));
+        bool is_argument =
+            i && (is_variable || word[0] == '-' || isdigit((unsigned char)word[0]) ||
+                  words.items[i - 1][0] == '-' || string_equal(words.items[i - 1], "chdir"));
         if (reach != REACH_UNKNOWN || !(is_argument || runs_its_arguments(rest))) {
             return reach;
         }
@@ -88,7 +88,8 @@ static enum reach reach_of_command(string_list words) {
     return REACH_UNKNOWN;
 }
 
-/* Quotes are not understood, so a quoted "; ssh" counts too: a cost is then missing, never wrong. */
+/* Quotes are not understood, so a quoted "; ssh" counts too: a cost is then missing, never wrong.
+ */
 static bool script_leaves(const char *script) {
     struct arena arena = {0};
     string_list commands = strings_split(&arena, script, ";&|(\n");
