@@ -6,16 +6,19 @@ from harness import ROOT, Case
 
 STITCHER = """#!/bin/sh
 echo "call|${PROFILED:-launched}|$DISPLAY|$0 $*|$(cat "$2")"
+sed -n 's/.*gpu=\\([0-9.]*\\).*/\\1/p' "$2" > "${GPU_WORK:-/dev/null}"
 case "$(cat "$2")" in *crash*) kill -SEGV $$ ;; esac
 """
 
 # The GPU takes a second, or the time that the input names. Copies from the host do not count.
 NVPROF = """#!/bin/sh
-while [ "${1##*/}" != videostitch-cmd ]; do
-    case $1 in --log-file) log=$2 ;; --log-file=*) log=${1#*=} ;; esac
+while [ "${1#-}" != "$1" ]; do
+    case $1 in --log-file) log=$2 && shift ;; -u) shift ;; esac
     shift
 done
-seconds=$(sed -n 's/.*gpu=\\([0-9.]*\\).*/\\1/p' "$3")
+GPU_WORK=$(mktemp) && export GPU_WORK
+PROFILED=profiled "$@"
+code=$? seconds=$(cat "$GPU_WORK")
 cat > "$(echo "$log" | sed "s/%p/$$/")" <<END
 ==$$== Profiling result:
 "Type","Time(%)","Time","Calls","Avg","Min","Max","Name"
@@ -23,7 +26,7 @@ cat > "$(echo "$log" | sed "s/%p/$$/")" <<END
 "GPU activities",1,${seconds:-1},1,1,1,1,"warp(float*)"
 "GPU activities",99,1000,1,1000,1000,1000,"[CUDA memcpy HtoD]"
 END
-PROFILED=profiled exec "$@"
+exit $code
 """
 
 FULL = "full_2048", "full_2048_coreV2", "template_mp4_h264_highbitrate_singlefile"

@@ -49,7 +49,7 @@ class Timemory(Case):
         for options, end in {
             "-j4 --quiet --build-libs shared --cxx-standard 20 --tools": "",
             "--cpu-count 3 --compile-time-perf ctp": "",
-            "--tools ert --tools timem avail timem": "-avail-timem-timem",
+            "--tools ert --tools timem avail timem": "-avail-ert-timem-timem",
             "--tools kokkos kokkos-config": "-kokkos-config",
             "--stats --static-analysis --generate": "-gene-stat-stat",
             "--tls-model local-exec --arch": "-arch-local",

@@ -35,7 +35,7 @@ static const struct option show_options[] = {
      AT(history.slowest), TOPIC_OTHER},
     {"--flaky", VALUE_NONE, NULL, "tests whose verdict changed on the same commit", option_set_flag,
      AT(history.flaky), TOPIC_OTHER},
-    {"--drift", VALUE_NONE, NULL, "what has stepped or crept up across runs, and since when",
+    {"--drift", VALUE_NONE, NULL, "what has grown worse across runs, and since when",
      option_set_flag, AT(history.drift), TOPIC_OTHER},
     {.help = "Report"},
     {"--all-shards", VALUE_NONE, NULL, "fail if a shard is missing, even with only one RUN",
