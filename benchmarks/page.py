@@ -14,6 +14,31 @@ from browser import Browser, find_chromium  # noqa: E402
 
 TESTS = 10_000
 EARLIER_RUNS = 10
+FILE_LENGTHS = [10_000] + [500] * 180
+
+
+def store_sources(run: Path, edition: int) -> dict[str, object]:
+    """Made-up counts, in which every 50th line differs by edition. Returns their stage."""
+    files, rows = [], []
+    for number, length in enumerate(FILE_LENGTHS):
+        path = f"src/solver{number}.cpp"
+        source = [
+            f"    if (residual[{i}] < {0 if i % 50 else edition}) cells[i] += flux(i, {number});"
+            for i in range(length)
+        ]
+        counts = [-1 if i % 3 == 1 else i % 7 * 1000 for i in range(length)]
+        starts = range(1, length, 21)
+        functions = [dict(name=f"step{i}(Mesh&)", line=i, calls=counts[i - 1]) for i in starts]
+        branches = [[i, [counts[i - 1], i % 2]] for i in range(1, length, 6)]
+        files.append(
+            dict(path=path, counts=counts, functions=functions, branches=branches, source=source)
+        )
+        lines = length - counts.count(-1)
+        rows.append(dict(path=path, lines=lines, covered=lines - counts.count(0)))
+    (run / "coverage.jsonl").write_text("".join(json.dumps(file) + "\n" for file in files))
+    kept = dict(role="coverage", name="coverage.jsonl", file="coverage.jsonl")
+    stage = dict(event="stage", stage="coverage", id="coverage", status="pass")
+    return dict(stage, coverage=rows, attachments=[kept])
 
 
 def store_runs(tare: Path, folder: Path, lines: int) -> None:
@@ -32,6 +57,8 @@ def store_runs(tare: Path, folder: Path, lines: int) -> None:
     subprocess.run([tare, "run", "-j2"], cwd=folder, stdout=subprocess.DEVNULL)
     (log,) = folder.glob(".tare/runs/*/log.jsonl")
     events = [json.loads(line) for line in log.read_text().splitlines()]
+    events.insert(-1, store_sources(log.parent, 1))
+    log.write_text("".join(json.dumps(event) + "\n" for event in events))
     for number in range(EARLIER_RUNS):
         events[0]["id"] = f"20200101-000000-{number:06}"
         for event in events:
@@ -39,6 +66,7 @@ def store_runs(tare: Path, folder: Path, lines: int) -> None:
                 event.update(status="pass", output="", seconds=generator.uniform(0.001, 0.002))
         earlier = log.parent.parent / events[0]["id"]
         earlier.mkdir()
+        store_sources(earlier, 2)
         (earlier / log.name).write_text("".join(json.dumps(event) + "\n" for event in events))
 
 
@@ -50,8 +78,8 @@ def seconds_to_write(tare: Path, folder: Path, option: str) -> float:
     return time.perf_counter() - start
 
 
-def open_page(path: Path) -> tuple[float, float, float]:
-    """In a new browser: seconds and CPU time until it is drawn, and seconds for a search."""
+def open_page(path: Path) -> tuple[float, float, float, float]:
+    """In a new browser: seconds and CPU time until it is drawn, then for a search and a file."""
     browser = Browser(find_chromium() or sys.exit("bench: chromium is missing"))
     try:
         time.sleep(4)  # Chromium is busy with its own start for a while.
@@ -64,12 +92,18 @@ def open_page(path: Path) -> tuple[float, float, float]:
         browser.press("/", "Tab", " ", "/")
         start = time.perf_counter()
         browser.press("q")
-        return opening, cpu, time.perf_counter() - start
+        searched = time.perf_counter()
+        browser.click("#coverage tbody a")
+        listing = time.perf_counter() - searched
+        if browser.evaluate("document.querySelectorAll('.line').length") != FILE_LENGTHS[0]:
+            sys.exit(f"bench: the source view is broken: {browser.complaints}")
+        return opening, cpu, searched - start, listing
     finally:
         browser.close()
 
 
 def measure_page(tare: Path, scratch: Path, rounds: int) -> None:
+    print(f"with {sum(FILE_LENGTHS):,} lines of source; the target is to open within 2 s")
     for lines in (5, 200):
         folder = scratch / f"page{lines}"
         store_runs(tare, folder, lines)
@@ -78,11 +112,13 @@ def measure_page(tare: Path, scratch: Path, rounds: int) -> None:
             statistics.median(seconds_to_write(tare, folder, option) for _ in range(rounds))
             for option in ("--html=r.html", "--json=r.json")
         )
-        opening, cpu, searching = zip(*(open_page(folder / "r.html") for _ in range(rounds)))
+        samples = [open_page(folder / "r.html") for _ in range(rounds)]
+        opening, cpu, searching, listing = zip(*samples)
         print(
             f"{lines:>3} lines a test  {(folder / 'r.html').stat().st_size / 1e6:.1f} MB"
             f"   opens in {statistics.median(opening):.2f} s (at most {max(opening):.2f})"
             f"   CPU of its main thread {statistics.median(cpu):.2f} s"
             f"   a search {statistics.median(searching):.2f} s"
+            f"   a file of {FILE_LENGTHS[0]:,} lines {statistics.median(listing):.2f} s"
             f"   show --html {html:.2f} s ({first:.2f} with no index yet), --json {as_json:.2f} s"
         )

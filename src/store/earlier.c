@@ -79,16 +79,17 @@ bool earlier_find_run(const char *store, const struct run *run, struct recording
 
 bool earlier_results(const char *store, const struct run *run, int depth,
                      struct index_question question, struct error *err) {
-    question.sql = "WITH alike AS (SELECT number FROM runs WHERE id < ?1 AND " INDEX_IS_ALIKE ")"
-                   " SELECT runs.id, started, revision, dirty, status, seconds, memory, 0, 0, 0,"
-                   "  key, gpu, batched, NULL, NULL, name, value FROM tests CROSS JOIN results"
-                   "  ON results.test = tests.number AND +results.run IN alike"
-                   "  AND results.run >= coalesce("
-                   "   (SELECT run FROM results WHERE test = tests.number AND +run IN alike"
-                   "    ORDER BY run DESC LIMIT 1 OFFSET ?2), 0)"
-                   " CROSS JOIN runs ON runs.number = results.run"
-                   " LEFT JOIN printed ON printed.test = results.test AND printed.run = results.run"
-                   " ORDER BY tests.number, results.run";
+    question.sql =
+        "WITH alike AS (SELECT number FROM runs WHERE id < ?1 AND " INDEX_IS_ALIKE ")"
+        " SELECT runs.id, started, revision, dirty, status, seconds, memory, 0, 0, 0,"
+        "  key, gpu, batched, NULL, NULL, name, value, better FROM tests CROSS JOIN results"
+        "  ON results.test = tests.number AND +results.run IN alike"
+        "  AND results.run >= coalesce("
+        "   (SELECT run FROM results WHERE test = tests.number AND +run IN alike"
+        "    ORDER BY run DESC LIMIT 1 OFFSET ?2), 0)"
+        " CROSS JOIN runs ON runs.number = results.run"
+        " LEFT JOIN printed ON printed.test = results.test AND printed.run = results.run"
+        " ORDER BY tests.number, results.run";
     question.like = run;
     struct arena arena = {0};
     string_list unreadable_logs = {0};

@@ -273,7 +273,7 @@ enum column {
     KEY,
     GPU,
     BATCHED,
-    /* Only drift gives these. */
+    /* Only drift and the HTML report give these. */
     CPU,
     SETUP,
     VALUE_NAME,

@@ -101,12 +101,23 @@ class Coverage(Project):
         files = json.loads(self.read("gcovr.json"))["files"]
         return {f["filename"]: (f["line_total"], f["line_covered"]) for f in files}
 
+    def assert_branches_and_functions(self, run):
+        (kept,) = (a for a in run.stages["coverage"]["attachments"] if a["role"] == "coverage")
+        files = {f["path"]: f for f in map(json.loads, self.read(kept["file"]).splitlines())}
+        calls = {f["name"]: (f["line"], f["calls"]) for f in files["shapes.h"]["functions"]}
+        self.assertEqual(
+            calls, {"int twice<int>(int)": (1, 4), "double twice<double>(double)": (1, 1)}
+        )
+        ((line, counts),) = files["shapes.h"]["branches"]
+        self.assertEqual((line, sorted(counts)), (2, [0, 5]))
+
     def test_the_lines_are_gcovrs_and_an_earlier_run_adds_nothing(self):
         run = self.build("--coverage", "--build-type=Release", code=1, env={"CXX": "g++"})
         self.assertIn("CMAKE_BUILD_TYPE:STRING=Debug", self.read("b/CMakeCache.txt"))
         self.assertRegex(run.out, r"note: .*Debug(.*\n)+ +\d+ +\d+ +[\d.]+%  main.cpp")
         self.assertEqual(self.table(run), self.gcovr())
         self.assertEqual(len(self.table(run)), 4)
+        self.assert_branches_and_functions(run)
         self.write("b/CTestCustom.cmake", "set(CTEST_CUSTOM_COVERAGE_EXCLUDE other.cpp)")
         words = "--coverage", "--coverage-exclude=/external/", "--lcov=lines.info"
         run = self.build(*words, code=1, env={"CXX": "g++"})
@@ -143,6 +154,7 @@ class Coverage(Project):
         run = self.build("--coverage", "-R", "^a$", env={"CXX": "clang++"})
         program = " ".join(run.stages["coverage"]["command"][:2])
         self.assertEqual(self.table(run), self.gcovr("--gcov-executable", program))
+        self.assert_branches_and_functions(run)
 
 
 class Places(Project):

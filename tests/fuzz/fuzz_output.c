@@ -5,6 +5,7 @@
 #include "drivers/ci/update.h"
 #include "fuzz.h"
 #include "machine/gpu_tools.h"
+#include "measure/checkers/finding_places.h"
 #include "measure/checkers/findings.h"
 #include "measure/usage/printed.h"
 
@@ -35,7 +36,18 @@ static size_t count_findings(const struct input *input, enum findings_source sou
 }
 
 /* Where the text is cut into pieces makes no difference. */
+static const char *choose_c_file(void *unused, const char *name) {
+    (void)unused;
+    return text_ends_with(name, ".c") ? name : NULL;
+}
+
 void fuzz_findings(const struct input *input) {
+    finding_place_list places = finding_places(
+        &(struct finding_place_reader){input->arena, choose_c_file, NULL}, input->bytes);
+    for (size_t i = 0; i < places.count; i++) {
+        REQUIRE(text_is_utf8(slice_of(places.items[i].text)) &&
+                text_is_utf8(slice_of(places.items[i].stack)));
+    }
     for (enum findings_source source = 0; source <= FINDINGS_COMPUTE_SANITIZER; source++) {
         REQUIRE(count_findings(input, source, 0) ==
                 count_findings(input, source, input->bytes.length / 2));

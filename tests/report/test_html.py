@@ -179,7 +179,7 @@ class InBrowser(BrowsedPage):
         self.tare("compare", *files, "--html=r.html", code=1)
         self.open()
         self.assertRegex(self.text("header"), "WORSE\n+3 of 9 tests failed · 2 newly broke")
-        self.assertEqual(self.names("#broke"), ["fresh", "broke", "known"])
+        self.assertEqual(self.names("#broke"), ["fresh", "broke", "known", "fixed"])
         self.assertRegex(self.text("#broke"), "(?s)exit code 3.*diverged.*1 fixed.*1 test missing")
         self.assertEqual(self.names("#slower"), ["slow", "more"])
         self.assertRegex(self.text("#slower"), r"(?s)single samples.*1 s → 3 s.*\+200%")
