@@ -91,6 +91,7 @@ static const char *wait_name(unsigned kind) {
         [WAIT_DEPENDENCY] = "dependency",
         [WAIT_SERIAL] = "serial",
         [WAIT_TIMING] = "timing",
+        [WAIT_BATCH] = "batch",
         [WAIT_LOAD] = "load",
     };
     return names[kind];

@@ -16,6 +16,7 @@ enum wait_kind {
     WAIT_DEPENDENCY,
     WAIT_SERIAL, /**< It, or the test before it, is declared to run alone. */
     WAIT_TIMING, /**< It, or the test before it, runs alone since it is timed. */
+    WAIT_BATCH,  /**< What runs next of a program's cases hung on an earlier process of it. */
     WAIT_LOAD,   /**< The machine's load, or make's job server. */
     WAIT_KINDS,
 };

@@ -416,7 +416,8 @@ void schedule_set_aside(struct schedule *schedule, size_t position) {
 }
 
 void schedule_offer_again(struct schedule *schedule, size_t position) {
-    enqueue(schedule, schedule->entries[position].rank);
+    schedule->entries[position].wait = (struct wait){.kind = WAIT_BATCH};
+    set_free(schedule, schedule->entries[position].rank);
 }
 
 void schedule_finish(struct schedule *schedule, size_t position, enum status status) {

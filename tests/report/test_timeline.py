@@ -187,6 +187,11 @@ class Batches(Timeline, FrameworkCase):
         self.assertEqual(len(self.heights("batch")), len(processes))
         self.assertEqual(self.rows(), ["slot 1", "slot 2"])
 
+    def test_a_case_that_is_run_again_alone_waited_for_its_batch(self):
+        words = ("-j4", "--batch", "--batch-check=0")
+        tests = self.tare("run", self.built(), *words, env={"ACTS": "20=fail"}, code=1).tests
+        self.assertIn("batch", [test.get("wait", {}).get("kind") for test in tests.values()])
+
 
 class OnSlurm(Timeline):
     def test_nodes_their_gpus_and_a_test_that_spans_them(self):

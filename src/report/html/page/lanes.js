@@ -31,7 +31,7 @@ function findJobs(tests) {
 /** Gives a job `count` of the rows that are free, side by side if it can. There are more if need be,
  *  as for merged shards, which had the same slots at the same time. */
 function takeRows(rows, count, job) {
-  const ROUNDING = 0.001;
+  const ROUNDING = 0.00001;
   const isFree = (row) => !row || row.jobs[row.jobs.length - 1].end <= job.start - job.delay + ROUNDING;
   const free = [];
   for (let i = 0; i < rows.length && !(free.length >= count && free[free.length - count] === i - count); i++) {

@@ -24,8 +24,13 @@ function waitWords(report, { wait, alone }) {
       : [other, ", which runs alone (RUN_SERIAL)"],
     timing: alone === "timing" ? ["the end of ", other, ", since it is timed and so runs alone"]
       : [other, ", which is timed and so runs alone"],
+    batch: ["the outcome of ", other, ", which decided what its program ran next"],
     load: "the machine's load to fall, or a job of make's",
   }[wait.kind] || false;
+}
+
+function isMerged(run) {
+  return (run.id || "").includes("+");
 }
 
 function jobsByAttempt(jobs) {
@@ -52,12 +57,11 @@ function lastEnded(byEnd, time, limit) {
  * an older run, it takes the last that had ended.
  */
 function findChain(report, { jobs }) {
-  const ROUNDING = 0.001;
+  const ROUNDING = 0.00001;
   const byAttempt = jobsByAttempt(jobs);
   const last = jobs.reduce((one, other) => (other.end >= one.end ? other : one));
   /* Merged shards never waited for each other, and only their hosts tell them apart. */
-  const isMerged = (report.run.id || "").includes("+");
-  const byEnd = jobs.filter((job) => !isMerged || job.host === last.host).sort((a, b) => a.end - b.end);
+  const byEnd = jobs.filter((job) => !isMerged(report.run) || job.host === last.host).sort((a, b) => a.end - b.end);
   const places = new Map(byEnd.map((job, place) => [job, place]));
   const chain = [];
   for (let job = last; job;) {
@@ -136,7 +140,7 @@ function findChanges({ run }, layout, chain) {
     return [...totals].sort((a, b) => b[1] - a[1]).slice(0, MOST_OF_A_KIND);
   };
   const slots = run.suggested_jobs || 2 * layout.slots;
-  const moreJobs = layout.nodes.length > 1 ? `More nodes: ${whole(slots)} slots`
+  const moreJobs = layout.nodes.length > 1 || isMerged(run) ? `More nodes or jobs: ${whole(slots)} slots in all`
     : ["More jobs: ", html("code", {}, `-j${slots}`), !run.suggested_jobs && ", given the CPUs"];
   const longest = chain.map(({ job }) => job).filter((job) => !job.isBatch).sort((a, b) => b.seconds - a.seconds);
   return [

@@ -109,7 +109,7 @@ class Timeline {
         this.path(`bars.${tone}`, this.pieces.filter((piece) => toneOf(piece) === tone)))];
   }
 
-  /* Outlines, with a link from each bar to the next. Around thin bars they would hide the rest. */
+  /* Links from each bar to the next, and outlines. Around thin bars they would hide the rest. */
   drawChain() {
     const LEAST_WIDTH = 6;
     const isWide = (bar) => this.box(bar).width >= LEAST_WIDTH;
@@ -137,11 +137,12 @@ class Timeline {
     const stripes = svg("pattern",
       { id: "stripes", width: 6, height: 6, patternUnits: "userSpaceOnUse", patternTransform: "rotate(45)" },
       svg("rect.stripe-ground", { width: 6, height: 6 }), svg("rect.stripe", { width: 2, height: 6 }));
+    const [links, outlines] = this.drawChain();
     const picture = svg("svg", {
       width, "height": this.height, "aria-hidden": "true",
       "mousemove": (event) => this.point(...this.under(picture, event)),
       "click": (event) => this.open(...this.under(picture, event)),
-    }, stripes, this.drawGround(width), this.drawBars(), this.drawChain(),
+    }, stripes, this.drawGround(width), links, this.drawBars(), outlines,
     this.bars.map((bar) => this.drawLabel(bar)), this.pointer);
     this.point(this.pointed, this.row);
     return fill(this.scroller, picture);
