@@ -51,6 +51,21 @@ class Again(Project):
         self.refuses("ci", *again, "--stages=test", saying="--target: .* add the stage build")
         self.assertEqual(self.ci(*again, code=1).outcome["build"], "fail")
 
+    def test_a_new_configuration_needs_a_new_build(self):
+        self.project(PASSING, BUILD)
+        self.build("-DA=1")
+        for stages in "configure", "configure,test":
+            words = "--continue=last", "--stages", stages, "-DA=2"
+            self.refuses("ci", *words, saying="add the stage build")
+
+    def test_options_of_stages_that_do_not_run_are_named(self):
+        self.project(PASSING, BUILD)
+        self.assertNotIn("no effect", self.build("--target=x", "--fresh").out)
+        self.assertNotIn("no effect", self.ci("--continue=last", "--stages=test").out)
+        said = self.build("--stages=test", "--target=x", "--fresh").out
+        self.assertIn("--target has no effect", said)
+        self.assertIn("--fresh has no effect", said)
+
     def test_warnings_fail_after_a_kill(self):
         self.project(step_test("t"), BUILD)
         self.write("src/says-build", "a.c:1:1: warning: x\n")

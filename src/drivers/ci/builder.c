@@ -113,7 +113,11 @@ static const char *find_unmet_option(const struct builder *builder, enum stage_k
     if (builder->project.settings.fails_on_warning && !stage->fails_on_warning && may_warn) {
         return "--fail-on-warning";
     }
-    return kind == STAGE_BUILD ? builder->request.earlier.build_option : NULL;
+    const struct earlier_choice *earlier = &builder->request.earlier;
+    if (kind == STAGE_BUILD && builder->wanted[STAGE_CONFIGURE] && earlier->has_new_options) {
+        return "the new configuration";
+    }
+    return kind == STAGE_BUILD ? earlier->build_option : NULL;
 }
 
 static void choose_stages(struct builder *builder) {
@@ -234,6 +238,23 @@ static bool check_options_met(const struct builder *builder, struct error *err) 
     return true;
 }
 
+/* Jobs often share one command line and differ in their stages, so these are no errors. */
+static void note_unused_options(struct builder *builder) {
+    struct arena *arena = &builder->driver->arena;
+    struct project *project = &builder->project;
+    const struct build_settings *asked = &builder->request.build;
+    if (asked->targets.count && !builder->wanted[STAGE_BUILD] && builder->wanted[STAGE_TEST] &&
+        !stages_find(builder->earlier, STAGE_BUILD)) {
+        LIST_PUSH(arena, &project->notes, "--target has no effect without the stage build");
+    }
+    if (strings_contain(project->settings.cmake_words, "--fresh") &&
+        !builder->wanted[STAGE_CONFIGURE] &&
+        (builder->request.earlier.has_new_options ||
+         !stages_find(builder->earlier, STAGE_CONFIGURE))) {
+        LIST_PUSH(arena, &project->notes, "--fresh has no effect without the stage configure");
+    }
+}
+
 static bool apply_presets(struct builder *builder, struct error *err) {
     struct arena *arena = &builder->driver->arena;
     const struct preset_choice *presets = &builder->presets;
@@ -254,6 +275,7 @@ static bool apply_presets(struct builder *builder, struct error *err) {
 bool builder_check(struct builder *builder, struct error *err) {
     const struct project *project = &builder->project;
     const bool *wanted = builder->wanted;
+    note_unused_options(builder);
     builder->request.build = project->settings;
     builder->request.suites.configuration = cmake_configuration(&builder->driver->arena, project);
     if (!check_gates(builder, err) || !apply_presets(builder, err)) {
