@@ -165,8 +165,10 @@ bool ctest_tree_call(void *context, const struct ctest_call *call, struct error 
         return FAIL(err, "%s() lacks the word PROPERTIES", call->name);
     }
     string_list pairs = {names.items + names.count + 1, call->arguments.count - names.count - 1};
-    /* gtest_discover_tests(... PROPERTIES LABELS "a;b") writes LABELS a b. */
-    if (pairs.count % 2 && !tree->has_odd_pairs) {
+    /* gtest_discover_tests(... PROPERTIES LABELS "a;b") writes LABELS a b. That loses a label,
+     * unlike the bare LABELS with which doctest_discover_tests() ends every call. */
+    if (pairs.count % 2 && !tree->has_odd_pairs &&
+        strcmp(pairs.items[pairs.count - 1], "LABELS") != 0) {
         tree->has_odd_pairs = true;
         ignored_add(tree->arena, &tree->ignored, pairs.items[pairs.count - 1],
                     ctest_tree_place(tree),
