@@ -55,3 +55,9 @@ static bool handle(void *digest, const struct event *event, struct error *err) {
 struct listener digest_listener(struct digest *digest) {
     return (struct listener){handle, digest};
 }
+
+const char *digest_saving_words(const struct run *run) {
+    return run->is_saving_a_bound
+               ? "Each case started its program anew; --batch could have saved up to"
+               : "Most of the time went to starting programs; --batch would have saved about";
+}

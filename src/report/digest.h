@@ -37,3 +37,6 @@ struct digest {
 };
 
 struct listener digest_listener(struct digest *digest);
+
+/** The sentence about a run's `batch_saving`, up to that figure. */
+const char *digest_saving_words(const struct run *run);

@@ -33,6 +33,9 @@ void ctest_junit_add(struct ctest_junit *junit, const struct ctest_entry *entry)
         xml_tag(xml, "property", "/>", "name", "cmake_labels", "value",
                 strings_join(entry->scratch, labels, ";"), NULL);
     }
+    if (entry->result->is_batched) {
+        xml_tag(xml, "property", "/>", "name", "batched", "value", "true", NULL);
+    }
     xml_print(xml, "</properties>\n");
     ctest_sheet_write_output(&junit->sheet, entry, "system-out");
     xml_print(xml, "</testcase>\n");

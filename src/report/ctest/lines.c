@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "report/ctest/listing.h"
+#include "report/digest.h"
 #include "report/output.h"
 
 #include <inttypes.h>
@@ -162,6 +163,10 @@ static void print_notes(struct ctest_lines *lines, const struct result *result) 
     for (size_t i = 0; i < result->notes.count; i++) {
         ctest_console_complain(lines->console, "tare: %s: %s", result->id, result->notes.items[i]);
     }
+    if (result->is_only_alone) {
+        ctest_console_complain(lines->console, "tare: %s failed in a batch, and passed only alone",
+                               result->id);
+    }
     if (result->leftovers.count) {
         ctest_console_complain(lines->console,
                                "tare: %s left processes, which end with the run: %s", result->id,
@@ -225,6 +230,10 @@ static void print_end(struct ctest_lines *lines, const struct run *run) {
     if (left_out && !lines->summary.failed) {
         ctest_console_complain(lines->console, "tare: the run ended before %zu test%s", left_out,
                                number_plural(left_out));
+    }
+    if (run->batch_saving > 0) {
+        ctest_console_complain(lines->console, "tare: %s %s.", digest_saving_words(run),
+                               number_duration(run->batch_saving).text);
     }
     if (run->shuffled) {
         ctest_console_complain(lines->console,

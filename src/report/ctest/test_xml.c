@@ -111,6 +111,7 @@ void test_xml_add(struct ctest_sheet *sheet, const struct ctest_entry *entry) {
         write_ending(xml, entry);
     }
     part_write_real(xml, "Processors", slots ? slots : 1);
+    part_write_text(xml, "Batched", entry->result->is_batched ? "yes" : NULL);
     part_write_text(xml, "Completion Status", completion(entry));
     part_write_text(xml, "Command Line", command_line(entry));
     part_write_text(xml, "Environment", environment(entry));

@@ -95,13 +95,8 @@ static void print_batches(const struct digest *digest, struct screen *screen,
         screen_quote_message(screen, run->batch_notes.items[i]);
     }
     if (run->batch_saving > 0) {
-        screen_print(
-            screen, INK_PLAIN,
-            run->is_saving_a_bound
-                ? "Each case started its program anew; --batch could have saved up to %s.\n"
-                : "Most of the time went to starting programs; --batch would have saved about "
-                  "%s.\n",
-            number_duration(run->batch_saving).text);
+        screen_print(screen, INK_PLAIN, "%s %s.\n", digest_saving_words(run),
+                     number_duration(run->batch_saving).text);
     }
 }
 
