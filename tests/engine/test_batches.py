@@ -34,6 +34,32 @@ class Verdicts(FrameworkCase):
                 self.same_as_alone(tree, "12=exit-badly")
                 self.same_as_alone(tree, "*=skip")
 
+    def test_a_case_goes_on_after_a_failure_that_it_expects(self):
+        words, env = ("-R", "case 1[67]"), {"FAILS_FIRST": "1"}
+        run = self.same_as_alone(
+            self.built("doctest"), "17=crash", *words, env=env, flags=UNCHECKED
+        )
+        self.assertEqual(by_number(run.tests), {16: "pass", 17: "fail"})
+        self.same_as_alone(self.built("catch2-3"), "17=skip", *words, env=env, flags=UNCHECKED)
+
+    def test_a_pattern_about_the_frameworks_closing_lines(self):
+        program = str(self.built("catch2-3") / "cases")
+        names = [f"case {n}" for n in range(4)]
+        for pattern, failed in (("1 assertion", 4), ("case 2", 1), ("not converged", 0)):
+            tests = (add_test(it, program, it, FAIL_REGULAR_EXPRESSION=pattern) for it in names)
+            words = ("--state-dir", pattern)
+            run = self.batch(self.tree(*tests), "", *words, *UNCHECKED)
+            self.assertEqual(list(run.statuses.values()).count("fail"), failed)
+            self.assertEqual(bool(self.batched(run)), failed < 4)
+
+    def test_a_case_cannot_print_anothers_pass_pattern(self):
+        tree = self.tree(self.declare(range(2), PASS_REGULAR_EXPRESSION="not converged"))
+        run = self.same_as_alone(tree, "0=imitate-next", flags=UNCHECKED)
+        self.assertEqual(by_number(run.tests), {0: "pass", 1: "fail"})
+
+    def test_doctests_module_writes_nothing_that_is_ignored(self):
+        self.tare("run", self.built("doctest"), "-R", "case 0", "--strict", code=0)
+
     def test_a_hang_is_found_in_the_record(self):
         run = self.batch(self.built("doctest"), "5=hang", "--timeout", "3", *UNCHECKED, code=1)
         statuses = by_number(run.tests)
@@ -237,6 +263,16 @@ class Results(FrameworkCase):
             self.assertIn("95% tests passed, 1 tests failed out of 20", run.out)
             self.assertEqual(run.out.count('"number">12<'), 1)
             self.assertLess(len(self.processes()), 15)
+
+    def test_tare_ctest_tells_of_batches_as_tare_run_does(self):
+        tree = self.tree(self.declare(range(12)))
+        run = self.tare("ctest", "-j2", env={"SLOW_START": "1"}, code=0)
+        self.assertIn("--batch would have saved about", run.err)
+        words = ("--batch", *UNCHECKED, "-T", "test", "--output-junit", "j.xml")
+        run = self.tare("ctest", *words, env={"ACTS": "1=need-solitude"}, code=0)
+        self.assertIn(f"{case(1)} failed in a batch, and passed only alone", run.err)
+        self.assertIn('name="batched"', (tree / "j.xml").read_text())
+        self.assertIn('name="Batched"', next(tree.glob("Testing/*/Test.xml")).read_text())
 
     def test_an_interrupt_and_resume(self):
         tree = self.built()

@@ -63,6 +63,18 @@ static bool recognise(struct arena *arena, string_list words, const char *test_n
     return false;
 }
 
+static enum case_ending ending_of(const struct record_parser *parser,
+                                  const struct recorded_case *recorded) {
+    if (strcmp(record_attribute(parser, "success"), "true") != 0) {
+        return CASE_FAILED;
+    }
+    if (record_number(parser, "skips") == 0) {
+        return CASE_PASSED;
+    }
+    /* A skip after a failure that was expected may not count as one. */
+    return recorded->has_failed_check ? CASE_UNTRIED : CASE_SKIPPED;
+}
+
 static void read_element(struct record_parser *parser, const char *element) {
     struct recorded_case *recorded = record_case(parser);
     if (!recorded) {
@@ -70,13 +82,12 @@ static void read_element(struct record_parser *parser, const char *element) {
             record_begin_case(parser, NULL, record_attribute(parser, "name"));
         }
     } else if (strcmp(element, "OverallResult") == 0) {
-        bool has_passed = strcmp(record_attribute(parser, "success"), "true") == 0;
         recorded->seconds = record_number(parser, "durationInSeconds");
-        recorded->ending = !has_passed                          ? CASE_FAILED
-                           : record_number(parser, "skips") > 0 ? CASE_SKIPPED
-                                                                : CASE_PASSED;
+        recorded->ending = ending_of(parser, recorded);
     } else if (!strings_contain(STRINGS("Section", "OverallResults"), element)) {
         recorded->is_reworded |= !strings_contain(STRINGS("StdOut", "StdErr"), element);
+        recorded->has_failed_check |=
+            strings_contain(STRINGS("Expression", "Failure", "Exception"), element);
         record_keep_text(parser);
     }
 }
@@ -107,6 +118,9 @@ const struct framework CATCH2 = {
                               "TESTBRIDGE_TEST_ONLY", NULL},
     .barring_variables = (const char *const[]){"XML_OUTPUT_FILE", NULL},
     .skip_code = 4,
+    .closing_lines = "All tests passed (1 assertion in 1 test case)\n"
+                     "test cases: 1 | 1 passed\n"
+                     "assertions: - none -\n",
     .read_element = read_element,
     /* Each version refuses an option of the other's. */
     .listings =

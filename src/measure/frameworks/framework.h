@@ -60,6 +60,8 @@ struct framework {
     const char *const *hiding_variables;  /**< They leave cases out, or hide their marks. */
     const char *const *barring_variables; /**< They ask for what a batch cannot give. */
     int skip_code;                        /**< The exit code if every case was skipped. */
+    /** What it may print after a case that passes alone, but never in a batch; or NULL. */
+    const char *closing_lines;
 
     /** Is told of each element of the record as it opens. */
     void (*read_element)(struct record_parser *parser, const char *element);

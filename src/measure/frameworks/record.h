@@ -19,6 +19,7 @@ struct recorded_case {
     double seconds;
     struct slice output; /**< What the framework has captured, or has said of the case. */
     bool is_reworded;    /**< Alone, the framework would have printed some of that in its words. */
+    bool has_failed_check; /**< Which the case may have expected. */
 };
 
 struct record {

@@ -91,6 +91,8 @@ static void open_case(struct batch_watch *batch, struct batched_case *own, doubl
         }
         own->started = age;
     }
+    /* One of two starts may be another case's imitation. */
+    own->shares_output |= own->starts > 0;
     if (own->starts++ == own->ends) {
         LIST_PUSH(batch->arena, &batch->open, (size_t)(own - batch->cases));
     }

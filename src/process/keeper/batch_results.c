@@ -64,6 +64,33 @@ static enum regex_answer search(void *capture, const struct pattern *pattern) {
     return capture_search(capture, pattern);
 }
 
+/** Whether text that is in no case's output would have borne on a result, had it been there. */
+static bool bears_on_results(const struct batch_watch *batch, struct excerpt *text) {
+    pattern_list patterns = batch->job->steps.items[0].expect.patterns;
+    bool matters = text->artifacts.tags || capture_error(&text->capture);
+    for (size_t i = 0; i < patterns.count && !matters; i++) {
+        enum pattern_role role = patterns.items[i].role;
+        matters = (role == PATTERN_SKIP || role == PATTERN_FAIL) &&
+                  capture_search(&text->capture, &patterns.items[i]) != REGEX_ABSENT;
+    }
+    return matters;
+}
+
+/** Whether a pattern may be about what the framework prints only around a case that runs alone. */
+static bool unprinted_lines_matter(const struct batch_watch *batch, size_t index) {
+    const char *closing = batch->framework->closing_lines;
+    if (!closing || !batch->job->steps.items[0].expect.patterns.count) {
+        return false;
+    }
+    const char *name = batch->job->batch.names.items[index];
+    struct excerpt lines;
+    excerpt_init(&lines, batch, NULL, "", (span_list){0},
+                 slice_of(arena_format(batch->arena, "%s\n%s", name, closing)));
+    bool matters = bears_on_results(batch, &lines);
+    capture_destroy(&lines.capture);
+    return matters;
+}
+
 static double seconds_of(const struct batched_case *own) {
     double seen = fmax(own->ended - own->started, LEAST_SECONDS);
     return own->recorded.seconds > 0 ? own->recorded.seconds
@@ -128,7 +155,8 @@ static struct result judge_case(const struct batch_watch *batch, struct capture 
     if (status_fails(result.status)) {
         /* A pattern that must match may only be missing since it is about the whole program. */
         result.status = verdict.cause.kind == CAUSE_FAIL_PATTERN ? STATUS_FAIL : STATUS_ERROR;
-    } else if (batch->records && is_beyond_doubt(batch, own, &excerpt, &result, overhead)) {
+    } else if (batch->records && is_beyond_doubt(batch, own, &excerpt, &result, overhead) &&
+               !unprinted_lines_matter(batch, index)) {
         result.is_batched = true;
         artifacts_deliver(&excerpt.artifacts, batch->arena, &excerpt.job, (attachment_list){0},
                           &result);
@@ -138,25 +166,13 @@ static struct result judge_case(const struct batch_watch *batch, struct capture 
     return result;
 }
 
-/** Whether the output that is no case's would have borne on some case's result. */
-static bool shared_output_matters(const struct batch_watch *batch, struct excerpt *shared) {
-    pattern_list patterns = batch->job->steps.items[0].expect.patterns;
-    bool matters = shared->artifacts.tags || capture_error(&shared->capture);
-    for (size_t i = 0; i < patterns.count && !matters; i++) {
-        enum pattern_role role = patterns.items[i].role;
-        matters = (role == PATTERN_SKIP || role == PATTERN_FAIL) &&
-                  capture_search(&shared->capture, &patterns.items[i]) != REGEX_ABSENT;
-    }
-    return matters;
-}
-
 /** Returns whether it can be set aside. It is then kept as a file of `first`, if there is one. */
 static bool take_shared_output(const struct batch_watch *batch, struct capture *whole,
                                struct result *first) {
     const char *path = job_file(batch->arena, batch->job, "output.txt");
     struct excerpt shared;
     excerpt_init(&shared, batch, whole, path_name(path), batch->shared, (struct slice){0});
-    bool matters = shared_output_matters(batch, &shared);
+    bool matters = bears_on_results(batch, &shared);
     if (first && !matters) {
         spool_keep(&shared.capture.all);
         LIST_PUSH(batch->arena, &first->attachments,

@@ -52,6 +52,9 @@ inline outcome act(int number) {
         printf("[       OK ] All/Many.Case/%d (0 ms)\n", number);
         fflush(stdout);
         _exit(1);
+    } else if (name == "imitate-next") {
+        printf("[       OK ] All/Many.Case/%d (0 ms)\n[ RUN      ] All/Many.Case/%d\n", number, number + 1);
+        printf("not converged\n[       OK ] All/Many.Case/%d (0 ms)\n", number + 1);
     } else if (name == "print") {
         std::cout << "<CTestMeasurement name=\"number\">" << number << "</CTestMeasurement>\n";
     } else if (name == "warn") {

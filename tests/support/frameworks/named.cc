@@ -13,6 +13,12 @@ static void run(int number) {
 #endif
 }
 
+#ifdef DOCTEST_VERSION
+#define MAY_FAIL(name) name * doctest::may_fail()
+#else
+#define MAY_FAIL(name) name, "[!mayfail]"
+#endif
+
 #define CASE(number) TEST_CASE("case " #number) { run(number); }
 
 CASE(0)
@@ -32,6 +38,9 @@ CASE(13)
 CASE(14)
 CASE(15)
 CASE(16)
-CASE(17)
+TEST_CASE(MAY_FAIL("case 17")) {
+    CHECK(variable("FAILS_FIRST").empty());
+    run(17);
+}
 TEST_CASE("one, <two> & \"three\" 18") { run(18); }
 TEST_CASE("v[0] is é 19") { run(19); }
