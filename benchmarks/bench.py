@@ -18,6 +18,7 @@ from typing import Any
 
 from binding import binding_trees
 from batches import measure_batches
+from bisection import measure_bisection
 from cluster import measure_cluster
 from counts import measure_counts
 from dropin import dropin_commands
@@ -373,6 +374,11 @@ def microbenchmarks(bench: Bench) -> None:
     measure_microbenchmarks(bench.tare, bench.scratch, 2 * bench.rounds)
 
 
+def bisect(bench: Bench) -> None:
+    """`tare bisect` on 64 commits, of which 3 do not build and one adds 5%, on a busy machine"""
+    measure_bisection(bench.tare, bench.scratch, bench.rounds)
+
+
 def page(bench: Bench) -> None:
     """The HTML report of 10,000 tests, with ten earlier runs, in Chromium."""
     measure_page(bench.tare, bench.scratch, bench.rounds)
@@ -401,6 +407,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
         decisions,
         drift,
         regressions,
+        bisect,
         counts,
         microbenchmarks,
     )

@@ -24,7 +24,13 @@ LAYERS: dict[str, dict[str, list[str]]] = {
     "suites": {"project": ["ctest", "gherkin", "lua"]},
     "engine": {},
     "report": {"ctest": ["cdash"], "github": ["markdown"]},
-    "drivers": {"ci": ["run"], "bench": ["ci", "run"], "ctest": ["run"], "gvtester": ["run"]},
+    "drivers": {
+        "ci": ["run"],
+        "bench": ["ci", "run"],
+        "bisect": ["bench"],
+        "ctest": ["run"],
+        "gvtester": ["run"],
+    },
     "cli": {"commands": ["options"]},
 }
 

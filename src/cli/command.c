@@ -12,10 +12,10 @@
 
 command_table command_all(void) {
     static const struct command *const commands[] = {
-        &COMMAND_RUN,     &COMMAND_LIST,   &COMMAND_RUNS,       &COMMAND_SHOW,
-        &COMMAND_COMPARE, &COMMAND_CI,     &COMMAND_SUBMIT,     &COMMAND_MEASURE,
-        &COMMAND_BENCH,   &COMMAND_CTEST,  &COMMAND_GVTESTER,   &COMMAND_INIT,
-        &COMMAND_DOCTOR,  &COMMAND_MANUAL, &COMMAND_COMPLETIONS};
+        &COMMAND_RUN,     &COMMAND_LIST,   &COMMAND_RUNS,   &COMMAND_SHOW,
+        &COMMAND_COMPARE, &COMMAND_CI,     &COMMAND_SUBMIT, &COMMAND_MEASURE,
+        &COMMAND_BENCH,   &COMMAND_BISECT, &COMMAND_CTEST,  &COMMAND_GVTESTER,
+        &COMMAND_INIT,    &COMMAND_DOCTOR, &COMMAND_MANUAL, &COMMAND_COMPLETIONS};
     return (command_table){commands, COUNT_OF(commands)};
 }
 

@@ -17,7 +17,7 @@
  *   suites/    each format of suite, read into tests
  *   engine/    a plan into events, through an executor: this machine's, or Slurm's
  *   report/    each output, fed by events
- *   drivers/   one request, from suites to reports: run, ci, bench, ctest, gvtester
+ *   drivers/   one request, from suites to reports: run, ci, bench, bisect, ctest, gvtester
  *   cli/       words into a request; errors into messages and exit codes
  *
  * docs/architecture.md gives the reasons. */

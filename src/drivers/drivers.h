@@ -10,6 +10,7 @@ bool drive_run(struct driver *driver, const struct request *request, struct erro
 bool drive_list(struct driver *driver, const struct request *request, struct error *err);
 bool drive_ci(struct driver *driver, const struct request *request, struct error *err);
 bool drive_bench(struct driver *driver, const struct request *request, struct error *err);
+bool drive_bisect(struct driver *driver, const struct request *request, struct error *err);
 bool drive_ctest(struct driver *driver, const struct request *request, struct error *err);
 bool drive_gvtester(struct driver *driver, const struct request *request, struct error *err);
 

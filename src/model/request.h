@@ -129,6 +129,16 @@ struct bench_options {
     const char *base_tool;
     const char *base_folder;
     const char *against;
+    const char *options_from;  /**< The user's configured tree, or "none". */
+    string_list build_command; /**< In place of CMake. */
+};
+
+/** `tare bisect` has these beside a bench's. Its one operand is the source. */
+struct bisect_options {
+    const char *good;
+    const char *bad; /**< NULL if `good` is a range. */
+    bool resumes;
+    string_list words; /**< The options that bear on a step's verdict, and the project's own. */
 };
 
 struct count {
@@ -190,6 +200,7 @@ struct request {
     /* What only one driver or two have. */
     struct ci_options ci;
     struct bench_options bench;
+    struct bisect_options bisect;
     struct ctest_options ctest;
     struct gvtester_options gvtester;
     struct history_options history;

@@ -12,6 +12,7 @@ FENCE = re.compile(r"(?ms)^ *```(\w*)\n(.*?)^ *```$")
 
 # Commands that are never started here. Their flags are still checked.
 NOT_RUN = {
+    r"^tare bisect ": "needs a history with a fault; test_bisect.py has those",
     r"\btare submit\b|--submit\b|://": "needs a server",
     r"--slurm\b|\b(sbatch|salloc|srun|tools/cluster)\b": "needs a cluster",
     r"^tare run build --gpu-time": "needs tests that use a GPU",
@@ -21,7 +22,7 @@ NOT_RUN = {
     r"^(sudo|micromamba) ": "installs packages",
 }
 # Anything else must start with one of these, so that no page can have the tests do something else.
-RUN = r"(tare|TARE_OPTIONS='[^']*' tare|\./gvtester\.py|git bisect run tare) "
+RUN = r"(tare|TARE_OPTIONS='[^']*' tare|\./gvtester\.py) "
 
 # A busy machine may change these, and no test judges speed.
 VERDICT_ON_SPEED = r"(?m)^(slower|inconclusive) |took [\d.]+ m?s.*, budget "
@@ -179,7 +180,7 @@ class Commands(Case):
         for page, line in lines:
             with self.subTest(f"{page}: {line}"):
                 self.assertRegex(line, f"^{RUN}", "add it to RUN or NOT_RUN")
-                line = line.replace("/tmp/", f"{self.folder}/").removeprefix("git bisect run ")
+                line = line.replace("/tmp/", f"{self.folder}/")
                 done = self.call("sh", "-ec", line, check=False, input=b"")
                 if not (done.returncode in (1, 125) and re.search(VERDICT_ON_SPEED, done.stdout)):
                     self.assertEqual(done.returncode, 0, done.stdout[-3000:])

@@ -15,6 +15,7 @@ static const struct {
 } parsers[] = {
     {"callgrind", fuzz_callgrind},
     {"benchmarks", fuzz_benchmarks},
+    {"bisect-journal", fuzz_bisect_journal},
     {"cdash-answer", fuzz_cdash_answer},
     {"cdash-config", fuzz_cdash_config},
     {"cmake-regex", fuzz_cmake_regex},

@@ -38,4 +38,5 @@ fuzz_target fuzz_diagnostics, fuzz_findings, fuzz_gcov, fuzz_printed, fuzz_gpu_l
 fuzz_target fuzz_cdash_config, fuzz_callgrind, fuzz_cdash_answer, fuzz_stored_coverage,
     fuzz_journal, fuzz_slurm_lines, fuzz_slurm_greetings;
 /* Each in a file of its name. */
-fuzz_target fuzz_benchmarks, fuzz_frameworks, fuzz_gherkin, fuzz_profiles, fuzz_runs;
+fuzz_target fuzz_benchmarks, fuzz_bisect_journal, fuzz_frameworks, fuzz_gherkin, fuzz_profiles,
+    fuzz_runs;

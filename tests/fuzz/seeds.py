@@ -116,6 +116,10 @@ FINDINGS = [
 ]
 
 WRITTEN = {
+    "bisect-journal": [
+        '{"format": 1, "cwd": "/", "words": ["a"], "steps": [{"old": "a", "new": "b", "findings": '
+        '[{"id": "t", "metric": "m", "state": 2, "text": "x", "low": 1.1, "high": 1.2}]}]}'
+    ],
     "callgrind": [
         "events: Ir\nob=/p\nfl=/a.c\nfn=f.part.0\n3 10\ncalls=1 9\n5 7\nfi=b.h\n7\nfe=/a.c\n"
         "fl=???\nfn=0x10\n0 2\nfn=g() [clone .cold]\n1 1\ntotals: 13\n"

@@ -1,4 +1,5 @@
 /* `tare bench` */
+#include "base/shell.h"
 #include "base/text.h"
 #include "cli/commands/run.h"
 #include "drivers/bench/metric.h"
@@ -54,6 +55,21 @@ static bool set_time(const struct option_use *use) {
 static bool add_metrics(const struct option_use *use) {
     return metrics_parse(use->arena, use->value, use->field, use->err);
 }
+
+static bool set_command(const struct option_use *use) {
+    string_list *words = use->field;
+    *words = (string_list){0};
+    return shell_split_command(use->arena, use->value, words, use->err) &&
+           (words->count || FAIL(use->err, "the command is empty"));
+}
+
+static const struct option build_options[] = {
+    {.help = "Build a commit"},
+    {"--options-from", VALUE_REQUIRED, "DIR", "your configured tree (it is looked for), or none",
+     option_set_path, AT(bench.options_from), TOPIC_SUITE},
+    {"--build-command", VALUE_REQUIRED, "'COMMAND'", "in place of CMake; it starts in the source",
+     set_command, AT(bench.build_command), TOPIC_SUITE},
+};
 
 static const struct option options[] = {
     {.help = "What OLD is"},
@@ -128,7 +144,7 @@ static option_table all_options(struct arena *arena, string_list words) {
     LIST(struct option) all = {0};
     option_table own = common_with_reports(arena, (option_table){options, COUNT_OF(options)});
     LIST_EXTEND(arena, &all, own);
-    LIST_PUSH(arena, &all, (struct option){.help = "Build, with --against"});
+    LIST_EXTEND(arena, &all, ((option_table){build_options, COUNT_OF(build_options)}));
     for (size_t i = 0; i < of_ci.count; i++) {
         if (is_among(&of_ci.items[i], OF_CI, COUNT_OF(OF_CI)) ||
             is_cmake_define(&of_ci.items[i], words)) {
@@ -178,11 +194,20 @@ static bool check_together(const struct request *request, struct error *err) {
         return FAIL(err, "--base-tool is OLD's program; give NEW's with --tool");
     }
     if (settings->against && request->suites.tool) {
-        return FAIL(err,
-                    "--against builds a CMake project, and takes no --tool; a tare.lua can add "
-                    "a header suite");
+        return FAIL(err, "--against builds a project, and takes no --tool; a tare.lua can add "
+                         "a header suite");
     }
-    if (!settings->against && (build->preset || build->generator || build->jobs || build->lto)) {
+    bool is_for_cmake =
+        build->preset || build->generator || build->jobs || build->lto || settings->options_from;
+    if (settings->build_command.count &&
+        (is_for_cmake || request->ci.defines.count || build->folder || settings->base_folder)) {
+        return FAIL(err, "--build-command takes the place of CMake, and builds in the source; put "
+                         "options for the build into the command");
+    }
+    if (settings->options_from && build->preset) {
+        return FAIL(err, "--options-from and --preset both say how to configure; give only one");
+    }
+    if (!settings->against && (is_for_cmake || settings->build_command.count)) {
         return FAIL(err, "only --against builds anything; leave out the options for a build");
     }
     if (!settings->against && build->folder && !settings->base_folder) {

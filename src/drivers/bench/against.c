@@ -10,64 +10,92 @@ static bool check_folders(struct bench_job *job, const struct project *project, 
     const struct project *new = &job->sides[SIDE_NEW].builder.project;
     if (!path_exists(path_join(&job->driver->arena, project->source, "CMakeLists.txt"))) {
         return FAIL(err,
-                    "there is no CMakeLists.txt in %s, and --against builds with CMake; "
-                    "for a header suite, give --base-tool and --tool",
+                    "there is no CMakeLists.txt in %s; say how to build it with --build-command, "
+                    "or for a header suite give --base-tool and --tool",
                     project->source);
     }
     return project == new || !path_is_same(project->settings.folder, new->source) ||
            FAIL(err, "--base-build-dir is your source folder; give it a folder of its own");
 }
 
+/* It is the last of the project's own steps, and the only stage beside them. */
+static void use_build_command(struct builder *builder) {
+    struct project *project = &builder->project;
+    struct project_step step = {
+        .name = stage_kind_name(STAGE_BUILD),
+        .step = {.command = builder->request.bench.build_command, .folder = project->source}};
+    LIST_PUSH(&builder->driver->arena, &project->before, step);
+    builder->wanted[STAGE_CONFIGURE] = builder->wanted[STAGE_BUILD] = false;
+}
+
 static bool prepare_side(struct bench_job *job, enum side side, struct error *err) {
+    struct arena *arena = &job->driver->arena;
     struct bench_side *own = &job->sides[side];
     struct builder *builder = &own->builder;
-    const char **folder = &builder->request.build.folder;
-    if (!*folder) {
-        *folder =
-            path_join(&job->driver->arena, job->checkout.home, side == SIDE_OLD ? "old" : "new");
+    struct build_settings *build = &builder->request.build;
+    bool has_command = job->options->build_command.count > 0;
+    if (!build->folder && !has_command) {
+        build->folder = path_join(arena, job->checkout.home, side == SIDE_OLD ? "old" : "new");
     }
+    build->type = job->user_tree.type ? job->user_tree.type : build->type;
+    build->generator = job->user_tree.generator ? job->user_tree.generator : build->generator;
     builder->request.ci.stages = (struct stage_choice){
         .is_set = true, .has = {[STAGE_CONFIGURE] = true, [STAGE_BUILD] = true}};
     if (!builder_load(builder, &own->stages, err)) {
         return FAIL_AT(err, "%s", side_name(side));
     }
     own->tests.project = &builder->project;
-    return !builder->project.help &&
-           ((check_folders(job, &builder->project, err) && builder_check(builder, err)) ||
-            FAIL_AT(err, "%s", side_name(side)));
+    if (builder->project.help) {
+        return false;
+    }
+    user_tree_complete(&job->user_tree, arena, &builder->project);
+    if (has_command) {
+        use_build_command(builder);
+    }
+    return ((has_command || check_folders(job, &builder->project, err)) &&
+            builder_check(builder, err)) ||
+           FAIL_AT(err, "%s", side_name(side));
 }
 
-/** Turns `path` into its counterpart in the commit. */
-static bool prepare_checkout(struct bench_job *job, const char **path, struct error *err) {
-    struct arena *arena = &job->driver->arena;
+/* NEW is the working tree, so a range must end where that is. */
+static const char *resolve_old(struct checkout *checkout, const char *ref, struct error *err) {
+    const char *commit = checkout_resolve(checkout, ref, err);
+    const char *end = text_after(ref, "...");
+    bool fits = !commit || !end || !end[0] ||
+                string_equal(checkout_resolve(checkout, end, err),
+                             checkout_resolve(checkout, "HEAD", err)) ||
+                FAIL(err, "NEW is your working tree, which is not at %s; check that out", end);
+    return fits ? commit : NULL;
+}
+
+/** Turns OLD's operand into its counterpart in the commit. */
+static bool prepare_checkout(struct bench_job *job, struct error *err) {
+    struct driver *driver = job->driver;
+    struct checkout *checkout = &job->checkout;
+    const struct request *request = job->live.request;
     const char *ref = job->options->against;
+    const char **path = job->sides[SIDE_OLD].builder.request.operands.items;
     const char *typed = *path;
-    if (!path_exists(typed)) {
-        return FAIL_ERRNO(err, "cannot read the project %s", typed);
-    }
-    bool is_folder = path_is_folder(typed);
-    job->checkout = (struct checkout){.arena = arena, .pool = job->driver->pool};
-    const char *source = path_absolute(arena, is_folder ? typed : path_folder(arena, typed));
-    if (!checkout_open(&job->checkout, job->driver->store, source, ref, err)) {
+    const char *commit = checkout_open(checkout, driver, request, typed, err)
+                             ? resolve_old(checkout, ref, err)
+                             : NULL;
+    if (!commit || !checkout_take_home(checkout, driver->store, "against", err) ||
+        !(*path = checkout_copy(checkout, commit,
+                                path_join(&driver->arena, checkout->home, "source"), err))) {
         return FAIL_AT(err, "--against");
     }
-    *path =
-        is_folder ? job->checkout.source : path_join(arena, job->checkout.source, path_name(typed));
-    return path_exists(*path) || FAIL(err, "--against: %s does not have %s", ref, typed);
+    const char *name =
+        arena_format(&driver->arena, "%s, commit %s", ref, view_commit(commit, false).text);
+    job->terms.sides[SIDE_OLD] = text_repair(&driver->arena, slice_of(name)).data;
+    return (path_exists(*path) || FAIL(err, "--against: %s does not have %s", ref, typed)) &&
+           user_tree_read(&job->user_tree, driver, request, checkout, checkout->users_source, err);
 }
 
 bool bench_against_prepare(struct bench_job *job, struct error *err) {
-    struct arena *arena = &job->driver->arena;
-    struct checkout *checkout = &job->checkout;
-    const char *ref = job->options->against;
-    const char **path = job->sides[SIDE_OLD].builder.request.operands.items;
-    if (!prepare_checkout(job, path, err) || !prepare_side(job, SIDE_NEW, err) ||
-        !prepare_side(job, SIDE_OLD, err)) {
+    if (!(job->listener.handle || prepare_checkout(job, err)) ||
+        !prepare_side(job, SIDE_NEW, err) || !prepare_side(job, SIDE_OLD, err)) {
         return false;
     }
-    const char *name =
-        arena_format(arena, "%s, commit %s", ref, view_commit(checkout->commit, false).text);
-    job->terms.sides[SIDE_OLD] = text_repair(arena, slice_of(name)).data;
     const char *folder = job->sides[SIDE_NEW].builder.project.settings.folder;
     return !path_is_same(job->sides[SIDE_OLD].builder.project.settings.folder, folder) ||
            FAIL(err, "OLD and NEW would both be built in %s; give each a folder of its own",
@@ -104,14 +132,19 @@ static bool pass_on(void *state, const struct event *event, struct error *err) {
 }
 
 static bool build_side(struct bench_job *job, enum side side) {
-    struct stream *stream = &job->sides[side].stages;
+    struct bench_side *own = &job->sides[side];
+    struct stream *stream = &own->stages;
     struct relay relay = {job, side};
+    if (own->is_built) {
+        return true;
+    }
     stream->run.folder = job->live.stream.run.folder;
     stream_listen(stream, (struct listener){pass_on, &relay});
-    builder_run(&job->sides[side].builder);
-    bool built = !run_failed_stage(&stream->run) && !interrupt_signal();
+    builder_run(&own->builder);
+    own->was_tried = true;
+    own->is_built = !run_failed_stage(&stream->run) && !interrupt_signal();
     stream_destroy(stream);
-    return built;
+    return own->is_built;
 }
 
 /* NEW goes first, as the likelier to fail. That fails the bench; if OLD does, there is no bench. */

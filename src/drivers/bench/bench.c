@@ -139,27 +139,40 @@ static bool prepare(struct bench_job *job, struct error *err) {
     /* It is of no one suite, so --rerun-failed never takes it for a run of either. */
     live->stream.run.suites = (string_list){0};
     live->stream.run.bench = job->terms;
-    return live_run_open_reports(live, err) && live_run_begin(live, err);
+    if (job->listener.handle) {
+        stream_listen(&live->stream, job->listener);
+    }
+    return (job->listener.handle || live_run_open_reports(live, err)) && live_run_begin(live, err);
+}
+
+void bench_job_init(struct bench_job *job, struct driver *driver, const struct request *request) {
+    *job = (struct bench_job){.driver = driver,
+                              .options = &request->bench,
+                              .terms = request->bench.terms,
+                              .live = {.driver = driver, .request = request}};
+    bench_sides_init(job, request);
+}
+
+bool bench_job_run(struct bench_job *job, struct error *err) {
+    struct driver *driver = job->driver;
+    bool ok = counter_choose(job->options, &job->counter, err) && driver_start(driver, err) &&
+              prepare(job, err);
+    if (ok) {
+        execute(job);
+    }
+    execution_destroy(&job->execution);
+    live_run_close(&job->live);
+    rounds_destroy(&job->rounds);
+    for (enum side side = 0; side < SIDES; side++) {
+        ok = ok || test_set_give_help(driver, job->sides[side].tests.project);
+        test_set_destroy(&job->sides[side].tests);
+    }
+    checkout_close(&job->checkout);
+    return ok;
 }
 
 bool drive_bench(struct driver *driver, const struct request *request, struct error *err) {
-    struct bench_job job = {.driver = driver,
-                            .options = &request->bench,
-                            .terms = request->bench.terms,
-                            .live = {.driver = driver, .request = request}};
-    bench_sides_init(&job, request);
-    bool ok = counter_choose(job.options, &job.counter, err) && driver_start(driver, err) &&
-              prepare(&job, err);
-    if (ok) {
-        execute(&job);
-    }
-    execution_destroy(&job.execution);
-    live_run_close(&job.live);
-    rounds_destroy(&job.rounds);
-    for (enum side side = 0; side < SIDES; side++) {
-        ok = ok || test_set_give_help(driver, job.sides[side].tests.project);
-        test_set_destroy(&job.sides[side].tests);
-    }
-    checkout_close(&job.checkout);
-    return ok;
+    struct bench_job job;
+    bench_job_init(&job, driver, request);
+    return bench_job_run(&job, err);
 }

@@ -1,5 +1,6 @@
 #include "drivers/bench/checkout.h"
 
+#include "base/shell.h"
 #include "base/text.h"
 #include "os/file.h"
 #include "os/interrupt.h"
@@ -52,7 +53,8 @@ static bool update_tree(struct checkout *checkout, const char *from, const char 
                STRINGS(own, "checkout", "-q", "--force", "--detach", "--no-recurse-submodules",
                        commit),
                err) &&
-           git(checkout, to, STRINGS(own, "clean", "-q", "-ffdx"), err);
+           (checkout->build_command.count ||
+            git(checkout, to, STRINGS(own, "clean", "-q", "-ffdx"), err));
 }
 
 /* A tree that a kill or a `git gc` has spoilt is made anew. */
@@ -121,10 +123,13 @@ static bool copy_commit(struct checkout *checkout, const char *from, const char 
     return listing != NULL;
 }
 
-static bool take_home(struct checkout *checkout, const char *store, const char *source,
-                      struct error *err) {
-    checkout->home = arena_format(checkout->arena, "%s/cache/against/%08" PRIx64, store,
-                                  table_hash(slice_of(source)) >> 32);
+/* Another command must not find what this one has built, and take it for current. */
+bool checkout_take_home(struct checkout *checkout, const char *store, const char *kind,
+                        struct error *err) {
+    const char *key = arena_format(checkout->arena, "%s%s", checkout->users_source,
+                                   shell_line(checkout->arena, checkout->build_command));
+    checkout->home = arena_format(checkout->arena, "%s/cache/%s/%08" PRIx64, store, kind,
+                                  table_hash(slice_of(key)) >> 32);
     const char *path = path_join(checkout->arena, checkout->home, "lock");
     if (!store_create(checkout->arena, store, err) || !file_make_folders(checkout->home, err)) {
         return false;
@@ -139,26 +144,73 @@ static bool take_home(struct checkout *checkout, const char *store, const char *
                 checkout->home);
 }
 
-bool checkout_open(struct checkout *checkout, const char *store, const char *source,
-                   const char *ref, struct error *err) {
+const char *checkout_ask(struct checkout *checkout, string_list words, struct error *err) {
+    return git(checkout, checkout->users_source, words, err);
+}
+
+bool checkout_open(struct checkout *checkout, struct driver *driver, const struct request *request,
+                   const char *path, struct error *err) {
+    struct arena *arena = &driver->arena;
+    if (!path_exists(path)) {
+        return FAIL_ERRNO(err, "cannot read the project %s", path);
+    }
+    bool is_folder = path_is_folder(path);
+    *checkout = (struct checkout){
+        .arena = arena,
+        .pool = driver->pool,
+        .build_command = request->bench.build_command,
+        .users_source = path_absolute(arena, is_folder ? path : path_folder(arena, path)),
+        .file = is_folder ? NULL : path_name(path)};
+    return ((checkout->top =
+                 checkout_ask(checkout, STRINGS("rev-parse", "--show-toplevel"), err)) &&
+            (checkout->below =
+                 checkout_ask(checkout, STRINGS("rev-parse", "--show-prefix"), err))) ||
+           FAIL_AT(err, "%s must be in a git checkout", checkout->users_source);
+}
+
+static const char *resolve_name(struct checkout *checkout, const char *name, struct error *err) {
+    const char *wanted = arena_format(checkout->arena, "%s^{commit}", name[0] ? name : "HEAD");
+    const char *commit =
+        checkout_ask(checkout, STRINGS("rev-parse", "--verify", "-q", wanted), err);
+    /* git also answers for A..B and ^A. */
+    if (!commit || strchr(commit, '^')) {
+        error_set(err, "%s has no commit \"%s\"; in a shallow clone, fetch it first", checkout->top,
+                  name);
+        return NULL;
+    }
+    return commit;
+}
+
+const char *checkout_resolve(struct checkout *checkout, const char *ref, struct error *err) {
+    const char *dots = strstr(ref, "...");
+    if (!dots) {
+        return resolve_name(checkout, ref, err);
+    }
+    const char *one =
+        resolve_name(checkout, arena_copy(checkout->arena, ref, (size_t)(dots - ref)), err);
+    const char *other = one ? resolve_name(checkout, dots + 3, err) : NULL;
+    const char *base =
+        other ? checkout_ask(checkout, STRINGS("merge-base", one, other), err) : NULL;
+    if (other && !base) {
+        error_set(err, "%s: they have no commit in common; in a shallow clone, fetch more", ref);
+    }
+    return base;
+}
+
+/* Without CMake only the project file names the tests, and it may be newer than the commit. */
+const char *checkout_copy(struct checkout *checkout, const char *commit, const char *tree,
+                          struct error *err) {
     struct arena *arena = checkout->arena;
-    const char *top = git(checkout, source, STRINGS("rev-parse", "--show-toplevel"), err);
-    const char *below =
-        top ? git(checkout, source, STRINGS("rev-parse", "--show-prefix"), err) : NULL;
-    if (!below) {
-        return FAIL_AT(err, "%s must be in a git checkout", source);
-    }
-    const char *wanted = arena_format(arena, "%s^{commit}", ref);
-    checkout->commit = git(checkout, source, STRINGS("rev-parse", "--verify", "-q", wanted), err);
-    if (!checkout->commit) {
-        return FAIL(err, "%s has no commit \"%s\"; in a shallow clone, fetch it first", top, ref);
-    }
-    if (!take_home(checkout, store, source, err)) {
-        return false;
-    }
-    const char *tree = path_join(arena, checkout->home, "source");
-    checkout->source = path_from(arena, tree, below);
-    return copy_commit(checkout, top, checkout->commit, tree, err);
+    const char *source = path_from(arena, tree, checkout->below);
+    const char *name = checkout->file ? checkout->file : "tare.lua";
+    const char *file = path_join(arena, source, name);
+    const char *users = path_join(arena, checkout->users_source, name);
+    bool lends = checkout->build_command.count && path_is_file(users);
+    bool ok =
+        (!lends || !path_exists(file) || file_remove_tree(file, err)) &&
+        copy_commit(checkout, checkout->top, commit, tree, err) &&
+        (!lends || path_exists(file) || !path_is_folder(source) || file_copy(users, file, err));
+    return !ok ? NULL : checkout->file ? file : source;
 }
 
 void checkout_close(struct checkout *checkout) {

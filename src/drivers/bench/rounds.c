@@ -339,6 +339,10 @@ void rounds_finish(struct rounds *rounds, const char *why_not_run) {
     }
 }
 
+const struct trial *rounds_trial(const struct rounds *rounds, size_t position) {
+    return &rounds->bench_tests[position].trial;
+}
+
 void rounds_destroy(struct rounds *rounds) {
     for (size_t i = 0; rounds->pairing && i < rounds->pairing->planned.count; i++) {
         trial_destroy(&rounds->bench_tests[i].trial);

@@ -39,5 +39,8 @@ bool rounds_next(struct rounds *rounds);
  * is a problem if nothing was compared. */
 void rounds_finish(struct rounds *rounds, const char *why_not_run);
 
+/** Of the planned test at that position. */
+const struct trial *rounds_trial(const struct rounds *rounds, size_t position);
+
 /** Does nothing to zeroed rounds. */
 void rounds_destroy(struct rounds *rounds);
