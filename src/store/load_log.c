@@ -94,7 +94,7 @@ static bool read_event(const json_t *line, struct recording *recording, struct e
         return read_plan(&reader, recording);
     }
     if (is_event(line, "stage")) {
-        const struct stage *stage = record_read_stage(&reader, recording->with_output);
+        const struct stage *stage = record_read_stage(&reader);
         if (reader.ok) {
             drop_placeholder(recording, stage);
             recording_add_stage(recording, stage);

@@ -28,7 +28,7 @@ static bool read_stages(const json_t *stages, bool early, struct recording *reco
     for (size_t i = 0; i < json_array_size(stages); i++) {
         struct record_reader reader =
             record_reader_for(&recording->arena, json_array_get(stages, i), err);
-        const struct stage *stage = record_read_stage(&reader, recording->with_output);
+        const struct stage *stage = record_read_stage(&reader);
         if (!reader.ok) {
             return FAIL_AT(err, "stages[%zu]", i);
         }

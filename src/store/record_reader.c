@@ -284,11 +284,10 @@ void record_read_result(struct record_reader *reader, bool with_output, struct r
     assume_counts(reader, result);
 }
 
-const struct stage *record_read_stage(struct record_reader *reader, bool with_output) {
+const struct stage *record_read_stage(struct record_reader *reader) {
     struct stage *stage = ARENA_NEW(reader->arena, struct stage, 1);
     /* A later tare's stage counts as a step of the project's: it still has a verdict. */
     stage->kind = STAGE_FOLLOW_UP;
-    reader->skips_details = !with_output;
     record_read_fields(reader, stage_fields, stage);
     assume_counts(reader, &stage->result);
     stage->name = stage->result.id;

@@ -41,8 +41,10 @@ void record_read_format(struct record_reader *reader);
 void record_read_run_start(struct record_reader *reader, struct run *run);
 void record_read_run_end(struct record_reader *reader, struct run *run);
 
-/* Without `with_output`, these skip the details. */
+/* Without `with_output`, it skips the details. */
 void record_read_result(struct record_reader *reader, bool with_output, struct result *result);
-const struct stage *record_read_stage(struct record_reader *reader, bool with_output);
+
+/* With its details, since a page needs the sources that a baseline has attached. */
+const struct stage *record_read_stage(struct record_reader *reader);
 
 const struct comparison *record_read_comparison(struct record_reader *reader);

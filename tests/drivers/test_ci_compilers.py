@@ -104,12 +104,9 @@ class Coverage(Project):
     def assert_branches_and_functions(self, run):
         (kept,) = (a for a in run.stages["coverage"]["attachments"] if a["role"] == "coverage")
         files = {f["path"]: f for f in map(json.loads, self.read(kept["file"]).splitlines())}
-        calls = {f["name"]: (f["line"], f["calls"]) for f in files["shapes.h"]["functions"]}
-        self.assertEqual(
-            calls, {"int twice<int>(int)": (1, 4), "double twice<double>(double)": (1, 1)}
-        )
-        ((line, counts),) = files["shapes.h"]["branches"]
-        self.assertEqual((line, sorted(counts)), (2, [0, 5]))
+        self.assertEqual(files["other.cpp"]["functions"], [dict(name="other()", line=2, calls=1)])
+        branches = {line: sorted(counts) for line, counts in files["main.cpp"]["branches"]}
+        self.assertEqual((branches[6], branches[9], branches.get(14)), ([1, 3], [0, 1], None))
 
     def test_the_lines_are_gcovrs_and_an_earlier_run_adds_nothing(self):
         run = self.build("--coverage", "--build-type=Release", code=1, env={"CXX": "g++"})

@@ -130,7 +130,11 @@ UNIT(a_template_counts_once_and_objects_add_up) {
                        "    #####:    3:  g(\"1:2:\");\n"
                        "------------------\n"
                        "_Z1fIiET_S0_:\n"
+                       "function int f<int>(int) called 3 returned 100% blocks executed 75%\n"
                        "        3:    2:T f(T x) {\n"
+                       "branch  0 taken 3 (fallthrough)\n"
+                       "branch  1 taken 0 (throw)\n"
+                       "branch  2 never executed\n"
                        "------------------\n"
                        "    =====:    4:}\n";
     for (int objects = 0; objects < 2; objects++) {
@@ -139,6 +143,12 @@ UNIT(a_template_counts_once_and_objects_add_up) {
     const int64_t expected[] = {COVERAGE_NO_CODE, 10, 0, 0};
     assert_int_equal(coverage.files.items[0]->counts.count, COUNT_OF(expected));
     assert_memory_equal(coverage.files.items[0]->counts.items, expected, sizeof expected);
+    const int64_t branches[] = {6, COVERAGE_THROW, 0};
+    assert_memory_equal(coverage.files.items[0]->branches.items[1].items, branches,
+                        sizeof branches);
+    const struct coverage_function *function = coverage.files.items[0]->functions.items[0];
+    assert_string_equal(function->name, "int f<int>(int)");
+    assert_true(function->line == 1 && function->calls == 6);
     coverage_destroy(&coverage);
 }
 

@@ -60,6 +60,14 @@ class Use(BrowsedPage):
         self.assertIn("TestLoad at x.tcl:3: not done", self.text("#ignored"))
         self.assertRegex(self.text("header"), r"Ignored\s+1 setting")
 
+    def test_a_bench_names_the_benchmark_inside_a_program(self):
+        words = "--commands", "true", "true", "--metric=time", "--max-pairs=1"
+        report = self.tare("bench", *words, code=0, report=True).report
+        report["comparisons"][0].update(metric="benchmark:copy<float>/64", old=1e-3, new=2e-3)
+        self.tare("show", self.write("kept.json", json.dumps(report)), "--html=r.html", code=0)
+        self.open()
+        self.assertRegex(self.text("#bench tbody"), r"(?s)copy<float>/64.*1 ms\s+2 ms")
+
     def test_measurements_that_moved_their_history_and_drift_with_its_commits(self):
         for number in range(41):
             run = f"20260101-000000-{number:06}"

@@ -59,8 +59,7 @@ class Source(BrowsedPage, Project):
 
     def test_lines_functions_branches_and_what_is_new_since_a_baseline(self):
         self.write("src/lib/a.c", OLD)
-        self.commit("src")
-        self.write("base.json", json.dumps(self.build("--coverage").report))
+        self.build("--coverage")
         self.write("src/lib/a.c", NEW)
         self.build("--coverage", "--baseline=last", "--html=r.html")
         self.assert_leads_with_what_is_new()
@@ -79,8 +78,12 @@ class Source(BrowsedPage, Project):
         self.page.click("dialog tbody tr:nth-child(2) a")
         self.assertEqual(self.lines(".current"), [7])
 
-        # A CI job has only the baseline's report, and git.
+    def test_a_job_with_only_the_baselines_report_asks_git(self):
+        self.write("src/lib/a.c", OLD)
+        self.commit("src")
+        self.write("base.json", json.dumps(self.build("--coverage").report))
         shutil.rmtree(self.folder / ".tare")
+        self.write("src/lib/a.c", NEW)
         self.build("--coverage", "--baseline=base.json", "--html=r.html")
         self.assert_leads_with_what_is_new()
         shutil.rmtree(self.folder / "src")

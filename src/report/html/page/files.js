@@ -63,7 +63,7 @@ function newInSourceCard(report) {
 
 function findingsCard(report) {
   const { findings, found } = report.source;
-  return found > 0 && card("findings", `Findings (${whole(found)})`, report.run.checker,
+  return found > 0 && card("findings", `Findings (${whole(found)})`, "of sanitizers and memory checkers",
     list(findings, (mark) => markItem(report, mark), 5),
     found > findings.length && html("p.faint", {}, `The page has only the first ${whole(findings.length)}.`));
 }
