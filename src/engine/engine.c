@@ -179,7 +179,7 @@ static void note_times(const struct work *work, size_t position, const struct re
     double own = work->startups && result->status == STATUS_PASS
                      ? framework_read_seconds(result->output)
                      : -1;
-    if (own >= 0) {
+    if (work->startups && own >= 0) {
         work->startups[position] = fmax(0, result->usage.seconds - own);
     }
 }
