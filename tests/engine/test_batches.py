@@ -111,6 +111,14 @@ class Verdicts(FrameworkCase):
         self.assertEqual([n for n, it in by_number(run.tests).items() if it != "pass"], [9])
         self.assertTrue(self.batched(run))
 
+    def test_a_defect_that_is_only_counted_is_not_lost(self):
+        self.tree(self.declare(range(20)))
+        words = ("-T", "memcheck", "--overwrite", "MemoryCheckType=UndefinedBehaviorSanitizer")
+        run = self.tare("ctest", *words, "--batch", *UNCHECKED, env={"ACTS": "9=report"}, code=0)
+        self.assertRegex(run.out, rf"{case(9)} \.+ +Defects: 1")
+        self.assertEqual(run.out.count("Defects:"), 1)
+        self.assertLess(len(self.processes()), 20)
+
 
 class Sample(FrameworkCase):
     def test_a_hidden_failure_bars_the_program_until_it_changes(self):

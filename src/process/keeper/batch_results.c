@@ -182,12 +182,14 @@ static bool take_shared_output(const struct batch_watch *batch, struct capture *
     return !matters;
 }
 
-/* A process that was left behind may yet print, or be caught by a checker, and whose is it? */
+/* A process that was left behind may yet print, or be caught by a checker, and whose is it?
+ * Defects need not have failed the batch: the memcheck step of `tare ctest` only counts them. */
 static bool has_ended_cleanly(const struct batch_watch *batch, const struct result *result) {
     bool is_watched = instruments_have_checker(&batch->job->instruments) ||
                       has_role(&batch->job->steps.items[0].expect, PATTERN_FAIL);
     bool is_clean = batch->records && !batch->has_cut_record && !batch->has_stranger &&
-                    !status_fails(result->status) && !(result->leftovers.count && is_watched);
+                    !status_fails(result->status) && !result->defects.count &&
+                    !(result->leftovers.count && is_watched);
     for (size_t i = 0; i < result->cases.count && is_clean; i++) {
         is_clean =
             result->cases.items[i].status != STATUS_FAIL &&
