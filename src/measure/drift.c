@@ -7,7 +7,11 @@
 enum {
     RECENT = 5,
     SEARCH_STEPS = 30,
+    ENDS = 4, /* How many ends of a series are searched by themselves. */
 };
+
+/* Of the chance of a false alarm; the ends divide the rest. */
+static const double SHARE_OF_WHOLE = 0.9;
 
 /* Fits whose squared errors exceed the best by fewer variances than this form a 95% confidence set
  * for the change point. */
@@ -176,11 +180,12 @@ static bool is_worse(double before, double now, bool rises, struct drift_rule ru
 }
 
 /* After a change for the better, or a loss that was made good, the search goes on from there. */
-bool drift_find(const double *values, size_t count, struct drift_rule rule, struct drift *found) {
+static bool find_from(const double *values, size_t first, size_t count, struct drift_rule rule,
+                      double share, struct drift *found) {
     double chance = 0;
-    for (size_t first = 0; count - first > RECENT;) {
+    while (count - first > RECENT) {
         struct split split = find_split(values + first, count - first);
-        chance = fmax(chance, split.chance);
+        chance = fmax(chance, split.chance / share);
         if (!drift_stands(chance, 1)) {
             return false;
         }
@@ -199,13 +204,28 @@ bool drift_find(const double *values, size_t count, struct drift_rule rule, stru
     return false;
 }
 
+/* A gain that was lost again leaves no split whose sides differ much, but for one in the end. */
+bool drift_find(const double *values, size_t count, struct drift_rule rule, struct drift *found) {
+    bool is_found = find_from(values, 0, count, rule, SHARE_OF_WHOLE, found);
+    for (size_t i = 0, first = 0; i < ENDS; i++) {
+        struct drift late;
+        first += (count - first) / 3;
+        if (find_from(values, first, count, rule, (1 - SHARE_OF_WHOLE) / ENDS, &late) &&
+            (!is_found || late.chance < found->chance)) {
+            *found = late;
+            is_found = true;
+        }
+    }
+    return is_found;
+}
+
 bool drift_stands(double chance, size_t series) {
     return chance * (double)series <= DRIFT_FALSE_ALARMS;
 }
 
 size_t drift_least_runs(size_t series) {
     size_t count = RECENT + 1;
-    while (!drift_stands(2 * (double)(count - 1) * tail_bound(count / 2, count - count / 2, 0),
+    while (!drift_stands(2 * (double)(count - 1) * tail_bound(count / 2, count - count / 2, 0) / SHARE_OF_WHOLE,
                          series)) {
         count++;
     }

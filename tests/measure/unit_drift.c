@@ -116,6 +116,18 @@ UNIT(a_gain_is_no_drift_and_hides_no_later_loss) {
     assert_true(fabs(drift.now / drift.before - 1.3) < 0.05);
 }
 
+UNIT(a_gain_that_was_lost_again_is_a_drift) {
+    uint64_t state = 4;
+    double values[RUNS];
+    struct drift drift;
+    simulate(values, (struct history){0}, &state);
+    for (size_t i = 50; i < 75; i++) {
+        values[i] /= 2;
+    }
+    assert_true(stands(values, COST, &drift));
+    assert_int_equal(drift.since, 75);
+}
+
 UNIT(a_loss_that_was_made_good_or_is_too_small_is_no_drift) {
     double values[RUNS];
     struct drift drift;
@@ -155,6 +167,7 @@ int main(int count, char **words) {
         cmocka_unit_test(outliers_do_not_hide_a_step),
         cmocka_unit_test(unchanged_histories_seldom_raise_an_alarm),
         cmocka_unit_test(a_gain_is_no_drift_and_hides_no_later_loss),
+        cmocka_unit_test(a_gain_that_was_lost_again_is_a_drift),
         cmocka_unit_test(a_loss_that_was_made_good_or_is_too_small_is_no_drift),
         cmocka_unit_test(the_least_runs_are_just_enough),
     };
