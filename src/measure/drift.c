@@ -225,7 +225,8 @@ bool drift_stands(double chance, size_t series) {
 
 size_t drift_least_runs(size_t series) {
     size_t count = RECENT + 1;
-    while (!drift_stands(2 * (double)(count - 1) * tail_bound(count / 2, count - count / 2, 0) / SHARE_OF_WHOLE,
+    while (!drift_stands(2 * (double)(count - 1) * tail_bound(count / 2, count - count / 2, 0) /
+                             SHARE_OF_WHOLE,
                          series)) {
         count++;
     }

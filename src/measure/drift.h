@@ -5,8 +5,9 @@
  * Mann-Whitney statistic of every split into earlier and later runs. It uses only ranks, so it
  * holds for any noise that is independent from run to run. Its p-value here is an upper bound:
  * Chernoff's, on the statistic's exact distribution, times the number of splits. The series'
- * last two thirds, their last two thirds and so on are tested too, at a small share of the risk. When and how the
- * series changed is then the better of two least-squares fits, a step and a ramp. */
+ * last two thirds, their last two thirds and so on are tested too, at a small share of the risk.
+ * When and how the series changed is then the better of two least-squares fits, a step and a ramp.
+ */
 #pragma once
 
 #include <stdbool.h>

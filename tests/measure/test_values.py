@@ -131,6 +131,29 @@ class Bench(Case):
         self.assertIn("nothing was compared", self.bench("a", "b", *words, code=2).err)
         self.assertIn("which way", self.bench("a", "b", *words[:2], code=2).err)
 
+    def sides(self, old, new):
+        """Two suites, each with a steady figure, and with one given as (text, unit)."""
+        for side, (text, unit) in ("old", old), ("new", new):
+            self.write(
+                f"{side}/tare.lua",
+                "".join(
+                    f"tare.test {{ name = '{name}', command = 'echo {figure}', values = {{ rate = "
+                    f"{{ regex = '(.+)', better = 'higher', unit = '{unit}' }} }} }}\n"
+                    for name, figure in (("steady", 1), ("odd", text))
+                ),
+            )
+
+    def test_a_figure_that_cannot_be_compared_is_no_pass(self):
+        for old, new, saying in (
+            (("1,900", "MB/s"), ("1,100", "MB/s"), 'odd: the measurement "rate" is "1,100"'),
+            (("-9", "MB/s"), ("-90", "MB/s"), 'odd: the measurement "rate" is "-90"'),
+            (("2", "GB/s"), ("900", "MB/s"), "in GB/s in OLD and in MB/s in NEW"),
+        ):
+            self.sides(old, new)
+            for metric in "values", "rate:higher":
+                run = self.tare("bench", "old", "new", "--metric", metric, "--max-pairs=1", code=2)
+                self.assertIn(saying, run.err)
+
     def test_all_values_with_a_direction(self):
         for side, figure in ("old", 800), ("new", 400):
             self.write(

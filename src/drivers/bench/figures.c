@@ -12,7 +12,7 @@ static int compare_ids(const void *left, const void *right) {
     return strcmp(((const struct figure *)left)->id, ((const struct figure *)right)->id);
 }
 
-static const struct figure *find(figure_list figures, const char *id) {
+const struct figure *figures_find(figure_list figures, const char *id) {
     return figures.count ? bsearch(&(struct figure){.id = id}, figures.items, figures.count,
                                    sizeof *figures.items, compare_ids)
                          : NULL;
@@ -91,7 +91,7 @@ void figures_of_benchmarks(struct arena *arena, metric_list metrics, benchmark_l
 
 const struct figure *figures_find_lost(figure_list old, figure_list new) {
     for (size_t i = 0; i < old.count; i++) {
-        if (!find(new, old.items[i].id)) {
+        if (!figures_find(new, old.items[i].id)) {
             return &old.items[i];
         }
     }
@@ -143,7 +143,7 @@ figure_pairs figures_begin(struct standard *standard, const figure_list warm_up[
     string_list only_new = {0};
     for (size_t i = 0; i < warm_up[SIDE_NEW].count; i++) {
         struct figure figure = warm_up[SIDE_NEW].items[i];
-        if (!find(warm_up[SIDE_OLD], figure.id)) {
+        if (!figures_find(warm_up[SIDE_OLD], figure.id)) {
             STRINGS_ADD(arena, &only_new, figure.leader ? NULL : figure.title);
             continue;
         }
@@ -184,7 +184,8 @@ bool figures_wants_pair(const struct figure_series *series) {
 
 const struct figure *figures_find_missing(figure_pairs pairs, figure_list figures) {
     for (size_t i = 0; i < pairs.count; i++) {
-        if (figures_wants_pair(&pairs.items[i]) && !find(figures, pairs.items[i].figure.id)) {
+        if (figures_wants_pair(&pairs.items[i]) &&
+            !figures_find(figures, pairs.items[i].figure.id)) {
             return &pairs.items[i].figure;
         }
     }
@@ -196,8 +197,9 @@ void figures_add(figure_pairs pairs, struct arena *arena, const figure_list pair
     for (size_t i = pairs.count; i-- > 0;) {
         struct figure_series *series = &pairs.items[i];
         if (figures_wants_pair(series)) {
-            sequence_add(&series->sequence, arena, find(pair[SIDE_OLD], series->figure.id)->value,
-                         find(pair[SIDE_NEW], series->figure.id)->value);
+            sequence_add(&series->sequence, arena,
+                         figures_find(pair[SIDE_OLD], series->figure.id)->value,
+                         figures_find(pair[SIDE_NEW], series->figure.id)->value);
         }
     }
 }

@@ -32,6 +32,9 @@ void figures_of_values(struct arena *arena, metric_list metrics, const struct re
 void figures_of_benchmarks(struct arena *arena, metric_list metrics, benchmark_list benchmarks,
                            figure_list *figures, string_list *undirected);
 
+/** NULL if there is none. */
+const struct figure *figures_find(figure_list figures, const char *id);
+
 /** A figure of `old` that `new` lacks, or NULL. */
 const struct figure *figures_find_lost(figure_list old, figure_list new);
 

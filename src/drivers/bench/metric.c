@@ -206,8 +206,7 @@ enum unit metric_unit(const struct metric_choice *choice) {
                                                   : UNIT_SECONDS;
 }
 
-/* A value that is printed several times counts by its median. */
-static bool read_printed(measurement_list measurements, const char *name, double *value) {
+bool metric_read_printed(measurement_list measurements, const char *name, double *value) {
     struct arena arena = {0};
     value_list values = {0};
     bool ok = true;
@@ -245,7 +244,7 @@ bool metric_read(const struct metric_choice *choice, const struct result *result
     case METRIC_INSTRUCTIONS: /* It has runs of its own; see profiling.h. */
         return false;
     default:
-        return !choice->group && read_printed(result->measurements, choice->name, value);
+        return !choice->group && metric_read_printed(result->measurements, choice->name, value);
     }
 }
 

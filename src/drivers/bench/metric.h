@@ -32,5 +32,8 @@ enum unit metric_unit(const struct metric_choice *choice);
  *  value is the time of them all. */
 bool metric_read(const struct metric_choice *choice, const struct result *result, double *value);
 
+/** The median of those with that name; false unless each is a number from 0 up. */
+bool metric_read_printed(measurement_list measurements, const char *name, double *value);
+
 /** For a message: `no GPU time`. */
 const char *metric_absence(struct arena *arena, const struct metric_choice *choice);

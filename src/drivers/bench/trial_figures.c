@@ -3,6 +3,10 @@
 #include "base/text.h"
 #include "os/path_lookup.h"
 
+enum {
+    LONGEST_QUOTED = 40
+};
+
 void trial_find_programs(struct trial *trial, struct trial_context *trials) {
     const struct pairing_entry *entry = trial->entry;
     struct arena *arena = trials->standard.arena;
@@ -56,6 +60,52 @@ static const char *describe_loss(const struct trial *trial, struct arena *arena)
                    : NULL;
 }
 
+/** A figure that is asked for and printed must not drop out of the bench for its form. */
+static const char *describe_unreadable(struct arena *arena, metric_list metrics,
+                                       const struct result *result) {
+    for (size_t i = 0; i < result->measurements.count; i++) {
+        const struct measurement *own = &result->measurements.items[i];
+        bool is_asked = metrics_find_printed(metrics, own->name) ||
+                        (own->better && metrics_find_group(metrics, GROUP_VALUES));
+        double value;
+        if (is_asked && !metric_read_printed(
+                            (measurement_list){.items = &result->measurements.items[i], .count = 1},
+                            own->name, &value)) {
+            return arena_format(
+                arena,
+                "the measurement \"%s\" is \"%s\", and only a number from 0 up can be compared",
+                own->name,
+                text_repair(arena,
+                            slice_of(arena_format(arena, "%.*s", LONGEST_QUOTED, own->value)))
+                    .data);
+        }
+    }
+    return NULL;
+}
+
+static const char *describe_units(struct arena *arena, const char *name, const char *old,
+                                  const char *new) {
+    return old && new &&strcmp(old, new) != 0
+               ? arena_format(arena, "\"%s\" is in %s in OLD and in %s in NEW", name, old, new)
+               : NULL;
+}
+
+static const char *describe_changed_unit(struct arena *arena, metric_list metrics,
+                                         const struct run_values readings[SIDES]) {
+    const struct run_values *old = &readings[SIDE_OLD];
+    const struct run_values *new = &readings[SIDE_NEW];
+    const char *text = NULL;
+    for (size_t i = 0; !text && i < metrics.count; i++) {
+        text = describe_units(arena, metrics.items[i].name, old->units[i], new->units[i]);
+    }
+    for (size_t i = 0; !text && i < old->figures.count; i++) {
+        const struct figure *own = &old->figures.items[i];
+        const struct figure *other = figures_find(new->figures, own->id);
+        text = other ? describe_units(arena, own->title, own->unit, other->unit) : NULL;
+    }
+    return text;
+}
+
 static void fail(struct trial *trial, struct arena *arena, const char *fault,
                  struct result *result) {
     fault = text_repair(arena, slice_of(fault)).data;
@@ -94,5 +144,9 @@ void trial_take_figures(struct trial *trial, const struct standard *standard, bo
     }
     if (fault) {
         fail(trial, arena, arena_string(arena, fault), result);
+    } else if (compares && !trial->is_warm && trial->side == SIDE_NEW) {
+        const char *text = describe_unreadable(arena, standard->metrics, result);
+        trial->problem =
+            text ? text : describe_changed_unit(arena, standard->metrics, trial->readings);
     }
 }
