@@ -92,6 +92,17 @@ static struct cause cause_of_wrong_ending(const struct judge *judge) {
     return cause;
 }
 
+static const struct pattern *skip_of_framework(struct judge *judge) {
+    const struct expectation *expect = judge->expect;
+    if (!expect->framework_skip || judge->seen->code != expect->framework_skip_code ||
+        first_found(judge, PATTERN_FAIL)) {
+        return NULL;
+    }
+    struct pattern *pattern = ARENA_NEW(judge->arena, struct pattern, 1);
+    *pattern = (struct pattern){expect->framework_skip, REGEX_PYTHON, PATTERN_SKIP, NULL};
+    return search(judge, pattern) == REGEX_FOUND ? pattern : NULL;
+}
+
 static struct cause why_skipped(struct judge *judge) {
     if (judge->expect->has_skip_code && judge->seen->ending == ENDING_EXITED &&
         judge->seen->code == judge->expect->skip_code) {
@@ -100,6 +111,7 @@ static struct cause why_skipped(struct judge *judge) {
                               .actual = arena_format(judge->arena, "%d", judge->seen->code)};
     }
     const struct pattern *pattern = first_found(judge, PATTERN_SKIP);
+    pattern = pattern ? pattern : skip_of_framework(judge);
     return pattern ? cause_of_pattern(CAUSE_SKIP_PATTERN, pattern) : (struct cause){0};
 }
 

@@ -19,6 +19,8 @@ static const struct field expectation_fields[] = {
     {FIELD(SIGNAL, NULL, signal)},
     {FIELD(FLAG, NULL, has_skip_code)},
     {FIELD(COUNT, NULL, skip_code)},
+    {FIELD(STRING, NULL, framework_skip)},
+    {FIELD(COUNT, NULL, framework_skip_code)},
     {FIELD(FLAG, NULL, inverted)},
     {FIELD_LIST(STRUCT, NULL, patterns), .members = pattern_fields},
     {FIELD(STRING, NULL, origin)},

@@ -32,6 +32,10 @@ struct expectation {
     int signal; /**< If not 0, the program must die of this signal instead. */
     bool has_skip_code;
     int skip_code;
+    /** A skip pattern of tare's own, in Python's dialect; or NULL. Unlike the user's, it hides no
+     *  failure: it counts only with that exit code, and if no fail pattern matches. */
+    const char *framework_skip;
+    int framework_skip_code;
     bool inverted; /**< Swaps pass and fail, where the program exited by itself. */
     pattern_list patterns;
     const char *origin;     /**< Of the exit code; see `struct step`. */

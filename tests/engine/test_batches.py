@@ -326,6 +326,20 @@ class Opening(FrameworkCase):
             self.assertEqual(by_number(run.tests), expected, framework)
             self.assertTrue(self.batched(run), framework)
 
+    def test_a_skip_hides_no_bad_exit(self):
+        for framework in ("googletest", "catch2-3"):
+            program = self.built(framework) / "cases"
+            self.write(
+                "tare.lua",
+                f"""tare.test {{ name = "unit", command = {{ "{program}" }},
+                                cases = "{framework.split("-")[0]}" }}""",
+            )
+            for words in ((), ("--batch", *UNCHECKED, "--state-dir", framework)):
+                env = {"ACTS": "12=skip 13=skip-and-exit-badly"}
+                run = self.tare("run", "-R", "1[1-4]$", *words, env=env, code=1)
+                expected = {11: "pass", 12: "skip", 13: "fail", 14: "pass"}
+                self.assertEqual(by_number(run.tests), expected, framework)
+
     def test_a_test_of_a_tree(self):
         program = str(self.built() / "cases")
         self.tree(add_test("unit", program, "--gtest_filter=*/1?", LABELS="fast"), at="build")

@@ -90,18 +90,6 @@ static struct step step_for_case(struct arena *arena, struct step step, size_t p
     return step;
 }
 
-static struct step with_skip_pattern(struct arena *arena, struct step step, const char *source) {
-    pattern_list patterns = {0};
-    LIST_EXTEND(arena, &patterns, step.expect.patterns);
-    if (source) {
-        LIST_PUSH(
-            arena, &patterns,
-            (struct pattern){.source = source, .dialect = REGEX_PYTHON, .role = PATTERN_SKIP});
-    }
-    step.expect.patterns = patterns;
-    return step;
-}
-
 /* Later steps add to these lists, and no two tests may push to the same. */
 static struct test *copy_test(struct arena *arena, const struct test *whole, struct step step) {
     struct test *test = ARENA_NEW(arena, struct test, 1);
@@ -121,8 +109,9 @@ static bool add_cases(struct catalog *catalog, const struct test *whole,
                       const struct framework *framework, string_list names, test_list *cases,
                       struct error *err) {
     struct arena *arena = &catalog->arena;
-    struct step step =
-        with_skip_pattern(arena, step_for_all(arena, whole, framework), framework->skip_pattern);
+    struct step step = step_for_all(arena, whole, framework);
+    step.expect.framework_skip = framework->skip_pattern;
+    step.expect.framework_skip_code = framework->skip_code;
     size_t program = case_programs_place(arena, &step);
     const char *stem = whole->id + (whole->suite->prefix ? strlen(whole->suite->prefix) + 1 : 0);
     struct table seen = {0};

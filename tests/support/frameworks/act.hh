@@ -44,7 +44,7 @@ inline outcome act(int number) {
         raise(SIGSEGV);
     } else if (name == "leave") {
         exit(0);
-    } else if (name == "exit-badly") {
+    } else if (name == "exit-badly" || name == "skip-and-exit-badly") {
         atexit([] { _exit(23); });
     } else if (name == "warn-at-exit") {
         atexit([] { puts("not converged"); });
@@ -70,5 +70,5 @@ inline outcome act(int number) {
     bool is_rank_one = variable("OMPI_COMM_WORLD_RANK") == "1" || variable("PMI_RANK") == "1";
     bool fails = name == "fail" || (name == "need-neighbour" && is_first) ||
                  (name == "need-solitude" && !is_first) || (name == "rank-fails" && is_rank_one);
-    return fails ? FAILS : name == "skip" ? SKIPS : PASSES;
+    return fails ? FAILS : name.rfind("skip", 0) == 0 ? SKIPS : PASSES;
 }
