@@ -1,6 +1,7 @@
 """`tare bisect`, and how it and --against build. The cost is a printed sum, so none is timed."""
 
 from harness import Case
+from slurm_cluster import require_programs
 
 COST = "--metric", "cost:lower"
 MAKE = "--build-command", "sh make.sh"
@@ -52,6 +53,44 @@ class Search(History):
         self.history(100, 100, 150, 0, 0)
         self.assertEqual(self.bisect().report["first_bad"], self.commits[3])
         self.refuses("bisect", "HEAD~", "HEAD", "p", *MAKE, saying="fails in .* too")
+
+    def test_a_failure_that_comes_now_and_then(self):
+        self.history(100, 100)
+        for fails_at in 3, 3, 1:
+            runs = "runs.$(cat number)"
+            count = f"echo >> {runs}; test $(($(wc -l < {runs}) % {fails_at})) != 0 || exit 3\n"
+            self.change({"run.sh": count + PROGRAM})
+        self.assertEqual(self.bisect().report["first_bad"], self.commits[2])
+
+    def test_it_names_what_it_leaves_out_and_a_changed_command(self):
+        self.history(100)
+        self.write(".gitignore", "")
+        test = 'tare.test {{ name = "{}", command = "sh run.sh {}", skip_code = 3 }}\n'.format
+        self.change({"tare.lua": test("a", "") + test("gone", "")})
+        self.change({"tare.lua": test("a", "")})
+        run = self.bisect("HEAD~", "HEAD", "p", *MAKE, *COST, code=0)
+        self.assertIn("BAD lacks the test gone", run.err)
+        self.change({"tare.lua": test("a", "large"), "part.a": "200\n"})
+        self.assertIn("command has changed", self.bisect("HEAD~", "HEAD", "p", *MAKE, *COST).err)
+        self.change({"tare.lua": test("a", "") + test("b", "")})
+        self.change(
+            {"tare.lua": test("a", "") + test("b", "").replace("sh run.sh", "sh -c 'exit 3'")}
+        )
+        run = self.bisect("HEAD~", "HEAD", "p", *MAKE, *COST, code=0)
+        self.assertIn("b is not compared between GOOD and BAD", run.err)
+
+    def test_explain_names_the_function(self):
+        require_programs(self, "valgrind", "cc")
+        self.history(100)
+        source = (
+            "volatile int sum; void hot(void) { while (sum < %d) sum++; } int main(void) { hot(); }"
+        )
+        make = "cc -g hot.c -o hot"
+        self.write("p/tare.lua", 'tare.test { name = "a", command = "./hot" }')
+        for steps in 1000, 90000:
+            self.change({"make.sh": make, "hot.c": source % steps})
+        run = self.bisect("HEAD~", "HEAD", "p", *MAKE, "--metric", "instructions", "--explain")
+        self.assertRegex(run.out, r"against its parent: .* most of all in hot \(.*hot.c:1\)")
 
     def test_no_commit_is_blamed_without_reason(self):
         self.history(100, 102, 104, 106, 116, 126, None, 200, 200)

@@ -222,7 +222,7 @@ static void print_start(struct bisect_job *job) {
     }
 }
 
-/** The last bench goes to the reports other than JSON, and its table to the terminal. */
+/** The last bench goes to the reports other than JSON. */
 static void report_last_step(struct bisect_job *job) {
     struct driver *driver = job->driver;
     const char *run = job->steps.items[job->steps.count - 1].step.run;

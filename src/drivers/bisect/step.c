@@ -6,13 +6,16 @@
 #include "os/file.h"
 #include "os/interrupt.h"
 #include "os/path_lookup.h"
+#include "report/bench_table.h"
 #include "report/terminal/view.h"
 
 #include <math.h>
 
 enum {
     /* More ids would make too long a pattern, and leave out little. */
-    MOST_TO_NARROW = 100
+    MOST_TO_NARROW = 100,
+    /* A test that fails only now and then must not pass for good at the first try. */
+    PAIRS_FOR_FAILURE = 4,
 };
 
 struct stepper {
@@ -58,6 +61,21 @@ static void add_failure(struct stepper *stepper, const char *id, const char *rea
                                .is_new = is_new});
 }
 
+/** Says what the verdict on BAD leaves out, and what casts doubt on that of the last suspect. */
+static void warn_of_trial(struct stepper *stepper, const struct trial *trial,
+                          const struct result *result) {
+    struct driver *driver = stepper->job->driver;
+    if (!stepper->job->steps.count && result->status == STATUS_SKIP &&
+        trial->entry->tests[SIDE_OLD] && trial->excuse) {
+        driver_warn(driver, "%s is not compared between GOOD and BAD: %s", result->id,
+                    keep(&driver->arena, trial->excuse));
+    }
+    if (stepper->step->confirms && trial->entry->difference) {
+        driver_warn(driver, "%s, in %s: %s", result->id,
+                    view_commit(stepper->step->new, false).text, trial->entry->difference);
+    }
+}
+
 static void add_result(struct stepper *stepper, const struct result *result) {
     const struct trial *trial = rounds_trial(&stepper->bench.rounds, result->position);
     bool fails = status_fails(result->status) && result->cause.kind != CAUSE_SLOWER;
@@ -65,6 +83,7 @@ static void add_result(struct stepper *stepper, const struct result *result) {
     if (result->status == STATUS_NOT_RUN || !trial->entry->tests[SIDE_NEW]) {
         return;
     }
+    warn_of_trial(stepper, trial, result);
     if (fails && trial->old_failed) {
         stepper->step->obstacle =
             arena_format(&stepper->job->driver->arena, "%s fails in %s too", result->id,
@@ -84,6 +103,11 @@ static void add_comparison(struct stepper *stepper, const struct comparison *com
                                   arena_format(arena, "%s %s", comparison_title(arena, comparison),
                                                comparison_change(estimate->ratio).text),
                               .high = SEQUENTIAL_MOST_RATIO};
+    if (comparison->functions.count) {
+        const char *name = bench_function_name(arena, &comparison->functions.items[0]);
+        finding.text =
+            arena_format(arena, "%s, most of all in %s", finding.text, keep(arena, name));
+    }
     if (estimate->bounded) {
         bool inverts = comparison->more_is_better;
         finding.low = fmin(inverts ? 1 / estimate->high : estimate->low, SEQUENTIAL_MOST_RATIO);
@@ -144,8 +168,14 @@ static void finish(struct stepper *stepper, const struct run *run) {
     struct arena *arena = &stepper->job->driver->arena;
     string_list gone = run->bench.only_in[SIDE_OLD];
     stepper->step->run = arena_string(arena, run->id);
-    for (size_t i = 0; stepper->job->request->bench.terms.fail_on_missing && i < gone.count; i++) {
-        add_failure(stepper, gone.items[i], "is gone", false);
+    for (size_t i = 0; i < gone.count; i++) {
+        if (stepper->job->request->bench.terms.fail_on_missing) {
+            add_failure(stepper, gone.items[i], "is gone", false);
+        } else if (!stepper->job->steps.count) {
+            driver_warn(stepper->job->driver,
+                        "BAD lacks the test %s; --fail-on-missing finds where it went",
+                        gone.items[i]);
+        }
     }
     if (run->problems.count && !stepper->step->obstacle) {
         stepper->step->obstacle = keep(arena, run->problems.items[0]);
@@ -194,7 +224,9 @@ static void narrow(struct request *request, struct arena *arena, finding_list sy
     if (ids.count <= MOST_TO_NARROW && !may_be_absent) {
         request->filter.include = STRINGS_NEW(arena, strings_join(arena, ids, "|"));
     }
-    request->bench.terms.max_pairs = measures ? request->bench.terms.max_pairs : 1;
+    if (!measures && request->bench.terms.max_pairs > PAIRS_FOR_FAILURE) {
+        request->bench.terms.max_pairs = PAIRS_FOR_FAILURE;
+    }
 }
 
 /* The parent may already have a part of the loss, or noise may hide one. */
