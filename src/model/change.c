@@ -66,8 +66,8 @@ measurement_list change_mark_moved(struct arena *arena, const struct result *old
         double from = 0;
         double to = 0;
         bool has_moved = before && measurement_read(before, &from) &&
-                         measurement_read(&marked.items[i], &to) && from != to &&
-                         fabs(to - from) >= LEAST_MOVE * fabs(from);
+                         (!measurement_read(&marked.items[i], &to) ||
+                          (from != to && fabs(to - from) >= LEAST_MOVE * fabs(from)));
         marked.items[i].before = has_moved ? before->value : NULL;
     }
     table_destroy(&earlier);

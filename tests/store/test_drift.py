@@ -95,3 +95,5 @@ class Moved(Case):
         (moved,) = compared.report["measurements"]
         self.assertEqual((moved["id"], moved["baseline"], moved["value"]), ("gemm", "840", "420"))
         self.assertEqual(self.tare("compare", "last", "last").report["measurements"], [])
+        run = self.tare("run", "--baseline=old", env={"RATE": "nan"}, code=0)
+        self.assertIn("gemm: GFLOPS: 840 -> nan", run.out)

@@ -18,6 +18,9 @@ function valueLine(test, { name, value }) {
 }
 
 function moveOf({ value, baseline }, better) {
+  if (!String(value).trim() || !Number.isFinite(Number(value))) {
+    return html("span.number.toned.warn", {}, "no number");
+  }
   const isBetter = (Number(value) > Number(baseline)) === (better === "higher");
   return html(`span.number.toned.${!better ? "quiet" : isBetter ? "good" : "warn"}`, {},
     Number(value) > Number(baseline) ? "▲ " : "▼ ", value > 0 && baseline > 0 && change(value / baseline),
@@ -41,7 +44,7 @@ function measurementTable(test) {
 
 function movedCard({ tests, reference }) {
   const moves = tests.flatMap((test) => movedOf(test).map((move) => ({ test, move })));
-  const sizeOf = ({ move }) => Math.abs(move.value / move.baseline - 1);
+  const sizeOf = ({ move }) => Math.abs(move.value / move.baseline - 1) || Number.MAX_VALUE;
   const item = ({ test, move }) => {
     const { unit, better } = test.measurements.find((one) => one.name === move.name);
     return html("li.cost", {},
