@@ -104,7 +104,8 @@ static bool read_values(struct parser *parser, const char *word, struct slice na
 static bool read_option(struct parser *parser) {
     const char *word = take_value(parser);
     if (word[1] == '-' || !parser->syntax->has_letters) {
-        const char *name = word + (word[1] == '-' ? 2 : 1);
+        size_t dashes = strspn(word, "-");
+        const char *name = word + (dashes < 2 ? dashes : 2);
         return read_values(parser, word, (struct slice){name, strcspn(name, "=")},
                            text_after(name, "="));
     }

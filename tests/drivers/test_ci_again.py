@@ -121,6 +121,7 @@ class Again(Project):
         runs.append(self.build("--stages=test"))
         self.assertIn("also configured with", runs[-1].out)
         runs.append(self.build("--stages=test", "--", define + "3", code=2))
+        runs.append(self.tare("ci", "src", "--dry-run", "--", define, code=0))
         for run in runs:
             self.assertNotIn("hunter2", run.out + run.err + json.dumps(run.report))
         self.assertEqual(self.call("grep", "-rl", "hunter2", ".tare", check=False).stdout, "")

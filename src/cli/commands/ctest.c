@@ -4,8 +4,8 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "cli/commands/ctest_flags.h"
-#include "cli/commands/ctest_preset.h"
 #include "cli/commands/run.h"
+#include "drivers/ctest/preset.h"
 
 #include <stdlib.h>
 

@@ -226,12 +226,14 @@ void builder_run(struct builder *builder) {
 }
 
 static void describe_line(struct buffer *text, const char *label, const char *value) {
+    struct arena arena = {0};
     size_t start = text->length;
     escape_line(text, slice_of(label));
     buffer_format(text, ": %*s", text->length - start < 10 ? (int)(10 - (text->length - start)) : 0,
                   "");
-    escape_line(text, slice_of(value));
+    escape_line(text, slice_of(cdash_hide_secrets(&arena, value)));
     buffer_put(text, '\n');
+    arena_destroy(&arena);
 }
 
 static const char *describe_stage(struct builder *builder, enum stage_kind kind) {

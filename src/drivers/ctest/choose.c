@@ -15,17 +15,17 @@ enum {
 };
 
 struct choosing {
-    struct ctest_front *front;
+    struct ctest_invocation *invocation;
     const struct request *request;
     struct ctest_plan *plan;
     bool needs_graph;
 };
 
 /** Leaves `lines` NULL if there is no such flag. */
-static bool read_lines(struct ctest_front *front, const char *typed, const string_list **lines,
-                       struct error *err) {
-    struct arena *arena = &front->driver->arena;
-    const char *path = ctest_front_path(front, typed);
+static bool read_lines(struct ctest_invocation *invocation, const char *typed,
+                       const string_list **lines, struct error *err) {
+    struct arena *arena = &invocation->driver->arena;
+    const char *path = ctest_front_path(invocation, typed);
     string_list *all = ARENA_NEW(arena, string_list, 1);
     struct buffer text = {0};
     bool ok = !path || text_read_file(path, LARGEST_LIST, &text, err);
@@ -66,18 +66,18 @@ static const bool *mark_unchecked(struct catalog *catalog) {
 static bool select_as_ctest(void *context, struct catalog *catalog, const struct named_tests *named,
                             test_list *tests, struct error *err) {
     struct choosing *choosing = context;
-    struct ctest_front *front = choosing->front;
+    struct ctest_invocation *invocation = choosing->invocation;
     struct ctest_plan *plan = choosing->plan;
-    const struct ctest_options *options = front->options;
+    const struct ctest_options *options = invocation->options;
     bool *unwanted = ARENA_NEW(&catalog->arena, bool, catalog->tests.count);
     struct ctest_choice choice = {
         .filter = &choosing->request->filter, .own = &options->filter, .unwanted = unwanted};
     size_t *numbers = NULL;
     choice.absent = plan->is_memcheck ? mark_unchecked(catalog) : NULL;
-    if (!ctest_filter_read_numbers(&catalog->arena, front->folder, &options->filter,
+    if (!ctest_filter_read_numbers(&catalog->arena, invocation->folder, &options->filter,
                                    &choice.numbers, err) ||
-        !read_lines(front, options->filter.only_file, &choice.only, err) ||
-        !read_lines(front, options->filter.exclude_file, &choice.excluded, err) ||
+        !read_lines(invocation, options->filter.only_file, &choice.only, err) ||
+        !read_lines(invocation, options->filter.exclude_file, &choice.excluded, err) ||
         !ctest_filter_mark_unwanted(choice.filter, catalog, named, unwanted, err) ||
         !ctest_select_number(catalog, &choice, &numbers, err)) {
         return false;
@@ -92,7 +92,7 @@ static bool select_as_ctest(void *context, struct catalog *catalog, const struct
     bool *failed =
         options->reruns_failed ? ARENA_NEW(&catalog->arena, bool, catalog->tests.count) : NULL;
     choice.failed = failed;
-    if ((failed && !filing_read_failed(front, catalog->tests, numbers, failed, err)) ||
+    if ((failed && !filing_read_failed(invocation, catalog->tests, numbers, failed, err)) ||
         !ctest_select_tests(catalog, &choice, numbers, &plan->tests, err)) {
         return false;
     }
@@ -101,20 +101,20 @@ static bool select_as_ctest(void *context, struct catalog *catalog, const struct
     return true;
 }
 
-bool ctest_choose(struct ctest_front *front, const struct request *request, struct test_set *set,
-                  struct ctest_plan *plan, struct error *err) {
-    const struct ctest_options *options = front->options;
+bool ctest_choose(struct ctest_invocation *invocation, const struct request *request,
+                  struct test_set *set, struct ctest_plan *plan, struct error *err) {
+    const struct ctest_options *options = invocation->options;
     /* As in ctest, tests that wait for each other in a circle can still be listed. */
-    struct choosing choosing = {front, request, plan,
+    struct choosing choosing = {invocation, request, plan,
                                 options->action == CTEST_RUN_TESTS || request->shard.text};
-    if (!ctest_suite_fits(&front->driver->arena, front->folder, NULL) &&
-        !path_exists(ctest_front_path(front, "DartTestfile.txt"))) {
+    if (!ctest_suite_fits(&invocation->driver->arena, invocation->folder, NULL) &&
+        !path_exists(ctest_front_path(invocation, "DartTestfile.txt"))) {
         return true;
     }
     set->select = select_as_ctest;
     set->keeps_declarations = options->action == CTEST_LIST_AS_JSON;
     set->select_context = &choosing;
-    bool ok = test_set_choose(set, front->driver, request, NULL, err);
+    bool ok = test_set_choose(set, invocation->driver, request, NULL, err);
     plan->tests = choosing.needs_graph ? set->graph.tests : plan->tests;
     set->select_context = NULL;
     return ok;

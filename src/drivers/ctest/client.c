@@ -122,46 +122,50 @@ bool client_read(struct arena *arena, const struct ctest_client *typed, struct c
     return ok && (!typed->model || read_model(typed->model, client, err));
 }
 
-static bool read_tag(struct ctest_front *front, const char *path, struct error *err) {
+static bool read_tag(struct ctest_invocation *invocation, const char *path, struct error *err) {
     struct buffer text = {0};
     bool ok = !path_exists(path) || text_read_file(path, LARGEST_TAG_FILE, &text, err);
     struct slice rest = buffer_slice(&text);
-    const char **lines[] = {&front->tag, &front->group};
+    const char **lines[] = {&invocation->tag, &invocation->group};
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
         struct slice line = {"", 0};
         line = ok && text_next_line(&rest, &line) ? text_trim(line) : line;
-        *lines[i] = line.length ? arena_copy(&front->driver->arena, line.data, line.length) : NULL;
+        *lines[i] =
+            line.length ? arena_copy(&invocation->driver->arena, line.data, line.length) : NULL;
     }
     buffer_destroy(&text);
-    return ok && (!front->tag || (!strchr(front->tag, '/') && front->tag[0] != '.') ||
-                  FAIL(err, "%s:1: this is no tag; remove the file to start a new one", path));
+    return ok &&
+           (!invocation->tag || (!strchr(invocation->tag, '/') && invocation->tag[0] != '.') ||
+            FAIL(err, "%s:1: this is no tag; remove the file to start a new one", path));
 }
 
-static bool write_tag(struct ctest_front *front, const struct client *client, const char *path,
-                      struct error *err) {
-    struct arena *arena = &front->driver->arena;
+static bool write_tag(struct ctest_invocation *invocation, const struct client *client,
+                      const char *path, struct error *err) {
+    struct arena *arena = &invocation->driver->arena;
     struct ctest_settings settings = {0};
     const char *stamp =
-        ctest_front_read_keys(front, &settings, err)
+        ctest_front_read_keys(invocation, &settings, err)
             ? cdash_stamp(arena, time(NULL) + (client->is_for_tomorrow ? SECONDS_A_DAY : 0),
                           client->model, ctest_settings_value(&settings, "NightlyStartTime"), err)
             : NULL;
     if (!stamp) {
         return false;
     }
-    front->tag = arena_copy(arena, stamp, (size_t)(strrchr(stamp, '-') - stamp));
-    const char *text = arena_format(arena, "%s\n%s\n%s\n", front->tag, front->group, client->model);
+    invocation->tag = arena_copy(arena, stamp, (size_t)(strrchr(stamp, '-') - stamp));
+    const char *text =
+        arena_format(arena, "%s\n%s\n%s\n", invocation->tag, invocation->group, client->model);
     return file_make_folders(path_folder(arena, path), err) &&
            file_write(path, slice_of(text), err);
 }
 
-bool client_find_tag(struct ctest_front *front, const struct client *client, struct error *err) {
-    const char *path = ctest_front_path(front, "Testing/TAG");
-    if (!read_tag(front, path, err)) {
+bool client_find_tag(struct ctest_invocation *invocation, const struct client *client,
+                     struct error *err) {
+    const char *path = ctest_front_path(invocation, "Testing/TAG");
+    if (!read_tag(invocation, path, err)) {
         return false;
     }
-    front->group = client->group                ? client->group
-                   : front->tag && front->group ? front->group
-                                                : client->model;
-    return front->tag || write_tag(front, client, path, err);
+    invocation->group = client->group                          ? client->group
+                        : invocation->tag && invocation->group ? invocation->group
+                                                               : client->model;
+    return invocation->tag || write_tag(invocation, client, path, err);
 }

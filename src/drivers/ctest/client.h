@@ -2,7 +2,7 @@
  * dashboard.c. */
 #pragma once
 
-#include "drivers/ctest/front.h"
+#include "drivers/ctest/invocation.h"
 
 /** As bits, in the order in which they are taken. */
 enum ctest_step {
@@ -38,5 +38,7 @@ bool client_read(struct arena *arena, const struct ctest_client *typed, struct c
 /** As -T has them. */
 string_list client_name_steps(struct arena *arena, unsigned steps);
 
-/** Gives the front the tag in Testing/TAG and its group, and writes that file if it has none. */
-bool client_find_tag(struct ctest_front *front, const struct client *client, struct error *err);
+/** Gives the invocation the tag in Testing/TAG and its group, and writes that file if it has none.
+ */
+bool client_find_tag(struct ctest_invocation *invocation, const struct client *client,
+                     struct error *err);

@@ -54,49 +54,49 @@ static const char *find_folder(struct arena *arena, const char *typed) {
     return path_is_same(named, plain) ? named : plain;
 }
 
-/** Makes the front's request one for `tare run` on the tree. */
-static void settle_request(struct ctest_front *front) {
-    struct driver *driver = front->driver;
-    struct request *request = &front->request;
+/** Makes the invocation's request one for `tare run` on the tree. */
+static void settle_request(struct ctest_invocation *invocation) {
+    struct driver *driver = invocation->driver;
+    struct request *request = &invocation->request;
     const char *store = getenv("TARE_STATE_DIR");
-    request->operands = (string_list){&front->folder, 1};
-    request->resource_file = ctest_front_path(front, request->resource_file);
+    request->operands = (string_list){&invocation->folder, 1};
+    request->resource_file = ctest_front_path(invocation, request->resource_file);
     request->reports.has_own_lines = true;
     request->ranks_are_free = true;
-    if (front->options->has_open_jobs && front->jobserver.fd >= 0) {
+    if (invocation->options->has_open_jobs && invocation->jobserver.fd >= 0) {
         request->policy.jobs = POLICY_MOST_JOBS;
     }
     if (!request->state_dir && !(store && store[0])) {
-        driver->store = store_locate(&driver->arena, ctest_front_path(front, ".tare"));
+        driver->store = store_locate(&driver->arena, ctest_front_path(invocation, ".tare"));
     }
-    driver->dashboard = front->options->dashboard;
+    driver->dashboard = invocation->options->dashboard;
 }
 
-static bool test(struct ctest_front *front) {
-    if (ctest_test_step(front, false)) {
+static bool test(struct ctest_invocation *invocation) {
+    if (ctest_test_step(invocation, false)) {
         return true;
     }
-    ctest_console_complain(&front->console, "Errors while running CTest");
-    if (!front->options->display.shows_failures) {
-        ctest_console_complain(&front->console,
+    ctest_console_complain(&invocation->console, "Errors while running CTest");
+    if (!invocation->options->display.shows_failures) {
+        ctest_console_complain(&invocation->console,
                                "Output from these tests are in: %s\nUse \"--rerun-failed "
                                "--output-on-failure\" to re-run the failed cases verbosely.",
-                               ctest_front_path(front, "Testing/Temporary/LastTest.log"));
+                               ctest_front_path(invocation, "Testing/Temporary/LastTest.log"));
     }
-    front->driver->status = CTEST_EXIT_TESTS;
+    invocation->driver->status = CTEST_EXIT_TESTS;
     return true;
 }
 
-static bool check_folder(struct ctest_front *front, const struct client *client,
+static bool check_folder(struct ctest_invocation *invocation, const struct client *client,
                          struct error *err) {
-    struct arena *arena = &front->driver->arena;
-    if (client->source && !file_make_folders(front->folder, err)) {
+    struct arena *arena = &invocation->driver->arena;
+    if (client->source && !file_make_folders(invocation->folder, err)) {
         return false;
     }
-    if (!path_is_folder(front->folder)) {
-        return FAIL(err, "there is no folder %s", front->folder);
+    if (!path_is_folder(invocation->folder)) {
+        return FAIL(err, "there is no folder %s", invocation->folder);
     }
-    if (front->options->words.count || ctest_suite_fits(arena, front->folder, NULL)) {
+    if (invocation->options->words.count || ctest_suite_fits(arena, invocation->folder, NULL)) {
         return true;
     }
     struct buffer advice = {0};
@@ -120,23 +120,24 @@ bool drive_ctest(struct driver *driver, const struct request *request, struct er
     }
     /* A test that calls ctest must not write to this run's reports. */
     unsetenv("TARE_OPTIONS");
-    struct ctest_front front = {.driver = driver,
-                                .request = *request,
-                                .options = options,
-                                .folder = find_folder(&driver->arena, options->folder)};
-    jobserver_connect(&front.jobserver);
-    settle_request(&front);
+    struct ctest_invocation invocation = {.driver = driver,
+                                          .request = *request,
+                                          .options = options,
+                                          .folder = find_folder(&driver->arena, options->folder)};
+    jobserver_connect(&invocation.jobserver);
+    settle_request(&invocation);
     int fd = writes_to_standard_output(&request->reports) ? STDERR_FILENO : STDOUT_FILENO;
-    bool ok =
-        ctest_console_open(&front.console, &options->display, fd, request->reports.colour, err) &&
-        check_folder(&front, &client, err) &&
-        (options->client.is_on ? ctest_dashboard_run(&front, &client, err) : test(&front));
+    bool ok = ctest_console_open(&invocation.console, &options->display, fd,
+                                 request->reports.colour, err) &&
+              check_folder(&invocation, &client, err) &&
+              (options->client.is_on ? ctest_dashboard_run(&invocation, &client, err)
+                                     : test(&invocation));
     if (ok) {
 
         driver->signal = interrupt_signal();
-        ok = ctest_console_flush(&front.console, err) || driver->status;
+        ok = ctest_console_flush(&invocation.console, err) || driver->status;
     }
-    ctest_console_close(&front.console);
-    jobserver_close(&front.jobserver);
+    ctest_console_close(&invocation.console);
+    jobserver_close(&invocation.jobserver);
     return ok;
 }

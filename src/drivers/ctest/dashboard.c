@@ -38,13 +38,13 @@ static bool bears_on_tests(const char *variable) {
                                                   "CTEST_TIME_LIMIT", "CTEST_BINARY_DIRECTORY"));
 }
 
-static bool apply_variables(struct ctest_front *front, const struct client *client,
+static bool apply_variables(struct ctest_invocation *invocation, const struct client *client,
                             struct error *err) {
-    struct arena *arena = &front->driver->arena;
-    string_list defines = front->options->client.defines;
+    struct arena *arena = &invocation->driver->arena;
+    string_list defines = invocation->options->client.defines;
     string_list overwrites = {0};
     ignored_list ignored = {0};
-    strings_extend(arena, &overwrites, front->options->overwrites);
+    strings_extend(arena, &overwrites, invocation->options->overwrites);
     if (client->source) {
         strings_format(arena, &overwrites, "SourceDirectory=%s", client->source);
     }
@@ -53,7 +53,7 @@ static bool apply_variables(struct ctest_front *front, const struct client *clie
         const char *const *key = ROW_NAMED(keys, name);
         if (key) {
             strings_format(arena, &overwrites, "%s=%s", key[1], text_after(defines.items[i], "="));
-        } else if (client->source && !front->options->folder &&
+        } else if (client->source && !invocation->options->folder &&
                    strings_contain(STRINGS("CTEST_PRESET", "CTEST_CONFIGURE_PRESET"), name)) {
             return FAIL(err, "-D %s: also give the preset's build folder, with --build-dir", name);
         } else if (!(client->steps & CTEST_STEPS_REAL) || bears_on_tests(name)) {
@@ -61,8 +61,8 @@ static bool apply_variables(struct ctest_front *front, const struct client *clie
                         "tare's test and memcheck steps do not read it");
         }
     }
-    front->request.ctest.overwrites = overwrites;
-    return driver_ignore(front->driver, &front->request, ignored, err);
+    invocation->request.ctest.overwrites = overwrites;
+    return driver_ignore(invocation->driver, &invocation->request, ignored, err);
 }
 
 static void add_each(struct arena *arena, string_list *words, const char *flag,
@@ -73,20 +73,21 @@ static void add_each(struct arena *arena, string_list *words, const char *flag,
 }
 
 /* By itself, a later call finds only the files that have no index in their names. */
-static void add_indexed_files(struct ctest_front *front, const struct client *client,
+static void add_indexed_files(struct ctest_invocation *invocation, const struct client *client,
                               string_list *words) {
-    struct arena *arena = &front->driver->arena;
-    const char *folder = ctest_front_path(front, arena_format(arena, "Testing/%s", front->tag));
+    struct arena *arena = &invocation->driver->arena;
+    const char *folder =
+        ctest_front_path(invocation, arena_format(arena, "Testing/%s", invocation->tag));
     const char *pattern = arena_format(arena, "*_%u.xml", (unsigned)client->index);
     add_each(arena, words, "--extra-submit", path_glob(arena, folder, pattern));
 }
 
-static string_list real_command(struct ctest_front *front, const struct client *client,
+static string_list real_command(struct ctest_invocation *invocation, const struct client *client,
                                 unsigned steps, const char *log) {
-    struct arena *arena = &front->driver->arena;
-    const struct ctest_options *options = front->options;
-    const char *configuration = front->request.suites.configuration;
-    string_list words = STRINGS_NEW(arena, front->real, "--test-dir", front->folder);
+    struct arena *arena = &invocation->driver->arena;
+    const struct ctest_options *options = invocation->options;
+    const char *configuration = invocation->request.suites.configuration;
+    string_list words = STRINGS_NEW(arena, invocation->real, "--test-dir", invocation->folder);
     /* ctest ends a Continuous build at once unless the same call has updated something. */
     if (strcmp(client->model, "Continuous") != 0 ||
         steps & (CTEST_STEP_START | CTEST_STEP_UPDATE)) {
@@ -104,60 +105,66 @@ static string_list real_command(struct ctest_front *front, const struct client *
     if (steps & (CTEST_STEP_NOTES | CTEST_STEP_SUBMIT)) {
         strings_extend(arena, &words, client->for_last);
     }
-    if (steps & CTEST_STEP_SUBMIT && client->index && front->tag) {
-        add_indexed_files(front, client, &words);
+    if (steps & CTEST_STEP_SUBMIT && client->index && invocation->tag) {
+        add_indexed_files(invocation, client, &words);
     }
     return words;
 }
 
-static void take_log(struct ctest_front *front, const char *log) {
+static void take_log(struct ctest_invocation *invocation, const char *log) {
     struct error err;
-    if (path_exists(log) && !file_read_start(log, LARGEST_LOG, &front->console.for_log, &err)) {
-        ctest_front_fail(front, err.message);
+    if (path_exists(log) &&
+        !file_read_start(log, LARGEST_LOG, &invocation->console.for_log, &err)) {
+        ctest_front_fail(invocation, err.message);
     }
     unlink(log);
 }
 
 /** Returns the real ctest's exit code. */
-static int take_real_steps(struct ctest_front *front, const struct client *client, unsigned steps) {
-    struct driver *driver = front->driver;
+static int take_real_steps(struct ctest_invocation *invocation, const struct client *client,
+                           unsigned steps) {
+    struct driver *driver = invocation->driver;
     struct arena *arena = &driver->arena;
-    const char *own_log = front->options->display.log_file;
+    const char *own_log = invocation->options->display.log_file;
     const char *log =
-        own_log ? ctest_front_path(front, arena_format(arena, ".tare-log-%d", getpid())) : NULL;
-    struct step step = {.command = real_command(front, client, steps, log),
+        own_log ? ctest_front_path(invocation, arena_format(arena, ".tare-log-%d", getpid()))
+                : NULL;
+    struct step step = {.command = real_command(invocation, client, steps, log),
                         .folder = path_absolute(arena, ".")};
     struct job job = {.steps = {&step, 1}, .on_terminal = true, .group = getpgrp()};
-    ctest_console_flush(&front->console, ERROR_IGNORED);
+    ctest_console_flush(&invocation->console, ERROR_IGNORED);
     struct result result = pool_run_job(driver->pool, arena, &job, (struct ticker){0});
     if (log) {
-        take_log(front, log);
+        take_log(invocation, log);
     }
     if (!result.exited && !interrupt_signal()) {
-        ctest_front_fail(front, arena_format(arena, "%s: %s", front->real, result.reason));
+        ctest_front_fail(invocation,
+                         arena_format(arena, "%s: %s", invocation->real, result.reason));
     }
     return result.exited ? result.exit_code : CTEST_EXIT_NO_DASHBOARD;
 }
 
 /** Whether the update step has gone well, and found nothing new. */
-static bool is_unchanged(struct ctest_front *front, const struct client *client) {
-    struct arena *arena = &front->driver->arena;
-    const char *name = arena_format(arena, "Testing/%s/Update%s.xml", front->tag, front->index);
-    const char *text = file_read_or_empty(arena, ctest_front_path(front, name));
+static bool is_unchanged(struct ctest_invocation *invocation, const struct client *client) {
+    struct arena *arena = &invocation->driver->arena;
+    const char *name =
+        arena_format(arena, "Testing/%s/Update%s.xml", invocation->tag, invocation->index);
+    const char *text = file_read_or_empty(arena, ctest_front_path(invocation, name));
     return client->steps & CTEST_STEP_UPDATE && text[0] && !strstr(text, "<Updated>") &&
            !strstr(text, "Update command failed");
 }
 
 /** Takes the steps that are not tare's own, if there are any. False if the dashboard ends here. */
-static bool delegate(struct ctest_front *front, const struct client *client, unsigned steps) {
-    int code = steps && !interrupt_signal() ? take_real_steps(front, client, steps) : 0;
-    front->driver->status |= code;
+static bool delegate(struct ctest_invocation *invocation, const struct client *client,
+                     unsigned steps) {
+    int code = steps && !interrupt_signal() ? take_real_steps(invocation, client, steps) : 0;
+    invocation->driver->status |= code;
     /* No step of the real ctest's sets the tests' bit, but a failure to start does. */
     return !(code & CTEST_EXIT_TESTS) && !interrupt_signal();
 }
 
-static void take_steps(struct ctest_front *front, const struct client *client) {
-    struct driver *driver = front->driver;
+static void take_steps(struct ctest_invocation *invocation, const struct client *client) {
+    struct driver *driver = invocation->driver;
     unsigned left = client->steps;
     struct error err;
     static const unsigned own[] = {CTEST_STEP_TEST, CTEST_STEP_MEMCHECK};
@@ -165,48 +172,49 @@ static void take_steps(struct ctest_front *front, const struct client *client) {
         if (!(left & own[i])) {
             continue;
         }
-        if (!delegate(front, client, left & (own[i] - 1))) {
+        if (!delegate(invocation, client, left & (own[i] - 1))) {
             return;
         }
         left &= ~(2 * own[i] - 1);
-        if (!client_find_tag(front, client, &err)) {
-            ctest_front_fail(front, err.message);
+        if (!client_find_tag(invocation, client, &err)) {
+            ctest_front_fail(invocation, err.message);
             driver->status |= CTEST_EXIT_NO_DASHBOARD;
             return;
         }
-        if (strcmp(client->model, "Continuous") == 0 && is_unchanged(front, client)) {
-            ctest_console_complain(&front->console, "tare: nothing was updated, so a Continuous "
-                                                    "build ends here");
+        if (strcmp(client->model, "Continuous") == 0 && is_unchanged(invocation, client)) {
+            ctest_console_complain(&invocation->console,
+                                   "tare: nothing was updated, so a Continuous "
+                                   "build ends here");
             return;
         }
-        if (!ctest_test_step(front, own[i] == CTEST_STEP_MEMCHECK)) {
+        if (!ctest_test_step(invocation, own[i] == CTEST_STEP_MEMCHECK)) {
             driver->status |= own[i] == CTEST_STEP_TEST ? CTEST_EXIT_TESTS : CTEST_EXIT_MEMCHECK;
         }
     }
-    delegate(front, client, left);
+    delegate(invocation, client, left);
 }
 
-bool ctest_dashboard_run(struct ctest_front *front, const struct client *client,
+bool ctest_dashboard_run(struct ctest_invocation *invocation, const struct client *client,
                          struct error *err) {
-    struct driver *driver = front->driver;
+    struct driver *driver = invocation->driver;
     struct arena *arena = &driver->arena;
     unsigned others = client->steps & CTEST_STEPS_REAL;
-    front->index = client->index ? arena_format(arena, "_%u", (unsigned)client->index) : "";
-    front->real = others ? ctest_real_find(arena, front->folder) : NULL;
-    if (others && !front->real) {
+    invocation->index = client->index ? arena_format(arena, "_%u", (unsigned)client->index) : "";
+    invocation->real = others ? ctest_real_find(arena, invocation->folder) : NULL;
+    if (others && !invocation->real) {
         return FAIL(err, "%s: " CTEST_NO_REAL,
                     strings_join(arena, client_name_steps(arena, others), ", "));
     }
     if (client->for_last.count && !(others & (CTEST_STEP_NOTES | CTEST_STEP_SUBMIT))) {
         driver_warn(driver, "without a submit step, --http-header and --http1.0 have no effect");
     }
-    if (!apply_variables(front, client, err) || !driver_start(driver, err)) {
+    if (!apply_variables(invocation, client, err) || !driver_start(driver, err)) {
         return false;
     }
     if (!client->steps) {
         driver_warn(driver, "as in ctest, -M alone takes no step; add one with -T");
-        return client_find_tag(front, client, err);
+        return client_find_tag(invocation, client, err);
     }
-    take_steps(front, client);
+    take_steps(invocation, client);
     return true;
 }

@@ -5,4 +5,5 @@
 #include "drivers/ctest/client.h"
 
 /** Gives the driver ctest's exit code. Fails, before any step, for what none could mend. */
-bool ctest_dashboard_run(struct ctest_front *front, const struct client *client, struct error *err);
+bool ctest_dashboard_run(struct ctest_invocation *invocation, const struct client *client,
+                         struct error *err);

@@ -14,37 +14,40 @@ enum {
     LARGEST_LIST = 256 << 20
 };
 
-bool filing_choose_checker(struct ctest_front *front, struct instrument_choice *choice,
+bool filing_choose_checker(struct ctest_invocation *invocation, struct instrument_choice *choice,
                            struct error *err) {
     struct ctest_settings settings = {0};
     choice->settings.only_counts = true;
-    return instruments_have_checker(choice) || (ctest_front_read_keys(front, &settings, err) &&
+    return instruments_have_checker(choice) || (ctest_front_read_keys(invocation, &settings, err) &&
                                                 ctest_memcheck_choose(&settings, choice, err));
 }
 
-bool filing_describe(struct ctest_front *front, const struct instrument_choice *checker,
+bool filing_describe(struct ctest_invocation *invocation, const struct instrument_choice *checker,
                      struct ctest_filing *filing, struct error *err) {
-    struct arena *arena = &front->driver->arena;
+    struct arena *arena = &invocation->driver->arena;
     struct utsname *system = ARENA_NEW(arena, struct utsname, 1);
     struct ctest_settings settings = {0};
-    if (!ctest_front_read_keys(front, &settings, err)) {
+    if (!ctest_front_read_keys(invocation, &settings, err)) {
         return false;
     }
     uname(system);
     const char *name = ctest_settings_value(&settings, "BuildName");
     const char *costs = ctest_settings_value(&settings, "CostDataFile");
     *filing = (struct ctest_filing){
-        .tag = front->tag,
-        .index = front->index ? front->index : "",
+        .tag = invocation->tag,
+        .index = invocation->index ? invocation->index : "",
         .checker = !checker            ? NULL
                    : checker->memcheck ? checker->memcheck
                                        : checker->sanitizer,
-        .cost_file = ctest_front_path(front, costs ? costs : "Testing/Temporary/CTestCostData.txt"),
+        .cost_file =
+            ctest_front_path(invocation, costs ? costs : "Testing/Temporary/CTestCostData.txt"),
         .build = {.name = name ? name : "(empty)",
                   .site = ctest_settings_value(&settings, "Site"),
-                  .stamp = front->tag ? arena_format(arena, "%s-%s", front->tag, front->group) : "",
+                  .stamp = invocation->tag
+                               ? arena_format(arena, "%s-%s", invocation->tag, invocation->group)
+                               : "",
                   .source = ctest_settings_value(&settings, "SourceDirectory"),
-                  .folder = front->folder,
+                  .folder = invocation->folder,
                   .compiler = ctest_settings_value(&settings, "Compiler"),
                   .compiler_version = ctest_settings_value(&settings, "CompilerVersion"),
                   .system = system->sysname,
@@ -52,15 +55,16 @@ bool filing_describe(struct ctest_front *front, const struct instrument_choice *
                   .machine = system->machine,
                   .cpus = host_cpu_count(),
                   .memory = host_memory_total()},
-        .settings = front->driver->dashboard,
+        .settings = invocation->driver->dashboard,
     };
-    filing->settings.change_id = front->tag ? ctest_settings_value(&settings, "ChangeId") : NULL;
+    filing->settings.change_id =
+        invocation->tag ? ctest_settings_value(&settings, "ChangeId") : NULL;
     return true;
 }
 
-void filing_adopt_costs(struct ctest_front *front, const struct ctest_costs *costs,
+void filing_adopt_costs(struct ctest_invocation *invocation, const struct ctest_costs *costs,
                         test_list tests) {
-    struct driver *driver = front->driver;
+    struct driver *driver = invocation->driver;
     double *seconds = durations_read(&driver->arena, driver->store, tests);
     bool has_news = false;
     for (size_t i = 0; i < tests.count; i++) {
@@ -75,9 +79,9 @@ void filing_adopt_costs(struct ctest_front *front, const struct ctest_costs *cos
 }
 
 /** A dashboard step has its tag in the list's name. NULL if there is none. */
-static const char *find_newest_list(struct ctest_front *front) {
+static const char *find_newest_list(struct ctest_invocation *invocation) {
     string_list paths =
-        path_glob(&front->driver->arena, ctest_front_path(front, "Testing/Temporary"),
+        path_glob(&invocation->driver->arena, ctest_front_path(invocation, "Testing/Temporary"),
                   "LastTestsFailed*.log");
     const char *newest = NULL;
     double latest = 0;
@@ -95,9 +99,9 @@ static const char *find_newest_list(struct ctest_front *front) {
 
 /* ctest goes by the numbers alone, which shift with -E and with each new test. Here they only tell
  * tests of one name apart. */
-static size_t mark_failed(struct ctest_front *front, struct slice text, test_list all,
+static size_t mark_failed(struct ctest_invocation *invocation, struct slice text, test_list all,
                           const size_t *numbers, bool *failed) {
-    struct arena *arena = &front->driver->arena;
+    struct arena *arena = &invocation->driver->arena;
     struct table lines = {0};
     struct table names = {0};
     for (size_t i = 0; i < all.count; i++) {
@@ -113,7 +117,7 @@ static size_t mark_failed(struct ctest_front *front, struct slice text, test_lis
         if (mark) {
             *mark = true;
         } else if (name) {
-            driver_warn(front->driver, "--rerun-failed: there is no longer a test %s", name);
+            driver_warn(invocation->driver, "--rerun-failed: there is no longer a test %s", name);
         }
     }
     size_t count = 0;
@@ -126,13 +130,13 @@ static size_t mark_failed(struct ctest_front *front, struct slice text, test_lis
     return count;
 }
 
-bool filing_read_failed(struct ctest_front *front, test_list all, const size_t *numbers,
+bool filing_read_failed(struct ctest_invocation *invocation, test_list all, const size_t *numbers,
                         bool *failed, struct error *err) {
-    const char *path = find_newest_list(front);
+    const char *path = find_newest_list(invocation);
     struct buffer text = {0};
     bool ok = !path || text_read_file(path, LARGEST_LIST, &text, err);
-    if (ok && !mark_failed(front, buffer_slice(&text), all, numbers, failed)) {
-        driver_warn(front->driver,
+    if (ok && !mark_failed(invocation, buffer_slice(&text), all, numbers, failed)) {
+        driver_warn(invocation->driver,
                     "--rerun-failed: no test is listed as failed, so all are chosen");
         memset(failed, true, all.count);
     }

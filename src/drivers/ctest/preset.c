@@ -1,4 +1,4 @@
-#include "cli/commands/ctest_preset.h"
+#include "drivers/ctest/preset.h"
 
 #include "base/escape.h"
 #include "base/text.h"

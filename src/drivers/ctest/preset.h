@@ -1,4 +1,4 @@
-/* A test preset as the flags of ctest's that it stands for. For ctest.c. */
+/* A test preset as the flags of ctest's that it stands for. cli/commands/ctest.c calls it. */
 #pragma once
 
 #include "base/buffer.h"
