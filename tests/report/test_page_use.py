@@ -39,6 +39,17 @@ class Use(BrowsedPage):
         self.page.click("#tests .chip[value=failing]")
         self.assertEqual(self.names(), statuses[4:])
 
+    def test_a_green_verdict_over_a_failure_says_why(self):
+        self.tree(add_test("t", "false"))
+        self.tare("run", "--html=r.html", code=1)
+        self.open()
+        self.assertNotIn("excused", self.text("header"))
+        self.tare("run", "--baseline=last", "--html=r.html", code=0)
+        self.open()
+        self.assertRegex(
+            self.text("header"), r"PASSED\s+1 of 1 test failed.*excused by the baseline"
+        )
+
     def test_a_phone_can_show_every_column(self):
         self.show([result("t", seconds=1, cpu_seconds=1, peak_memory=1 << 20)], 0)
         self.assertEqual(self.page.each(".all-columns", "it.offsetWidth").count(0), 1)

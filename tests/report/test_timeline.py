@@ -59,6 +59,14 @@ class Waits(Timeline):
         self.page.press("Enter")
         self.assertRegex(self.text("dialog"), r"Waited for\s+the lock <b>db, held by a")
 
+    def test_a_wait_before_the_first_test_is_not_lost(self):
+        self.show_on(1, [ran("a", 0, 40, 2, wait=dict(kind="load"))], seconds=42)
+        self.assertRegex(
+            self.text("#timeline .outside"), "only 2 s of .* 42 s.* 40 s.*load to fall"
+        )
+        self.show_on(1, [ran("a", 0, 0.1, 2)], seconds=2.2)
+        self.assertEqual(self.page.each("#timeline .outside"), [])
+
     def test_a_serial_test_waits_and_is_waited_for(self):
         self.tree(
             add_test("a", "true", COST="3"),

@@ -124,7 +124,7 @@ function fileListing(report, file, close) {
       ["Functions called", shareOf(totals.functions)], ["Branches taken", shareOf(totals.branches)],
       ["Changed lines run", shareOf([file.changed_code - file.changed_missed, file.changed_code])]]),
     functionsPart(report, file),
-    coverage && html("p.faint.legend", {}, tag("✕ 0 never ran", "bad"), tag("1/2 branches taken", "warn"),
+    coverage && html("p.faint.legend", {}, "Key: ", tag("✕ never ran", "bad"), tag("a branch not taken", "warn"),
       tag("times run", "good"), file.changed.length > 0 && tag("+ changed", "plain")),
     body);
   return { element, goTo, step };

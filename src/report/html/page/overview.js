@@ -24,7 +24,7 @@ function failures({ tests, comparisons }) {
 }
 
 /** What became of the tests, where the verdict alone would leave a question. */
-function testTally({ run, tests, summary, reference }) {
+function testTally({ run, tests, summary, reference, verdict }) {
   const count = (wanted) => tests.filter(wanted).length;
   const failed = count((test) => isFailure(test) && test.status !== "not_run");
   const broke = count((test) => test.change === "broke" && isFailure(test) && test.status !== "not_run");
@@ -36,6 +36,7 @@ function testTally({ run, tests, summary, reference }) {
     !tests.length ? "no tests ran" : failed ? `${whole(failed)} of ${all} failed` : all,
     reference.kind && failed && (broke ? `${whole(broke)} newly broke` : !changed && "as before"),
     changed && `${whole(changed)} in another way than before`,
+    verdict === "PASSED" && failed && "excused by the baseline",
     fixed && `${whole(fixed)} fixed`,
     summary.skip && `${whole(summary.skip)} skipped${dropped ? `, of which ${whole(dropped)} passed before` : ""}`,
     run.shard && `shard ${run.shard.replace("/", " of ")}`,

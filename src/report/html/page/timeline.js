@@ -233,6 +233,16 @@ function timelineLegend({ jobs }, chain) {
     html("li", {}, html(`span.${kind}`, {}), words)));
 }
 
+/** The picture spans only the tests, so it must say when much of the run lies outside it. */
+function outsideNote(report, { jobs: [first], end }) {
+  const [LEAST_SECONDS, LEAST_SHARE] = [1, 0.1];
+  const { seconds } = report.run;
+  const waited = waitWords(report, first);
+  return seconds - end > Math.max(LEAST_SECONDS, LEAST_SHARE * seconds) && html("p.outside", {},
+    `The tests span only ${duration(end)} of the run's ${duration(seconds)}. `,
+    `The first started after ${duration(first.origin)}`, waited && [", having waited for ", waited], ".");
+}
+
 function timelineCard(report) {
   const layout = !report.run.bench && layOut(report);
   if (!layout || !layout.jobs.length) {
@@ -248,6 +258,6 @@ function timelineCard(report) {
   return card("timeline", "Timeline",
     html("span.row", {}, `${plural(slots, "slot")}${nodes.length > 1 ? ` on ${whole(nodes.length)} nodes` : ""}, ` +
       `${percent(Math.min(busy, end * slots), end * slots)} busy`, zoom("−", 0.5, "Zoom out"), zoom("+", 2, "Zoom in")),
-    timelineLegend(layout, chain), timeline.element, readout, adviceList(report, layout, chain),
-    chainTable(report, chain));
+    outsideNote(report, layout), timelineLegend(layout, chain), timeline.element, readout,
+    adviceList(report, layout, chain), chainTable(report, chain));
 }
