@@ -79,6 +79,15 @@ class Use(BrowsedPage):
         self.open()
         self.assertRegex(self.text("#bench tbody"), r"(?s)copy<float>/64.*1 ms\s+2 ms")
 
+    def test_a_figure_that_became_nan_has_moved_and_is_not_better(self):
+        def run(name, value):
+            error = dict(name="error", type="numeric/double", value=value, better="lower")
+            return self.made_up(name, [result("t", measurements=[error])])
+
+        self.tare("compare", run("a.json", "0.5"), run("b.json", "nan"), "--html=r.html", code=0)
+        self.open()
+        self.assertRegex(self.text("#moved"), r"error: 0.5 → nan\s+no number$")
+
     def test_measurements_that_moved_their_history_and_drift_with_its_commits(self):
         for number in range(41):
             run = f"20260101-000000-{number:06}"

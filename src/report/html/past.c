@@ -19,6 +19,7 @@ enum {
     LEAST_DEPTH = 2,
     MOST_DEPTH = 40,
     MOST_VALUES = 100000,
+    LONGEST_VALUE = 256,
     /* Drift is sought in as many of the last runs as hold about so many results. */
     DRIFT_OF_ALL = 500000,
 };
@@ -36,19 +37,18 @@ struct html_outcome {
     measurement_list measurements;
 };
 
+/* Text is kept too, since a number that has become "nan" has moved. */
 static measurement_list copy_measurements(struct arena *arena, measurement_list all) {
-    measurement_list numbers = {0};
+    measurement_list copies = {0};
     for (size_t i = 0; i < all.count; i++) {
         const struct measurement *one = &all.items[i];
-        double value = 0;
-        if (measurement_read(one, &value)) {
-            LIST_PUSH(arena, &numbers,
-                      (struct measurement){.name = arena_string(arena, one->name),
-                                           .type = arena_string(arena, one->type),
-                                           .value = arena_string(arena, one->value)});
-        }
+        const char *value = strlen(one->value) > LONGEST_VALUE ? "a long text" : one->value;
+        LIST_PUSH(arena, &copies,
+                  (struct measurement){.name = arena_string(arena, one->name),
+                                       .type = arena_string(arena, one->type),
+                                       .value = arena_string(arena, value)});
     }
-    return numbers;
+    return copies;
 }
 
 void html_past_observe(struct html_past *past, const struct event *event) {
