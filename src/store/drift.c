@@ -84,14 +84,17 @@ static void add_value(struct collector *collector, const struct history_row *row
     struct arena *arena = &collector->of_test;
     struct buffer *key = &collector->key;
     const struct drift_run *run = run_of(collector, row);
+    const char *setup = unit == UNIT_AS_PRINTED && row->value_unit
+                            ? arena_format(arena, "%s, in %s", row->setup, row->value_unit)
+                            : row->setup;
     key->length = 0;
-    buffer_format(key, "%d %d %s\n%s", unit, unit && row->is_batched, metric, row->setup);
+    buffer_format(key, "%d %d %s\n%s", unit, unit && row->is_batched, metric, setup);
     struct series *series = table_get(&collector->by_key, buffer_string(key));
     if (!series) {
         series = ARENA_NEW(arena, struct series, 1);
         series->about = (struct drifted){.metric = arena_string(arena, metric),
                                          .unit = unit,
-                                         .setup = arena_string(arena, row->setup)};
+                                         .setup = arena_string(arena, setup)};
         table_put(&collector->by_key, arena_string(arena, key->data), series);
         LIST_PUSH(arena, &collector->all, series);
     }
@@ -172,7 +175,7 @@ bool drift_search(struct drift_search *search, const char *store, const struct r
     struct index_question question = {
         .sql = "SELECT runs.id, NULL, revision, dirty, NULL, seconds, memory, 0, 0, 0, key, gpu,"
                "  batched, cpu, setup || coalesce(', ' || build_type, '') ||"
-               "  coalesce(', on ' || machine, ''), name, value, better"
+               "  coalesce(', on ' || machine, ''), name, value, better, unit"
                " FROM tests CROSS JOIN results ON results.test = tests.number"
                " CROSS JOIN runs ON runs.number = results.run"
                " LEFT JOIN printed ON printed.test = results.test AND printed.run = results.run"

@@ -82,7 +82,7 @@ bool earlier_results(const char *store, const struct run *run, int depth,
     question.sql =
         "WITH alike AS (SELECT number FROM runs WHERE id < ?1 AND " INDEX_IS_ALIKE ")"
         " SELECT runs.id, started, revision, dirty, status, seconds, memory, 0, 0, 0,"
-        "  key, gpu, batched, NULL, NULL, name, value, better FROM tests CROSS JOIN results"
+        "  key, gpu, batched, NULL, NULL, name, value, better, unit FROM tests CROSS JOIN results"
         "  ON results.test = tests.number AND +results.run IN alike"
         "  AND results.run >= coalesce("
         "   (SELECT run FROM results WHERE test = tests.number AND +run IN alike"

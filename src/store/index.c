@@ -29,7 +29,7 @@ static const char SCHEMA[] =
     "  memory INTEGER, gpu INTEGER, batched INTEGER, cpu REAL, PRIMARY KEY(test, run))"
     "  WITHOUT ROWID;"
     "CREATE TABLE IF NOT EXISTS printed(test INTEGER, run INTEGER, name TEXT, value REAL,"
-    "  better TEXT, PRIMARY KEY(test, run, name)) WITHOUT ROWID;"
+    "  better TEXT, unit TEXT, PRIMARY KEY(test, run, name)) WITHOUT ROWID;"
     "CREATE TABLE IF NOT EXISTS verdicts(setting INTEGER, test INTEGER, passed INTEGER, failed "
     "INTEGER,"
     "  PRIMARY KEY(setting, test)) WITHOUT ROWID;"
@@ -38,7 +38,7 @@ static const char SCHEMA[] =
     "CREATE INDEX IF NOT EXISTS settings ON runs(setting);";
 
 /* Changing the schema means changing this, so that older indexes are rebuilt. */
-#define SCHEMA_VERSION "5"
+#define SCHEMA_VERSION "6"
 
 enum statement {
     ADD_RUN,
@@ -61,7 +61,7 @@ static const char *const STATEMENT_TEXTS[STATEMENTS] = {
     [FIND_TEST] = "SELECT number FROM tests WHERE key = ?1",
     [ADD_RESULT] = "INSERT OR IGNORE INTO results VALUES(?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
     /* Of a value that was printed several times, the last counts. */
-    [ADD_PRINTED] = "INSERT OR REPLACE INTO printed VALUES(?1, ?2, ?3, ?4, ?5)",
+    [ADD_PRINTED] = "INSERT OR REPLACE INTO printed VALUES(?1, ?2, ?3, ?4, ?5, ?6)",
     /* Adds a run's results to the counts, or with ?2 as -1 takes them away. */
     [COUNT_VERDICTS] =
         "INSERT INTO verdicts SELECT setting, test, ?2 * (status IN ('pass', 'xfail', 'flaky')),"
@@ -146,6 +146,7 @@ static void add_printed(struct index *index, sqlite3_int64 test, sqlite3_int64 r
             sqlite3_bind_text(add, 3, printed.items[i].name, -1, SQLITE_STATIC);
             sqlite3_bind_double(add, 4, value);
             sqlite3_bind_text(add, 5, printed.items[i].better, -1, SQLITE_STATIC);
+            sqlite3_bind_text(add, 6, printed.items[i].unit, -1, SQLITE_STATIC);
             step(index, add);
         }
     }
@@ -279,6 +280,7 @@ enum column {
     VALUE_NAME,
     VALUE,
     BETTER,
+    VALUE_UNIT,
 };
 
 static void take_row(const struct index_question *question, sqlite3_stmt *row) {
@@ -297,12 +299,13 @@ static void take_row(const struct index_question *question, sqlite3_stmt *row) {
         .passed = (size_t)sqlite3_column_int64(row, PASSED),
         .failed = (size_t)sqlite3_column_int64(row, FAILED),
     };
-    if (sqlite3_column_count(row) > BETTER) {
+    if (sqlite3_column_count(row) > VALUE_UNIT) {
         taken.usage.cpu_seconds = sqlite3_column_double(row, CPU);
         taken.setup = column_text(row, SETUP);
         taken.value_name = (const char *)sqlite3_column_text(row, VALUE_NAME);
         taken.value = sqlite3_column_double(row, VALUE);
         taken.better = (const char *)sqlite3_column_text(row, BETTER);
+        taken.value_unit = (const char *)sqlite3_column_text(row, VALUE_UNIT);
     }
     status_parse(column_text(row, STATUS), &taken.status);
     question->take(question->context, &taken);

@@ -28,7 +28,8 @@ struct history_row {
     const char *setup;
     const char *value_name; /**< Of a number that the test printed, or NULL. */
     double value;
-    const char *better; /**< As in `struct measurement`. */
+    const char *better; /**< These two are as in `struct measurement`. */
+    const char *value_unit;
 };
 
 /** SQL: whether a row of `runs` has the suites, build and machine of the question's `like`. A run

@@ -10,7 +10,7 @@ PRINTS = """echo '<CTestMeasurement name="GFLOPS" type="numeric/double">'$RATE'<
 
 
 class Drift(Case):
-    def store(self, runs, seconds, first=0, rate=None, **start):
+    def store(self, runs, seconds, first=0, rate=None, unit="MB/s", **start):
         """Writes the logs of runs in which each test takes `seconds(name, number)`, with noise."""
         noise = random.Random(first)
         for number in range(first, first + runs):
@@ -23,7 +23,7 @@ class Drift(Case):
                 lines.append(dict(event="result", id=name, status="pass", seconds=time, attempts=1))
             if rate:
                 value = dict(name="rate", type="numeric/double", value=str(rate(number)))
-                lines[2]["measurements"] = [{**value, "better": "higher"}]
+                lines[2]["measurements"] = [{**value, "better": "higher", "unit": unit}]
             lines.append(dict(event="end", seconds=1, complete=True))
             self.write(f".tare/runs/{run}/log.jsonl", "".join(json.dumps(x) + "\n" for x in lines))
 
@@ -48,6 +48,11 @@ class Drift(Case):
         (found,) = self.tare("show", "--drift", code=0).report["drift"]
         self.assertEqual((found["metric"], found["since"][-2:]), ("rate", "40"))
         self.assertLess(found["ratio"], 0.6)
+
+    def test_another_unit_is_no_drift(self):
+        self.store(20, lambda *_: 1, rate=lambda _: 9000)
+        self.store(20, lambda *_: 1, first=20, rate=lambda _: 9, unit="GB/s")
+        self.assertEqual(self.tare("show", "--drift", code=0).report["drift"], [])
 
     def test_another_machine_suite_or_build_is_no_drift(self):
         self.store(20, lambda *_: 1)

@@ -25,7 +25,7 @@ struct choosing {
 static bool read_lines(struct ctest_invocation *invocation, const char *typed,
                        const string_list **lines, struct error *err) {
     struct arena *arena = &invocation->driver->arena;
-    const char *path = ctest_front_path(invocation, typed);
+    const char *path = ctest_invocation_path(invocation, typed);
     string_list *all = ARENA_NEW(arena, string_list, 1);
     struct buffer text = {0};
     bool ok = !path || text_read_file(path, LARGEST_LIST, &text, err);
@@ -108,7 +108,7 @@ bool ctest_choose(struct ctest_invocation *invocation, const struct request *req
     struct choosing choosing = {invocation, request, plan,
                                 options->action == CTEST_RUN_TESTS || request->shard.text};
     if (!ctest_suite_fits(&invocation->driver->arena, invocation->folder, NULL) &&
-        !path_exists(ctest_front_path(invocation, "DartTestfile.txt"))) {
+        !path_exists(ctest_invocation_path(invocation, "DartTestfile.txt"))) {
         return true;
     }
     set->select = select_as_ctest;

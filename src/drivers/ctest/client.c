@@ -144,7 +144,7 @@ static bool write_tag(struct ctest_invocation *invocation, const struct client *
     struct arena *arena = &invocation->driver->arena;
     struct ctest_settings settings = {0};
     const char *stamp =
-        ctest_front_read_keys(invocation, &settings, err)
+        ctest_invocation_read_keys(invocation, &settings, err)
             ? cdash_stamp(arena, time(NULL) + (client->is_for_tomorrow ? SECONDS_A_DAY : 0),
                           client->model, ctest_settings_value(&settings, "NightlyStartTime"), err)
             : NULL;
@@ -160,7 +160,7 @@ static bool write_tag(struct ctest_invocation *invocation, const struct client *
 
 bool client_find_tag(struct ctest_invocation *invocation, const struct client *client,
                      struct error *err) {
-    const char *path = ctest_front_path(invocation, "Testing/TAG");
+    const char *path = ctest_invocation_path(invocation, "Testing/TAG");
     if (!read_tag(invocation, path, err)) {
         return false;
     }

@@ -60,14 +60,14 @@ static void settle_request(struct ctest_invocation *invocation) {
     struct request *request = &invocation->request;
     const char *store = getenv("TARE_STATE_DIR");
     request->operands = (string_list){&invocation->folder, 1};
-    request->resource_file = ctest_front_path(invocation, request->resource_file);
+    request->resource_file = ctest_invocation_path(invocation, request->resource_file);
     request->reports.has_own_lines = true;
     request->ranks_are_free = true;
     if (invocation->options->has_open_jobs && invocation->jobserver.fd >= 0) {
         request->policy.jobs = POLICY_MOST_JOBS;
     }
     if (!request->state_dir && !(store && store[0])) {
-        driver->store = store_locate(&driver->arena, ctest_front_path(invocation, ".tare"));
+        driver->store = store_locate(&driver->arena, ctest_invocation_path(invocation, ".tare"));
     }
     driver->dashboard = invocation->options->dashboard;
 }
@@ -81,7 +81,7 @@ static bool test(struct ctest_invocation *invocation) {
         ctest_console_complain(&invocation->console,
                                "Output from these tests are in: %s\nUse \"--rerun-failed "
                                "--output-on-failure\" to re-run the failed cases verbosely.",
-                               ctest_front_path(invocation, "Testing/Temporary/LastTest.log"));
+                               ctest_invocation_path(invocation, "Testing/Temporary/LastTest.log"));
     }
     invocation->driver->status = CTEST_EXIT_TESTS;
     return true;

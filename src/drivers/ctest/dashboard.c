@@ -77,7 +77,7 @@ static void add_indexed_files(struct ctest_invocation *invocation, const struct 
                               string_list *words) {
     struct arena *arena = &invocation->driver->arena;
     const char *folder =
-        ctest_front_path(invocation, arena_format(arena, "Testing/%s", invocation->tag));
+        ctest_invocation_path(invocation, arena_format(arena, "Testing/%s", invocation->tag));
     const char *pattern = arena_format(arena, "*_%u.xml", (unsigned)client->index);
     add_each(arena, words, "--extra-submit", path_glob(arena, folder, pattern));
 }
@@ -115,7 +115,7 @@ static void take_log(struct ctest_invocation *invocation, const char *log) {
     struct error err;
     if (path_exists(log) &&
         !file_read_start(log, LARGEST_LOG, &invocation->console.for_log, &err)) {
-        ctest_front_fail(invocation, err.message);
+        ctest_invocation_fail(invocation, err.message);
     }
     unlink(log);
 }
@@ -127,7 +127,7 @@ static int take_real_steps(struct ctest_invocation *invocation, const struct cli
     struct arena *arena = &driver->arena;
     const char *own_log = invocation->options->display.log_file;
     const char *log =
-        own_log ? ctest_front_path(invocation, arena_format(arena, ".tare-log-%d", getpid()))
+        own_log ? ctest_invocation_path(invocation, arena_format(arena, ".tare-log-%d", getpid()))
                 : NULL;
     struct step step = {.command = real_command(invocation, client, steps, log),
                         .folder = path_absolute(arena, ".")};
@@ -138,8 +138,8 @@ static int take_real_steps(struct ctest_invocation *invocation, const struct cli
         take_log(invocation, log);
     }
     if (!result.exited && !interrupt_signal()) {
-        ctest_front_fail(invocation,
-                         arena_format(arena, "%s: %s", invocation->real, result.reason));
+        ctest_invocation_fail(invocation,
+                              arena_format(arena, "%s: %s", invocation->real, result.reason));
     }
     return result.exited ? result.exit_code : CTEST_EXIT_NO_DASHBOARD;
 }
@@ -149,7 +149,7 @@ static bool is_unchanged(struct ctest_invocation *invocation, const struct clien
     struct arena *arena = &invocation->driver->arena;
     const char *name =
         arena_format(arena, "Testing/%s/Update%s.xml", invocation->tag, invocation->index);
-    const char *text = file_read_or_empty(arena, ctest_front_path(invocation, name));
+    const char *text = file_read_or_empty(arena, ctest_invocation_path(invocation, name));
     return client->steps & CTEST_STEP_UPDATE && text[0] && !strstr(text, "<Updated>") &&
            !strstr(text, "Update command failed");
 }
@@ -177,7 +177,7 @@ static void take_steps(struct ctest_invocation *invocation, const struct client 
         }
         left &= ~(2 * own[i] - 1);
         if (!client_find_tag(invocation, client, &err)) {
-            ctest_front_fail(invocation, err.message);
+            ctest_invocation_fail(invocation, err.message);
             driver->status |= CTEST_EXIT_NO_DASHBOARD;
             return;
         }

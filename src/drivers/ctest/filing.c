@@ -18,8 +18,9 @@ bool filing_choose_checker(struct ctest_invocation *invocation, struct instrumen
                            struct error *err) {
     struct ctest_settings settings = {0};
     choice->settings.only_counts = true;
-    return instruments_have_checker(choice) || (ctest_front_read_keys(invocation, &settings, err) &&
-                                                ctest_memcheck_choose(&settings, choice, err));
+    return instruments_have_checker(choice) ||
+           (ctest_invocation_read_keys(invocation, &settings, err) &&
+            ctest_memcheck_choose(&settings, choice, err));
 }
 
 bool filing_describe(struct ctest_invocation *invocation, const struct instrument_choice *checker,
@@ -27,7 +28,7 @@ bool filing_describe(struct ctest_invocation *invocation, const struct instrumen
     struct arena *arena = &invocation->driver->arena;
     struct utsname *system = ARENA_NEW(arena, struct utsname, 1);
     struct ctest_settings settings = {0};
-    if (!ctest_front_read_keys(invocation, &settings, err)) {
+    if (!ctest_invocation_read_keys(invocation, &settings, err)) {
         return false;
     }
     uname(system);
@@ -39,8 +40,8 @@ bool filing_describe(struct ctest_invocation *invocation, const struct instrumen
         .checker = !checker            ? NULL
                    : checker->memcheck ? checker->memcheck
                                        : checker->sanitizer,
-        .cost_file =
-            ctest_front_path(invocation, costs ? costs : "Testing/Temporary/CTestCostData.txt"),
+        .cost_file = ctest_invocation_path(invocation,
+                                           costs ? costs : "Testing/Temporary/CTestCostData.txt"),
         .build = {.name = name ? name : "(empty)",
                   .site = ctest_settings_value(&settings, "Site"),
                   .stamp = invocation->tag
@@ -81,8 +82,8 @@ void filing_adopt_costs(struct ctest_invocation *invocation, const struct ctest_
 /** A dashboard step has its tag in the list's name. NULL if there is none. */
 static const char *find_newest_list(struct ctest_invocation *invocation) {
     string_list paths =
-        path_glob(&invocation->driver->arena, ctest_front_path(invocation, "Testing/Temporary"),
-                  "LastTestsFailed*.log");
+        path_glob(&invocation->driver->arena,
+                  ctest_invocation_path(invocation, "Testing/Temporary"), "LastTestsFailed*.log");
     const char *newest = NULL;
     double latest = 0;
     for (size_t i = 0; i < paths.count; i++) {

@@ -34,11 +34,11 @@ struct ctest_invocation {
 };
 
 /** A path of the command line, which starts in the build folder. NULL and "" give NULL. */
-const char *ctest_front_path(struct ctest_invocation *invocation, const char *path);
+const char *ctest_invocation_path(struct ctest_invocation *invocation, const char *path);
 
 /** Says, even under -Q, what tare could not do. Returns false. */
-bool ctest_front_fail(struct ctest_invocation *invocation, const char *message);
+bool ctest_invocation_fail(struct ctest_invocation *invocation, const char *message);
 
 /** Reads DartConfiguration.tcl as it is now, with what the command line puts in its place. */
-bool ctest_front_read_keys(struct ctest_invocation *invocation, struct ctest_settings *settings,
-                           struct error *err);
+bool ctest_invocation_read_keys(struct ctest_invocation *invocation,
+                                struct ctest_settings *settings, struct error *err);

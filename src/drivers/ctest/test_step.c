@@ -170,7 +170,7 @@ bool ctest_test_step(struct ctest_invocation *invocation, bool is_memcheck) {
          !filing_choose_checker(invocation, &step.request.build.instruments, &err)) ||
         !ctest_choose(invocation, &step.request, &step.set, &step.plan, &err) ||
         !act(&step, &has_passed, &err)) {
-        has_passed = ctest_front_fail(invocation, err.message);
+        has_passed = ctest_invocation_fail(invocation, err.message);
         if (invocation->options->action == CTEST_RUN_TESTS) {
             reports_refuse(&step.request.reports, step.request.operands, err.message);
         }
@@ -182,7 +182,7 @@ bool ctest_test_step(struct ctest_invocation *invocation, bool is_memcheck) {
     ctest_lines_destroy(&step.lines);
     test_set_destroy(&step.set);
     for (size_t i = 0; i < driver->errors.count; i++) {
-        has_passed = ctest_front_fail(invocation, driver->errors.items[i]);
+        has_passed = ctest_invocation_fail(invocation, driver->errors.items[i]);
     }
     driver->errors = (string_list){0};
     driver->fails = false;
