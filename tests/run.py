@@ -27,6 +27,8 @@ LONG = (
     "suites.test_headers.GpuVerify.test_silent",
     "drivers.test_gvtester.BesideTheOriginal.test_gpuverifys_suite",
     "report.test_html.InBrowser",
+    "report.test_page_use",
+    "report.test_timeline",
     "cli.test_docs",
     "engine.test_batches.Verdicts.test_each_framework",
     "machine.test_mpi.OtherMpis",

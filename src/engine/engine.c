@@ -30,7 +30,7 @@ static void end_run(struct engine *engine, const char *why, bool at_once) {
     engine_stop(engine, why, !at_once);
     for (unsigned i = 0; i < engine->policy->jobs; i++) {
         const struct slot *slot = &engine->slots[i];
-        if (slot->is_busy &&
+        if (slot->is_busy && slot->has_job &&
             (at_once || !engine_test_at(engine, slot_position(slot))->fixtures.cleans_up.count)) {
             engine->executor->cancel(engine->executor, &slot->task, at_once);
         }
@@ -145,7 +145,8 @@ void engine_start_attempt(struct engine *engine, struct slot *slot) {
     struct job job = engine_describe_job(engine, slot);
     struct error err;
     slot->is_busy = true;
-    if (!engine->executor->start(engine->executor, task, &job, &engine->scratch, &err)) {
+    slot->has_job = engine->executor->start(engine->executor, task, &job, &engine->scratch, &err);
+    if (!slot->has_job) {
         struct result result =
             result_of_cause(&engine->scratch, STATUS_ERROR,
                             cause_of_message(&engine->scratch, CAUSE_SYSTEM, err.message));
@@ -293,6 +294,7 @@ static void start_tests(struct engine *engine) {
 static void hear(struct engine *engine, struct news *news) {
     switch (news->kind) {
     case NEWS_RESULT:
+        engine->slots[news->slot].has_job = false;
         engine_end_attempt(engine, &engine->slots[news->slot], &news->result);
         break;
     case NEWS_JOB_LOST:

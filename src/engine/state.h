@@ -14,6 +14,7 @@ struct slot {
     size_t position;    /**< Of the test that runs; of a batch's first. */
     struct batch batch; /**< No cases, unless the turn is that of a group of cases. */
     bool is_busy;
+    bool has_job; /**< The executor has yet to tell of its end, and so may be asked to cancel it. */
     unsigned attempt;
     double started;
     double slow_at;     /**< The age at which the attempt gets its next note. */

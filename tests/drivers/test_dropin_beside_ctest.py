@@ -50,7 +50,7 @@ def random_test(chance, name, earlier):
     if chance.random() < 0.04:
         return add_test(name, "no-such-program", "x", **properties)
     if chance.random() < 0.02:
-        return add_test(name, "sleep", "600", **{**properties, "TIMEOUT": "0.02"})
+        return add_test(name, "exec sleep 600", **{**properties, "TIMEOUT": "0.02"})
     return add_test(name, chance.choice(SCRIPTS).replace("$TEST", name), **properties)
 
 

@@ -44,6 +44,9 @@ static enum pair_kind choose_kind(const struct trial *trial, const struct trial_
 /* The warm-up takes OLD first, so that a failure of NEW can say whether it is a new one. */
 void trial_begin_pair(struct trial *trial, struct trial_context *trials) {
     const struct pairing_entry *entry = trial->entry;
+    struct arena free_again = trial->spent;
+    trial->spent = trial->scratch;
+    trial->scratch = free_again;
     arena_reset(&trial->scratch);
     if (!trial->is_warm) {
         trial_find_programs(trial, trials);
@@ -390,4 +393,5 @@ struct result trial_conclude(const struct trial *trial, const struct trial_conte
 void trial_destroy(struct trial *trial) {
     evidence_destroy(&trial->evidence);
     arena_destroy(&trial->scratch);
+    arena_destroy(&trial->spent);
 }

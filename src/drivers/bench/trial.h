@@ -31,6 +31,8 @@ struct trial {
     bool awaits_plain;    /**< It was counted, and has yet to warm up for its other metrics. */
     struct sequence cpu;  /**< Of the same pairs. It decides nothing, and only yields a hint. */
     struct arena scratch; /**< For the pair in hand. */
+    /** That of the pair before, whose last result the engine records after the next has begun. */
+    struct arena spent;
     struct run_values readings[SIDES];
     double cpu_seconds[SIDES];
     struct test turn;
