@@ -31,7 +31,9 @@ class GoogleTest(Case):
         sources = self.require("/usr/src/googletest")
         # Beside the plain build, where it is compiled once for all later runs.
         build = TARE.parent.parent / "build/googletest"
-        self.call("cmake", "-S", ROOT / "tests/support/googletest", "-B", build, f"-DSOURCES={sources}")
+        self.call(
+            "cmake", "-S", ROOT / "tests/support/googletest", "-B", build, f"-DSOURCES={sources}"
+        )
         self.call("cmake", "--build", build, "--parallel", "2")
         for tree in "post_build", "pre_test":
             run = self.assert_like_ctest(build / tree, "-j2")
