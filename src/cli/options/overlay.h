@@ -1,4 +1,4 @@
-/* Lays one command line over another, for inherit.c: the typed one over that of a stored run.
+/* Lays one command line over another, for inherit*.c: the typed one over that of a stored run.
  *
  * An option that overlay.c does not list is taken over whichever way a request goes back, and a
  * resumed run refuses another value for it. So a new option needs nothing here. */
