@@ -61,9 +61,9 @@ list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.c$")
 add_library(tare_core STATIC ${sources})
 tare_embed(tare_core src/suites/ctest/ctest_recorder.cmake)
 tare_embed(tare_core src/drivers/ci/flags.cmake)
-file(GLOB page_files CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" src/report/html/page/*.html
-     src/report/html/page/*.css src/report/html/page/*.js)
-foreach(file IN LISTS page_files)
+file(GLOB embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" src/report/html/page/*.html
+     src/report/html/page/*.css src/report/html/page/*.js share/reference/*.in)
+foreach(file IN LISTS embedded)
   tare_embed(tare_core "${file}")
 endforeach()
 target_include_directories(tare_core PUBLIC src PRIVATE .)

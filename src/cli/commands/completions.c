@@ -1,6 +1,8 @@
 /* `tare completions` */
 #include "cli/commands/reference.h"
 
+extern const char tare_bash_in[], tare_zsh_in[], tare_fish_in[];
+
 /** For zsh and fish, in which these are the bytes that double quotes leave special. */
 static void add_quoted(struct buffer *out, const char *text, const char *special) {
     buffer_put(out, '"');
@@ -11,29 +13,10 @@ static void add_quoted(struct buffer *out, const char *text, const char *special
 static const char ZSH_SPECIAL[] = "\\\"$`";
 static const char FISH_SPECIAL[] = "\\\"$";
 
-static const char *command_names(struct arena *arena) {
-    command_table commands = command_all();
-    string_list names = {0};
-    for (size_t i = 0; i < commands.count; i++) {
-        LIST_PUSH(arena, &names, commands.items[i]->name);
-    }
-    return strings_join(arena, names, " ");
-}
-
-/* It does without the package bash-completion, which clusters often lack. */
-static void bash_begin(struct arena *arena, struct buffer *out) {
-    buffer_format(out,
-                  "# tare's completions for bash, from `tare completions bash`.\n"
-                  "_tare() {\n"
-                  "    local word=$2 before=$3 flags='' kind=file choices='' i\n"
-                  "    [[ $before != = ]] || before=${COMP_WORDS[COMP_CWORD - 2]}\n"
-                  "    COMPREPLY=()\n"
-                  "    for ((i = 2; i < COMP_CWORD; i++)); do\n"
-                  "        [[ ${COMP_WORDS[i]} != -- ]] || return 0\n"
-                  "    done\n"
-                  "    case $((COMP_CWORD > 1))${COMP_WORDS[1]} in\n"
-                  "    0* | 1help) flags='--help --version' kind=choice choices='%s' ;;\n",
-                  command_names(arena));
+/* The script does without the package bash-completion, which clusters often lack. */
+static void bash_list(struct arena *arena, const struct command *command, struct buffer *out) {
+    (void)arena;
+    buffer_format(out, "%s ", command->name);
 }
 
 static void bash_describe(struct arena *arena, const struct command *command, struct buffer *out) {
@@ -58,46 +41,10 @@ static void bash_describe(struct arena *arena, const struct command *command, st
                   strings_join(arena, names, " "));
 }
 
-static const char BASH_END[] =
-    "    esac\n"
-    "    [[ $word != -* || -z $flags ]] || kind=choice choices=$flags\n"
-    "    case $kind in\n"
-    "    text) compopt +o default ;;\n"
-    "    folder) compopt +o default -o dirnames ;;\n"
-    "    program) [[ $word == */* ]] || mapfile -t COMPREPLY < <(compgen -c -- \"$word\") ;;\n"
-    "    choice)\n"
-    "        mapfile -t COMPREPLY < <(compgen -W \"$choices\" -- \"$word\")\n"
-    "        compopt +o default\n"
-    "        [[ ${COMPREPLY[0]-} != *: ]] || compopt -o nospace\n"
-    "        ;;\n"
-    "    esac 2>/dev/null\n"
-    "    return 0\n"
-    "}\n"
-    "complete -o default -F _tare tare\n";
-
-static void zsh_begin(struct arena *arena, struct buffer *out) {
-    command_table commands = command_all();
-    buffer_add(out, "#compdef tare\n"
-                    "# tare's completions for zsh, from `tare completions zsh`.\n"
-                    "_tare() {\n"
-                    "    local -a known specs\n"
-                    "    known=(\n");
-    for (size_t i = 0; i < commands.count; i++) {
-        buffer_add(out, "        ");
-        add_quoted(out,
-                   arena_format(arena, "%s:%s", commands.items[i]->name, commands.items[i]->help),
-                   ZSH_SPECIAL);
-        buffer_put(out, '\n');
-    }
-    buffer_add(out, "    )\n"
-                    "    if ((CURRENT == 2)) || [[ $words[2] == help ]]; then\n"
-                    "        [[ $PREFIX != -* ]] || known=(--help --version)\n"
-                    "        _describe command known\n"
-                    "        return\n"
-                    "    fi\n"
-                    "    shift words\n"
-                    "    ((CURRENT--))\n"
-                    "    case $words[1] in\n");
+static void zsh_list(struct arena *arena, const struct command *command, struct buffer *out) {
+    buffer_add(out, "        ");
+    add_quoted(out, arena_format(arena, "%s:%s", command->name, command->help), ZSH_SPECIAL);
+    buffer_put(out, '\n');
 }
 
 /** What _arguments calls a spec. Every option may be given again. */
@@ -144,28 +91,11 @@ static void zsh_describe(struct arena *arena, const struct command *command, str
     buffer_add(out, "    ) ;;\n");
 }
 
-static const char ZSH_END[] =
-    "    esac\n"
-    "    _arguments -S $specs '*:path:_files'\n"
-    "}\n"
-    "if [[ $funcstack[1] == _tare ]]; then _tare \"$@\"; else compdef _tare tare; fi\n";
-
-static void fish_begin(struct arena *arena, struct buffer *out) {
+static void fish_list(struct arena *arena, const struct command *command, struct buffer *out) {
     (void)arena;
-    command_table commands = command_all();
-    buffer_add(out, "# tare's completions for fish, from `tare completions fish`.\n"
-                    "function __tare_at\n"
-                    "    set -l words (commandline -opc)\n"
-                    "    contains -- \"$words[2]\" $argv; and not contains -- -- $words\n"
-                    "end\n"
-                    "complete -c tare -n '__tare_at \"\"' -l help -d 'list the commands'\n"
-                    "complete -c tare -n '__tare_at \"\"' -l version -d 'give the version'\n");
-    for (size_t i = 0; i < commands.count; i++) {
-        buffer_format(out, "complete -c tare -n '__tare_at \"\" help' -f -a %s -d ",
-                      commands.items[i]->name);
-        add_quoted(out, commands.items[i]->help, FISH_SPECIAL);
-        buffer_put(out, '\n');
-    }
+    buffer_format(out, "complete -c tare -n '__tare_at \"\" help' -f -a %s -d ", command->name);
+    add_quoted(out, command->help, FISH_SPECIAL);
+    buffer_put(out, '\n');
 }
 
 static void fish_describe(struct arena *arena, const struct command *command, struct buffer *out) {
@@ -196,9 +126,9 @@ static void fish_describe(struct arena *arena, const struct command *command, st
 
 static bool drive(struct driver *driver, const struct request *request, struct error *err) {
     static const struct reference_format shells[] = {
-        {"bash", bash_begin, bash_describe, BASH_END},
-        {"zsh", zsh_begin, zsh_describe, ZSH_END},
-        {"fish", fish_begin, fish_describe, ""},
+        {"bash", tare_bash_in, bash_list, bash_describe},
+        {"zsh", tare_zsh_in, zsh_list, zsh_describe},
+        {"fish", tare_fish_in, fish_list, fish_describe},
     };
     const struct reference_format *shell =
         request->operands.count == 1 ? ROW_NAMED(shells, request->operands.items[0]) : NULL;

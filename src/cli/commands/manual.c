@@ -2,49 +2,7 @@
 #include "base/text.h"
 #include "cli/commands/reference.h"
 
-static const char BEGINNING[] =
-    ".TH TARE 1 \"\" \"tare " TARE_VERSION "\" \"User Commands\"\n"
-    ".nh\n"
-    ".ad l\n"
-    ".SH NAME\n"
-    "tare \\- run the test suites of GPU and HPC software\n"
-    ".SH SYNOPSIS\n"
-    ".B tare\n"
-    ".I COMMAND\n"
-    ".RI [ OPTIONS ]\n"
-    ".RI [ PATH ...]\n"
-    ".SH DESCRIPTION\n"
-    "tare runs CTest build trees, header suites, Gherkin scenarios and the tests of a\n"
-    ".IR tare.lua .\n"
-    "It logs each result as it comes, leaves no process behind, and says what a\n"
-    "change broke or slowed.\n";
-
-static const char END[] =
-    ".SH EXIT STATUS\n"
-    ".TP\n.B 0\nAll is well.\n"
-    ".TP\n.B 1\nA test failed, or something regressed.\n"
-    ".TP\n.B 2\ntare could not do what was asked.\n"
-    ".TP\n.B 128+N\nSignal N ended it.\n"
-    ".PP\n"
-    ".B tare gvtester\nkeeps the codes of gvtester, and\n"
-    ".B tare measure\npasses on its command's.\n"
-    ".SH ENVIRONMENT\n"
-    ".TP\n.B TARE_STATE_DIR\nWhere runs are stored.\n"
-    ".TP\n.B CTEST_PARALLEL_LEVEL\nThe number of jobs for a run with a CTest tree.\n"
-    ".TP\n.BR CUDA_VISIBLE_DEVICES \", \" ROCR_VISIBLE_DEVICES \", \" HIP_VISIBLE_DEVICES"
-    " \", \" ZE_AFFINITY_MASK\n"
-    "The GPUs to share among the tests.\n"
-    ".TP\n.BR CDASH_TOKEN \", \" CTEST_SITE\nThe token and the site's name for CDash.\n"
-    ".TP\n.B NO_COLOR\nTurns colour off.\n"
-    ".SH FILES\n"
-    ".TP\n.I tare.lua\nA project's options, settings and tests.\n"
-    ".TP\n.I .tare/\nThe stored runs.\n"
-    ".SH SEE ALSO\n"
-    ".BR ctest (1)\n"
-    ".PP\n"
-    "The whole manual starts at\n"
-    ".I share/doc/tare/README.md\n"
-    "below the folder that tare is installed in.\n";
+extern const char tare_1_in[];
 
 /** Appends a line as text, whatever it starts with. What is in `backquotes` becomes bold, also
  *  across lines. */
@@ -72,15 +30,8 @@ static void add_words(struct buffer *out, const char *before, const char *text, 
     buffer_add(out, after);
 }
 
-static void begin(struct arena *arena, struct buffer *out) {
-    (void)arena;
-    command_table commands = command_all();
-    buffer_add(out, BEGINNING);
-    for (size_t i = 0; i < commands.count; i++) {
-        buffer_format(out, ".TP 14\n.B %s\n", commands.items[i]->name);
-        add_words(out, "", commands.items[i]->help, "\n");
-    }
-    buffer_add(out, ".SH COMMANDS\n");
+static void list(struct arena *arena, const struct command *command, struct buffer *out) {
+    add_words(out, arena_format(arena, ".TP 14\n.B %s\n", command->name), command->help, "\n");
 }
 
 /* The synopsis, and any other line that is indented, keeps a line of its own. */
@@ -138,7 +89,7 @@ static bool drive(struct driver *driver, const struct request *request, struct e
         return FAIL(err,
                     "`tare manual` takes nothing more; for one command, try `tare COMMAND --help`");
     }
-    reference_write(&(struct reference_format){"man", begin, describe, END}, &driver->arena,
+    reference_write(&(struct reference_format){"man", tare_1_in, list, describe}, &driver->arena,
                     &driver->text);
     return true;
 }

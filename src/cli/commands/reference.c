@@ -1,15 +1,26 @@
 #include "cli/commands/reference.h"
 
+#include "base/text.h"
 #include "cli/commands/run.h"
 
 void reference_write(const struct reference_format *format, struct arena *arena,
                      struct buffer *out) {
-    command_table commands = command_all();
-    format->begin(arena, out);
-    for (size_t i = 0; i < commands.count; i++) {
-        format->describe(arena, commands.items[i], out);
+    for (struct slice rest = slice_of(format->template); rest.length;) {
+        reference_writer *write = slice_take(&rest, "@COMMANDS@")  ? format->list
+                                  : slice_take(&rest, "@OPTIONS@") ? format->describe
+                                                                   : NULL;
+        for (size_t i = 0; write && i < command_all().count; i++) {
+            write(arena, command_all().items[i], out);
+        }
+        if (write) {
+            slice_take(&rest, "\n");
+        } else if (slice_take(&rest, "@VERSION@")) {
+            buffer_add(out, TARE_VERSION);
+        } else {
+            buffer_put(out, *rest.data++);
+            rest.length--;
+        }
     }
-    buffer_add(out, format->end);
 }
 
 /** The choices of a help that starts like "auto, always or never; ...", or none. */

@@ -3,12 +3,13 @@
 
 #include "cli/command.h"
 
+typedef void reference_writer(struct arena *, const struct command *, struct buffer *out);
+
 struct reference_format {
     const char *name;
-    /** What comes before the first command, and after the last. */
-    void (*begin)(struct arena *arena, struct buffer *out);
-    void (*describe)(struct arena *arena, const struct command *command, struct buffer *out);
-    const char *end;
+    const char *template; /**< From share/reference/. It may hold @VERSION@. */
+    /** What each command adds in place of @COMMANDS@, and in place of @OPTIONS@. */
+    reference_writer *list, *describe;
 };
 
 /** Writes the whole page or script. */
