@@ -48,18 +48,17 @@ command_table command_all(void);
 
 option_table command_options(const struct command *command, struct arena *arena, string_list words);
 
-/** `program` is the name that tare was started by, and `words` follow the command's own. These
- * three return the exit code. */
+/** `program` is the name that tare was started by, and `words` follow the command's own. Returns
+ *  the exit code. */
 int command_main(const struct command *command, const char *program, string_list words);
 
-/* The hidden commands, which only tare itself starts. */
-int command_worker(string_list words);
-int command_rank_wrapper(string_list words);
-int command_counter_wrapper(string_list words);
-int command_discover_tests(string_list words);
+struct hidden_command {
+    const char *name;
+    int (*main)(string_list words);
+};
 
-/** Hidden too: it is for those who keep the manual. */
-int command_ctest_settings(void);
+/** One that the help does not list, or NULL. */
+const struct hidden_command *command_find_hidden(const char *name);
 
 /** Prints "tare: MESSAGE" on standard error, and returns the exit code: 2, or 128+N if signal N has
  *  asked tare to stop. */

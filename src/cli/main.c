@@ -26,10 +26,7 @@
 #include "base/suggest.h"
 #include "cli/command.h"
 #include "os/stack.h"
-#include "process/keeper/counts.h"
-#include "process/keeper/ranks.h"
 #include "report/cdash/cdash.h"
-#include "suites/ctest/discovery.h"
 
 #include <fcntl.h>
 #include <jansson.h>
@@ -98,10 +95,8 @@ static void prepare_process(void) {
 static int dispatch(int count, char **arguments) {
     cdash_take_token();
     /* Through a hard link of that name, tare also starts itself as ctest. */
-    bool is_hidden = count > 1 && strings_contain(STRINGS(RANKS_COMMAND, COUNTS_COMMAND,
-                                                          DISCOVERY_COMMAND, "worker"),
-                                                  arguments[1]);
-    if (count > 0 && !is_hidden && strcmp(path_name(arguments[0]), "ctest") == 0) {
+    const struct hidden_command *hidden = count > 1 ? command_find_hidden(arguments[1]) : NULL;
+    if (count > 0 && !hidden && strcmp(path_name(arguments[0]), "ctest") == 0) {
         return command_main(&COMMAND_CTEST, "tare",
                             (string_list){(const char **)arguments + 1, (size_t)count - 1});
     }
@@ -111,11 +106,8 @@ static int dispatch(int count, char **arguments) {
     }
     const char *name = arguments[1];
     string_list words = {(const char **)arguments + 2, (size_t)count - 2};
-    if (strcmp(name, COUNTS_COMMAND) == 0) {
-        return command_counter_wrapper(words);
-    }
-    if (strcmp(name, RANKS_COMMAND) == 0) {
-        return command_rank_wrapper(words);
+    if (hidden) {
+        return hidden->main(words);
     }
     const char *help = "--help";
     if (strcmp(name, "help") == 0 && words.count) {
@@ -126,15 +118,6 @@ static int dispatch(int count, char **arguments) {
         if (strcmp(name, command_all().items[i]->name) == 0) {
             return command_main(command_all().items[i], arguments[0], words);
         }
-    }
-    if (strcmp(name, DISCOVERY_COMMAND) == 0) {
-        return command_discover_tests(words);
-    }
-    if (strcmp(name, "ctest-settings") == 0) {
-        return command_ctest_settings();
-    }
-    if (strcmp(name, "worker") == 0) {
-        return command_worker(words);
     }
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
         return print_help();

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* timeout(1) signals its child and then the child's group. That is one request, not two. */
@@ -95,4 +96,14 @@ int interrupt_count(void) {
 
 int interrupt_signal(void) {
     return first;
+}
+
+void interrupt_die_of(int number) {
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    signal(number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
 }

@@ -21,3 +21,6 @@ int interrupt_count(void);
 
 /** The first signal that came, or 0. */
 int interrupt_signal(void);
+
+/** Dies of the signal that ended a child, and leaves that child's core file as it is. */
+void interrupt_die_of(int number);

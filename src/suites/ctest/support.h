@@ -3,6 +3,7 @@
  * manual's page ctest-settings.md is made from it. */
 #pragma once
 
+#include "base/buffer.h"
 #include "model/ignored.h"
 
 enum ctest_kind {
@@ -63,3 +64,6 @@ bool ctest_support_matters(enum ctest_kind kind, const char *name, const char *v
 void ctest_support_note_environment(struct arena *arena, bool as_ctest, ignored_list *ignored);
 
 string_list ctest_row_names(struct arena *arena, const struct ctest_row *row);
+
+/** Appends the table as the manual's page of it. */
+void ctest_support_write_page(struct buffer *page);

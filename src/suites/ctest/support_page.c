@@ -1,5 +1,4 @@
-/* The hidden command that prints the manual's page ctest-settings.md. */
-#include "cli/command.h"
+/* The manual's page ctest-settings.md, from the table of what is supported. */
 #include "suites/ctest/support.h"
 
 static const char OPENING[] =
@@ -17,17 +16,15 @@ static void add_row(struct arena *arena, struct buffer *page, const struct ctest
                   row->remark);
 }
 
-int command_ctest_settings(void) {
+void ctest_support_write_page(struct buffer *page) {
     struct arena arena = {0};
-    struct buffer page = {0};
-    buffer_add(&page, OPENING);
+    buffer_add(page, OPENING);
     for (enum ctest_kind kind = 0; kind < CTEST_KINDS; kind++) {
-        buffer_format(&page, "\n## %s\n\n| Names | In tare | Remark |\n|---|---|---|\n",
+        buffer_format(page, "\n## %s\n\n| Names | In tare | Remark |\n|---|---|---|\n",
                       CTEST_SUPPORT[kind].title);
         for (const struct ctest_row *row = CTEST_SUPPORT[kind].rows; row->names; row++) {
-            add_row(&arena, &page, row);
+            add_row(&arena, page, row);
         }
     }
     arena_destroy(&arena);
-    return command_print(&page);
 }
