@@ -170,6 +170,22 @@ class Failures(Bench):
         self.assertRegex(run.tests["a"]["reason"], "^slower: cost .*; then it fails in OLD")
         self.assertRegex(run.tests["b"]["reason"], "^slower: cost .*; then NEW skips it")
 
+    def test_a_build_that_stops_passing_does_not_hide_a_likely_loss(self):
+        ends = "[ $n != 6 ] || exit 7; "
+        self.sides(
+            [costs("a", 1, ends), costs("b", 1), costs("c", 1, ends), costs("d", 1)],
+            [
+                costs("a", 2),
+                costs("b", 2, ends, SKIP_RETURN_CODE="7"),
+                costs("c", 1),
+                costs("d", 1),
+            ],
+        )
+        run = self.compare(code=2)
+        self.assertRegex(run.said, "a: it looked slower, .*: it fails in OLD")
+        self.assertRegex(run.said, "b: it looked slower, .*: NEW skips it")
+        self.assertNotIn("c: it looked slower", run.said)
+
     def test_an_expected_failure_is_compared_only_with_another(self):
         def fails(name, value):
             return add_test(name, prints(value) + "; exit 1", WILL_FAIL="ON")
@@ -524,6 +540,9 @@ class Against(Bench):
         self.commit("p")
         self.assertEqual(self.against("HEAD~1", 0).found["a"]["ratio"], 0.5)
         run = self.bench("--against=HEAD", "p", "-DSCALE=3", *COST, code=0)
+        self.assertIn("NEW has no build type", run.said)
+        typed = self.bench("--against=HEAD", "p", "-DSCALE=3", "--build-type=Debug", *COST, code=0)
+        self.assertNotIn("no build type", typed.said)
         self.assertEqual((run.found["a"]["old"], run.found["a"]["new"]), (15, 15))
         # Once the checkout has dropped it, it is fetched.
         self.git("rm", "-qf", "p/lib")

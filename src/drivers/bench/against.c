@@ -4,6 +4,7 @@
 #include "os/interrupt.h"
 #include "os/path_lookup.h"
 #include "report/terminal/view.h"
+#include "suites/ctest/settings.h"
 
 /* OLD's generated files would overwrite those of the user's checkout. */
 static bool check_folders(struct bench_job *job, const struct project *project, struct error *err) {
@@ -147,11 +148,22 @@ static bool build_side(struct bench_job *job, enum side side) {
     return own->is_built;
 }
 
+static void note_lack_of_type(struct bench_job *job) {
+    const struct builder *builder = &job->sides[SIDE_NEW].builder;
+    const char *type =
+        ctest_read_cache(&job->driver->arena, builder->project.settings.folder, "CMAKE_BUILD_TYPE");
+    if (builder->wanted[STAGE_CONFIGURE] && type && !type[0]) {
+        stream_say(&job->live.stream, EVENT_NOTE,
+                   "NEW has no build type, so it may not be optimised; try --build-type Release");
+    }
+}
+
 /* NEW goes first, as the likelier to fail. That fails the bench; if OLD does, there is no bench. */
 bool bench_against_build(struct bench_job *job) {
     if (!build_side(job, SIDE_NEW)) {
         return false;
     }
+    note_lack_of_type(job);
     bool built = build_side(job, SIDE_OLD);
     if (!built && !interrupt_signal()) {
         stream_say(&job->live.stream, EVENT_PROBLEM,

@@ -240,6 +240,15 @@ static void take_values(struct trial *trial, struct trial_context *trials, struc
     check_reading(trial, trials, result);
 }
 
+/* A build that fails or skips now and then must not hide a loss. One that is proved fails anyway.
+ */
+static void refuse_unsettled(struct trial *trial, const struct trial_context *trials) {
+    if (!trial->problem && !comparisons_count(all_comparisons(trial, trials), TREND_SLOWER)) {
+        trial->problem = explain(trials->standard.arena,
+                                 "it looked slower, and that could not be settled", trial->excuse);
+    }
+}
+
 bool trial_take(struct trial *trial, struct trial_context *trials, struct result *result) {
     struct arena *arena = trials->standard.arena;
     enum side side = trial->side;
@@ -264,7 +273,11 @@ bool trial_take(struct trial *trial, struct trial_context *trials, struct result
     if (trial->kind == PAIR_PLAIN) {
         trial_take_figures(trial, &trials->standard, compares, result);
     }
+    bool looked_slower = trial_looks_slower(trial);
     (side == SIDE_OLD ? take_old : take_new)(trial, arena, result);
+    if (looked_slower && trial->excuse) {
+        refuse_unsettled(trial, trials);
+    }
     trial->waits[side] = false;
     trial->side = side == SIDE_OLD ? SIDE_NEW : SIDE_OLD;
     if (status_fails(result->status)) {
@@ -366,7 +379,6 @@ struct result trial_conclude(const struct trial *trial, const struct trial_conte
     }
     result.attempts = trial->new_runs > 0;
     if (comparisons->count) {
-
         result.reason = sum_up(standard->arena, *comparisons);
         if (trial->excuse) {
             result.reason =

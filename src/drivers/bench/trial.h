@@ -38,8 +38,7 @@ struct trial {
     struct test turn;
     struct benchmark_program programs[SIDES];
     string_list selectors; /**< For the pair in hand. */
-    const char
-        *problem; /**< Why OLD could not be measured, which no bench may pass with; or NULL. */
+    const char *problem;   /**< What was left unmeasured that no bench may pass with; or NULL. */
     bool is_warm;
     bool waives_budgets[SIDES]; /**< Since that side has missed one. */
     enum side side;             /**< Whose turn it is. */
