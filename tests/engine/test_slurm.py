@@ -101,7 +101,8 @@ class Spreading(Cluster):
             "tare.lua",
             """local show = { "sh", "-c", "echo $SLURMD_NODENAME:$CUDA_VISIBLE_DEVICES" }
             tare.test { name = "both", gpus = 2, command = show }
-            tare.test { name = "group", resource_groups = "gpus:4", command = show }
+            tare.test { name = "group", resource_groups = "gpus:4", command = { "sh", "-c",
+              "echo $CUDA_VISIBLE_DEVICES $CTEST_RESOURCE_GROUP_0_GPUS" } }
             tare.test { name = "near", ranks = 3, gpus = 1, command = show }
             tare.test { name = "far", ranks = 3, gpus_per_rank = 1, command = show }
             tare.test { name = "plain", ranks = 2, command = { "true" } }""",
@@ -110,7 +111,7 @@ class Spreading(Cluster):
         for words in "-n5 --gpus=3", "-N2 -n4 -c2 --gpus-per-task=1", "-N2 --exclusive":
             run = self.tare("run", "--slurm=" + words, code=0)
             self.assertRegex(run.tests["both"]["output"], r"^n\d:0,1\n$")
-            self.assertRegex(run.tests["group"]["output"], r"^n\d:\d\n$")
+            self.assertRegex(run.tests["group"]["output"], r"^(0 id:0|0,1 id:1),slots:\d\n$")
             self.assertRegex(run.tests["near"]["output"], r"^(n\d:\d\n)\1\1$")
             self.assertRegex(run.tests["far"]["output"], r"(?s)(n\d:0,1\n).*\1")
         run = self.tare("run", WHOLE, "--gpus=1", "-Rfar", code=0)
