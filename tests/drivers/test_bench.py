@@ -33,6 +33,7 @@ class Bench(Case):
     def bench(self, *words, code, **options):
         run = self.tare("bench", *words, code=code, report=True, **options)
         run.found = {row["id"]: row for row in (run.report or {}).get("comparisons", [])}
+        run.said = run.out + run.err
         run.verdicts = {name: row["verdict"] for name, row in run.found.items()}
         return run
 
@@ -526,6 +527,17 @@ class Against(Bench):
         self.assertIn("[NEW configure]", self.against("HEAD", 1).out)
         self.assertEqual(self.tare("runs").report["runs"][0]["state"], "failed")
 
+    def test_a_build_without_a_type_is_pointed_out(self):
+        self.make_project()
+        self.write("p/CMakeLists.txt", self.PROJECT.replace("NONE", "C"))
+        self.write("p/lib/value", "1")
+        self.git("init", "-q")
+        self.git("add", ".")
+        self.git("commit", "-qm", "A project")
+        self.assertIn("NEW has no build type", self.against("HEAD", 0).said)
+        run = self.bench("--against=HEAD", "p", "-DSCALE=3", "--build-type=Debug", *COST, code=0)
+        self.assertNotIn("no build type", run.said)
+
     def test_submodules_are_those_of_the_commit(self):
         self.git("init", "-q", "library")
         self.write("library/value", "10")
@@ -540,9 +552,6 @@ class Against(Bench):
         self.commit("p")
         self.assertEqual(self.against("HEAD~1", 0).found["a"]["ratio"], 0.5)
         run = self.bench("--against=HEAD", "p", "-DSCALE=3", *COST, code=0)
-        self.assertIn("NEW has no build type", run.said)
-        typed = self.bench("--against=HEAD", "p", "-DSCALE=3", "--build-type=Debug", *COST, code=0)
-        self.assertNotIn("no build type", typed.said)
         self.assertEqual((run.found["a"]["old"], run.found["a"]["new"]), (15, 15))
         # Once the checkout has dropped it, it is fetched.
         self.git("rm", "-qf", "p/lib")

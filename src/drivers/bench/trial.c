@@ -273,7 +273,7 @@ bool trial_take(struct trial *trial, struct trial_context *trials, struct result
     if (trial->kind == PAIR_PLAIN) {
         trial_take_figures(trial, &trials->standard, compares, result);
     }
-    bool looked_slower = trial_looks_slower(trial);
+    bool looked_slower = trial_pairs(trial) > 1 && trial_looks_slower(trial);
     (side == SIDE_OLD ? take_old : take_new)(trial, arena, result);
     if (looked_slower && trial->excuse) {
         refuse_unsettled(trial, trials);
