@@ -142,6 +142,16 @@ bool regex_translate_cmake(const char *source, struct buffer *out, struct error 
     return alternatives(&state, &may_be_empty) && (!*state.at || FAIL(err, "a ) was not opened"));
 }
 
+bool regex_cmake_is_literal(const char *source, struct buffer *out) {
+    for (const char *at = source; *at; at++) {
+        if (strchr("^$.[*+?()|", *at) || (*at == '\\' && !*++at)) {
+            return false;
+        }
+        buffer_put(out, *at);
+    }
+    return *source;
+}
+
 void regex_quote(struct buffer *out, const char *text) {
     buffer_add_escaped(out, text, "^$.[]*+?(){}|\\");
 }

@@ -8,6 +8,9 @@
 /** The result is for bytes, with a dot that matches a newline. */
 bool regex_translate_cmake(const char *source, struct buffer *out, struct error *err);
 
+/** Whether `source` matches just one text, which is not empty. If so, `out` gets that text. */
+bool regex_cmake_is_literal(const char *source, struct buffer *out);
+
 /** The result is for UTF-8. Sets `ascii` if the pattern starts with the flag (?a). */
 bool regex_translate_python(const char *source, struct buffer *out, bool *ascii, struct error *err);
 

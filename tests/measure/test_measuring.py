@@ -51,11 +51,14 @@ class Trees(Case):
             add_test("first", "true", "word"),
             add_test("pattern", "echo hello", PASS_REGULAR_EXPRESSION="hello"),
             add_test("second", "true", "word"),
+            add_test("dotted", "echo hello", PASS_REGULAR_EXPRESSION="h.llo"),
+            add_test("fourth", "true", "word"),
             add_test("loud", "seq 900000", FAIL_REGULAR_EXPRESSION="x"),
             add_test("third", "true", "word"),
         )
         peaks = self.megabytes(self.tare("run", "-j1", code=0))
-        self.assertLess(max(peaks["second"], peaks["third"]), peaks["first"] + 0.5)
+        for name in "second", "third", "fourth":
+            self.assertLess(peaks[name], peaks["first"] + 0.5, name)
 
     def test_ordinary_tests_do_not_wear_out_their_keeper(self):
         if SANITIZED:

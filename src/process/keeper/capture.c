@@ -1,5 +1,6 @@
 #include "process/keeper/capture.h"
 
+#include "base/regex_dialects.h"
 #include "base/text.h"
 #include "os/regex_search.h"
 
@@ -151,25 +152,35 @@ void capture_seal(struct capture *capture) {
     }
 }
 
-static enum regex_answer search_spool(struct regex *regex, struct spool *spool, uint64_t start,
-                                      uint64_t left_off) {
+/* PCRE2's code is a megabyte, which the keeper would have to shed before each test. So a plain
+ * text, such as the one for GoogleTest's skips, is looked for without it. */
+static enum regex_answer search_spool(const struct pattern *pattern, struct spool *spool,
+                                      uint64_t start, uint64_t left_off) {
     struct slice all = spool_view(spool);
-    if (spool->error || !regex) {
+    if (spool->error) {
         return REGEX_GAVE_UP;
     }
     struct slice text = {all.data + start, (size_t)(all.length - start - left_off)};
-    return regex_search_mapped(regex, text, spool->mapping);
+    struct buffer literal = {0};
+    bool is_literal = pattern->dialect != REGEX_PYTHON && !spool_is_file(spool) &&
+                      regex_cmake_is_literal(pattern->source, &literal);
+    bool has_literal = is_literal && text_has_any(text, STRINGS(buffer_string(&literal)));
+    buffer_destroy(&literal);
+    if (is_literal) {
+        return has_literal ? REGEX_FOUND : REGEX_ABSENT;
+    }
+    struct regex *regex = compiled(pattern);
+    return regex ? regex_search_mapped(regex, text, spool->mapping) : REGEX_GAVE_UP;
 }
 
 enum regex_answer capture_search(struct capture *capture, const struct pattern *pattern) {
-    struct regex *regex = compiled(pattern);
     if (capture->tidied) {
-        return search_spool(regex, &capture->side, 0, capture->last_line);
+        return search_spool(pattern, &capture->side, 0, capture->last_line);
     }
     enum regex_answer answer =
-        search_spool(regex, &capture->all, capture->start, capture->last_line);
+        search_spool(pattern, &capture->all, capture->start, capture->last_line);
     if (answer != REGEX_FOUND && capture->step->output == OUTPUT_APART) {
-        enum regex_answer other = search_spool(regex, &capture->side, 0, 0);
+        enum regex_answer other = search_spool(pattern, &capture->side, 0, 0);
         answer = other == REGEX_ABSENT ? answer : other;
     }
     return answer;
