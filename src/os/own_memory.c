@@ -8,10 +8,24 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+/* How much a kernel counts of the same process differs by half a MiB, so the limit is relative. */
+enum {
+    USUAL_GROWTH = 448 << 10,
+    LOWEST_LIMIT = 2048 << 10,
+    HIGHEST_LIMIT = 2560 << 10,
+};
+
 uint64_t own_memory_peak(void) {
     struct rusage own = {0};
     getrusage(RUSAGE_SELF, &own);
     return (uint64_t)own.ru_maxrss * 1024;
+}
+
+bool own_memory_has_grown(void) {
+    static uint64_t limit;
+    uint64_t peak = own_memory_peak();
+    limit = limit ? limit : peak + USUAL_GROWTH;
+    return peak > HIGHEST_LIMIT || (peak > limit && peak > LOWEST_LIMIT);
 }
 
 /* Only whole pages go, since one at a segment's edge may also hold data that was written. */

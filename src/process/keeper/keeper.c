@@ -42,7 +42,7 @@ static bool await_job(struct channel *channel, struct arena *arena, struct messa
 
 /* What it cannot shed would count as the memory of every later test, so then it makes way. */
 static bool stays_grown(uint64_t first_peak) {
-    if (own_memory_peak() <= LAUNCH_MOST_INHERITED) {
+    if (!own_memory_has_grown()) {
         return false;
     }
     own_memory_shed();

@@ -9,12 +9,6 @@
 #include <sys/types.h>
 
 /** A step, ready for the system. */
-enum {
-    /** A program's peak memory starts from its parent's, so the parent sheds what is above this.
-     *  A keeper that only starts programs stays below it, and never pays for that. */
-    LAUNCH_MOST_INHERITED = 2 << 20,
-};
-
 struct launch {
     const char *folder;
     /** The launcher, the wrapper, the instruments and the command. The first is a program's path.

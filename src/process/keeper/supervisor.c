@@ -124,7 +124,7 @@ static bool start_program(struct supervisor *supervisor, const struct step *step
         writers[stream] = ends[1];
     }
     watch->usage.peak_memory = 0;
-    if (supervisor->sampler.keeps_timeline || own_memory_peak() > LAUNCH_MOST_INHERITED) {
+    if (own_memory_has_grown() || supervisor->sampler.keeps_timeline) {
         own_memory_shed();
     }
     supervisor->started = clock_now();
