@@ -1,12 +1,12 @@
 """`tare bisect` by instructions, on histories whose slow and broken commits are drawn by seed."""
 
 import json
-import multiprocessing
-import os
 import random
 import subprocess
 import time
 from pathlib import Path
+
+from load import spin, under_load
 
 COMMITS = 64
 PROJECT = """cmake_minimum_required(VERSION 3.16)
@@ -21,11 +21,6 @@ int main(void) {{
     return 0{end}
 }}
 """
-
-
-def spin() -> None:
-    while True:
-        pass
 
 
 def make_history(folder: Path, slow: int, broken: list[int]) -> list[str]:
@@ -64,14 +59,6 @@ def bisect_once(tare: Path, folder: Path, seed: int) -> None:
 
 
 def measure_bisection(tare: Path, scratch: Path, rounds: int) -> None:
-    count = 2 * len(os.sched_getaffinity(0))
-    workers = [multiprocessing.Process(target=spin, daemon=True) for _ in range(count)]
-    for worker in workers:
-        worker.start()
-    try:
+    with under_load(spin):
         for seed in range(rounds):
             bisect_once(tare, scratch / f"history{seed}", seed)
-    finally:
-        for worker in workers:
-            worker.terminate()
-            worker.join()

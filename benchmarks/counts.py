@@ -5,16 +5,14 @@ threshold is 1%, and hyperfine raises an alarm if its two means are as far apart
 """
 
 import json
-import multiprocessing
-import os
 import random
 import statistics
 import subprocess
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from load import spin, under_load
 
 TESTS = 20
 FUNCTIONS = "assemble", "relax", "restrict_grid", "residual"
@@ -29,26 +27,6 @@ __attribute__((noipa)) static unsigned long {name}(unsigned long state, int test
     return state;
 }}
 """
-
-
-def spin() -> None:
-    while True:
-        pass
-
-
-@contextmanager
-def steady_load() -> Iterator[None]:
-    """Two busy processes for each CPU."""
-    count = 2 * len(os.sched_getaffinity(0))
-    workers = [multiprocessing.Process(target=spin, daemon=True) for _ in range(count)]
-    for worker in workers:
-        worker.start()
-    try:
-        yield
-    finally:
-        for worker in workers:
-            worker.terminate()
-            worker.join()
 
 
 def build(tree: Path, slow_test: int, slow_function: str) -> None:
@@ -114,7 +92,7 @@ def measure_counts(tare: Path, scratch: Path, trials: int) -> None:
     generator = random.Random(1)
     ours, theirs, named, counter = Score(), Score(), 0, ""
     build(scratch / "old", -1, "")
-    with steady_load():
+    with under_load(spin):
         for _ in range(trials):
             test, function = generator.randrange(TESTS), generator.choice(FUNCTIONS)
             build(scratch / "new", test, function)

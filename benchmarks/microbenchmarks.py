@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from counts import steady_load
+from load import spin, under_load
 
 BENCHMARKS = 30
 THRESHOLD = 1.05
@@ -84,7 +84,7 @@ def measure_microbenchmarks(tare: Path, scratch: Path, trials: int) -> None:
         "hyperfine": lambda commands: by_hyperfine(scratch, commands),
     }
     outcomes: dict[str, list[tuple[bool, bool, float]]] = {name: [] for name in tools}
-    with steady_load():
+    with under_load(spin):
         for slow in random.Random(1).choices(range(BENCHMARKS), k=trials):
             commands = [f"./shuffle {which} --benchmark_min_time=0.005" for which in (-1, slow)]
             for name, tool in tools.items():

@@ -4,43 +4,17 @@ Each compares a program with itself, where an alarm is false, and with 15% more 
 """
 
 import json
-import multiprocessing
-import os
-import random
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
+from load import burst, under_load
+
 STEPS = 4_000_000
 HYPERFINE_RUNS = 20
-
-
-def burst(seed: int) -> None:
-    generator = random.Random(seed)
-    while True:
-        end = time.monotonic() + generator.expovariate(1 / 0.3)
-        while time.monotonic() < end:
-            pass
-        time.sleep(generator.expovariate(1 / 0.6))
-
-
-@contextmanager
-def bursty_load() -> Iterator[None]:
-    """Two processes for each CPU, each busy for 0.3 s and then idle for 0.6 s, on average."""
-    seeds = range(2 * len(os.sched_getaffinity(0)))
-    workers = [multiprocessing.Process(target=burst, args=(seed,), daemon=True) for seed in seeds]
-    for worker in workers:
-        worker.start()
-    try:
-        yield
-    finally:
-        for worker in workers:
-            worker.terminate()
-            worker.join()
 
 
 @dataclass
@@ -100,7 +74,7 @@ class Contest:
 def hold_contests(tare: Path, scratch: Path, rounds: int) -> None:
     contest = Contest(tare, scratch)
     program = contest.compile("spin")
-    for title, load in ("quiet", nullcontext()), ("bursty", bursty_load()):
+    for title, load in ("quiet", nullcontext()), ("bursty", under_load(burst)):
         with load:
             contest.hold(title, program, "time,memory", 10 * rounds)
     contest.hold("OpenCL", contest.compile("spin-cl", "-DOPENCL", "-lOpenCL"), "gpu", rounds)
