@@ -15,6 +15,8 @@ enum {
     HIGHEST_LIMIT = 2560 << 10,
 };
 
+static bool growth_is_noted;
+
 uint64_t own_memory_peak(void) {
     struct rusage own = {0};
     getrusage(RUSAGE_SELF, &own);
@@ -25,7 +27,11 @@ bool own_memory_has_grown(void) {
     static uint64_t limit;
     uint64_t peak = own_memory_peak();
     limit = limit ? limit : peak + USUAL_GROWTH;
-    return peak > HIGHEST_LIMIT || (peak > limit && peak > LOWEST_LIMIT);
+    return growth_is_noted || peak > HIGHEST_LIMIT || (peak > limit && peak > LOWEST_LIMIT);
+}
+
+void own_memory_note_growth(void) {
+    growth_is_noted = true;
 }
 
 /* Only whole pages go, since one at a segment's edge may also hold data that was written. */
@@ -45,6 +51,7 @@ static int drop_code(struct dl_phdr_info *object, size_t size, void *context) {
 }
 
 void own_memory_shed(void) {
+    growth_is_noted = false;
     uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
     int fd = open("/proc/self/clear_refs", O_WRONLY | O_CLOEXEC);
     if (fd >= 0) {

@@ -12,6 +12,9 @@ uint64_t own_memory_peak(void);
  *  starts. A process that only starts programs stays below that, and need never shed. */
 bool own_memory_has_grown(void);
 
+/** Makes that true until the next shedding, for growth that the kernel's count may not show yet. */
+void own_memory_note_growth(void);
+
 /** Lets go of the pages of its code, which come back as they are needed, and has the peak start
  *  anew from what is left. It takes some tenths of a millisecond. */
 void own_memory_shed(void);

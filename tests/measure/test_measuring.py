@@ -64,7 +64,7 @@ class Trees(Case):
         if SANITIZED:
             self.skipTest("a sanitized keeper grows with every allocation")
         script = "sleep 0.02; echo $PPID"
-        self.tree(*(add_test(f"t{i}", script, SKIP_REGULAR_EXPRESSION="no") for i in range(10)))
+        self.tree(*(add_test(f"t{i}", script, SKIP_REGULAR_EXPRESSION="n.") for i in range(10)))
         run = self.tare("run", code=0)
         self.assertEqual(len({test["output"] for test in run.tests.values()}), 1)
 

@@ -2,6 +2,7 @@
 
 #include "base/regex_dialects.h"
 #include "base/text.h"
+#include "os/own_memory.h"
 #include "os/regex_search.h"
 
 enum {
@@ -152,7 +153,7 @@ void capture_seal(struct capture *capture) {
     }
 }
 
-/* PCRE2's code is a megabyte, which the keeper would have to shed before each test. So a plain
+/* PCRE2's code is large, and the keeper would have to shed it before each test. So a plain
  * text, such as the one for GoogleTest's skips, is looked for without it. */
 static enum regex_answer search_spool(const struct pattern *pattern, struct spool *spool,
                                       uint64_t start, uint64_t left_off) {
@@ -169,6 +170,7 @@ static enum regex_answer search_spool(const struct pattern *pattern, struct spoo
     if (is_literal) {
         return has_literal ? REGEX_FOUND : REGEX_ABSENT;
     }
+    own_memory_note_growth();
     struct regex *regex = compiled(pattern);
     return regex ? regex_search_mapped(regex, text, spool->mapping) : REGEX_GAVE_UP;
 }

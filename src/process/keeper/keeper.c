@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 enum {
+    LARGE_PEAK = 3 << 20,
     MOST_GROWTH = 1 << 20,
 };
 
@@ -42,10 +43,12 @@ static bool await_job(struct channel *channel, struct arena *arena, struct messa
 
 /* What it cannot shed would count as the memory of every later test, so then it makes way. */
 static bool stays_grown(uint64_t first_peak) {
-    if (!own_memory_has_grown()) {
+    if (own_memory_peak() <= LARGE_PEAK) {
         return false;
     }
     own_memory_shed();
+    /* The way to the next start brings pages back. */
+    own_memory_note_growth();
     return own_memory_peak() > first_peak + MOST_GROWTH;
 }
 
@@ -56,7 +59,9 @@ static void serve(struct watch *watch, bool on_terminal) {
     while (await_job(&watch->channel, &arena, &request)) {
         struct message reply = {.kind = MESSAGE_RESULT};
         reply.result = attempt_run(watch, &arena, &request.job);
-        reply.retires = on_terminal || watch->has_children || stays_grown(first_peak);
+        /* The records of a batch leave a larger heap, which cannot be shed. */
+        reply.retires = on_terminal || watch->has_children || reply.result.cases.count ||
+                        stays_grown(first_peak);
         if (watch->channel.fd < 0 || !channel_send(&watch->channel, &reply) || reply.retires) {
             break;
         }
