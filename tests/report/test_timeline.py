@@ -196,9 +196,12 @@ class Batches(Timeline, FrameworkCase):
         self.assertEqual(self.rows(), ["slot 1", "slot 2"])
 
     def test_a_case_that_is_run_again_alone_waited_for_its_batch(self):
-        words = ("-j4", "--batch", "--batch-check=0")
+        # Once their times are known the cases make few batches, so none waits for a slot.
+        words = ("-j32", "--batch", "--batch-check=0")
+        self.tare("run", self.built(), *words, code=0)
         tests = self.tare("run", self.built(), *words, env={"ACTS": "20=fail"}, code=1).tests
-        self.assertIn("batch", [test.get("wait", {}).get("kind") for test in tests.values()])
+        (failed,) = (test for test in tests.values() if test["status"] == "fail")
+        self.assertEqual(failed["wait"]["kind"], "batch")
 
 
 class OnSlurm(Timeline):
