@@ -35,6 +35,29 @@ LONG = (
     "measure.test_nvidia",
 )
 
+# The sanitized run leaves these out too, unless they are named. They take code that other tests
+# reach to a limit of size or time, or through many starts of another program.
+SLOW_IF_SANITIZED = (
+    "base.test_patterns.CMake.test_random_patterns",
+    "base.test_saved_forms.Limits",
+    "cli.test_install",
+    "cli.test_places",
+    "cli.test_twice",
+    "drivers.test_bench_benchmarks.Catch2.test_version_2",
+    "drivers.test_ci_compilers",
+    "drivers.test_gvtester.BesideTheOriginal",
+    "engine.test_slurm.Spreading.test_the_gpus_are_found",
+    "machine.test_mpi.Srun",
+    "measure.test_profiles.Profiles.test_saved_again",
+    "process.test_unruly.Output.test_a_gigabyte",
+    "report.test_html.Data.test_a_page_does_not_grow",
+    "report.test_reports.Files.test_junit_stays_under",
+    "report.test_reports.Files.test_time_and_memory",
+    "suites.test_headers.GpuVerify",
+    "suites.test_project_lua.Limits",
+    "tools.",
+)
+
 
 def flatten(suite):
     for test in suite:
@@ -57,7 +80,7 @@ def find_batches(names):
     suite = unittest.defaultTestLoader.loadTestsFromNames(full_names)
     batches = {}
     for test in sorted(flatten(suite), key=lambda test: not test.id().startswith(LONG)):
-        if SANITIZED and not names and test.id().startswith(LONG):
+        if SANITIZED and not names and test.id().startswith(LONG + SLOW_IF_SANITIZED):
             continue
         shares = type(test).setUpClass.__func__ is not unittest.TestCase.setUpClass.__func__
         batches.setdefault(type(test) if shares else test.id(), []).append(test)
