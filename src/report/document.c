@@ -1,5 +1,6 @@
 #include "report/document.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -36,9 +37,14 @@ static bool check_spool(const struct document *document, struct error *err) {
 }
 
 bool document_add(struct document *document, size_t position, unsigned rank, struct error *err) {
-    LIST_PUSH(&document->arena, &document->pieces,
-              (struct piece){position, rank, document->spool.length, document->text.length,
-                             document->spare, 0});
+    /* Not in the arena, which would keep each smaller array too: 10 MB at 100,000 tests. */
+    size_t count = document->pieces.count++;
+    if ((count & (count - 1)) == 0) {
+        document->pieces.items =
+            memory_resize(document->pieces.items, (count ? 2 * count : 1) * sizeof(struct piece));
+    }
+    document->pieces.items[count] = (struct piece){
+        position, rank, document->spool.length, document->text.length, document->spare, 0};
     document->spare = (struct document_spare){0};
     spool_append(&document->spool, buffer_slice(&document->text));
     document->text.length = 0;
@@ -150,5 +156,7 @@ void document_close(struct document *document) {
     }
     destination_close(&document->destination);
     buffer_destroy(&document->text);
+    free(document->pieces.items);
+    document->pieces.items = NULL;
     arena_destroy(&document->arena);
 }
